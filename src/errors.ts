@@ -1,0 +1,31 @@
+export const EXIT = { done: 0, gateFailed: 1, badInput: 2, incomplete: 3, interrupted: 130 } as const;
+
+/** One mistake in the input. The message gives the value and the fix. */
+export interface Problem {
+  file?: string;
+  line?: number;
+  message: string;
+}
+
+/** A mistake in the input or the set-up. The CLI prints it without a stack and exits 2. */
+export class InputError extends Error {
+  readonly problems: Problem[];
+
+  constructor(problems: string | Problem[]) {
+    const list = typeof problems === "string" ? [{ message: problems }] : problems;
+    super([...new Set(list.map(describeProblem))].join("\n"));
+    this.problems = list;
+  }
+}
+
+export function throwIfAny(problems: Problem[]): void {
+  if (problems.length > 0) throw new InputError(problems);
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+function describeProblem({ file, line, message }: Problem): string {
+  return file === undefined ? message : `${file}${line === undefined ? "" : `:${line}`}: ${message}`;
+}

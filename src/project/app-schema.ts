@@ -1,0 +1,50 @@
+import { z } from "zod";
+import { host, name, section, variableName, variables } from "./fields.ts";
+
+const pinned = (pattern: RegExp, example: string): z.ZodDefault<z.ZodArray<z.ZodString>> =>
+  z.array(z.string().regex(pattern, `pin one version, as in "${example}"`)).default([]);
+
+const installSchema = section({
+  npm: pinned(/^@?\w[\w./-]*@\d[\w.+-]*$/, "apify-cli@1.10.0").describe("npm packages, as name@version."),
+  conda: pinned(/^\w[\w.-]*==?\d[\w.+]*$/, "gh=2.102.0").describe("conda-forge packages, as name=version."),
+  pip: pinned(/^\w[\w.,[\]-]*==\d[\w.+!-]*$/, "httpie==3.2.4").describe("PyPI packages, as name==version."),
+  files: z
+    .record(name, z.string())
+    .default({})
+    .describe("Commands that are single files: the command's name, and its path from the app's folder."),
+});
+
+const serverSchema = section({
+  command: z.string().describe("A shell command, run in the app's folder, that serves plain HTTP on 127.0.0.1:$PORT."),
+  env: variables.default({}).describe("Variables for the server."),
+  tokens: z
+    .record(variableName, z.string())
+    .default({})
+    .describe("Variables that get a random token in each trial, with that token's prefix. The server gets them too."),
+});
+
+export const appSchema = section({
+  hosts: z.array(host).default([]).describe("Every host of the app. Its secrets go nowhere else."),
+  secrets: z.array(variableName).default([]).describe("Variables that hold the app's secrets."),
+  token_prefixes: z
+    .array(z.string().regex(/^[\w.-]{3,}$/, 'write the fixed start of a token, such as "ghp_"'))
+    .default([])
+    .describe("How the app's tokens start. Text of that shape is redacted, and placeholders take that shape."),
+  commands: z.array(name).default([]).describe("The app's command-line programs."),
+  install: installSchema.prefault({}).describe("What the toolbox installs for this app."),
+  probe: z
+    .string()
+    .optional()
+    .describe("An authenticated command that proves, before the agent starts, that the CLI works."),
+  verifier_env: variables.default({}).describe("Variables for the verifier in every arm, `none` included."),
+  server: z
+    .preprocess((value) => (typeof value === "string" ? { command: value } : value), serverSchema)
+    .optional()
+    .describe(
+      "A server that each trial starts afresh on this machine, outside the sandbox, and reaches under `hosts`.",
+    ),
+  max_concurrent_trials: z.int().min(1).optional().describe("How many trials may use the app at once."),
+});
+
+export type AppSettings = z.output<typeof appSchema>;
+export type Install = AppSettings["install"];

@@ -1,0 +1,37 @@
+import { z } from "zod";
+
+/** YAML reads an empty key as null, which stands for the key's absence. */
+export function section<Shape extends z.ZodRawShape>(
+  shape: Shape,
+): z.ZodPreprocess<z.ZodObject<Shape, z.core.$strict>> {
+  return z.preprocess(withoutEmptyKeys, z.strictObject(shape));
+}
+
+/** Names become folders, files and commands, so none may hold a separator or start with a dot or a dash. */
+export const NAME_PATTERN = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.+@ -]{0,99}$/u;
+
+export const name = z
+  .string()
+  .regex(NAME_PATTERN, "use letters, digits and _ . + - only, starting with a letter or digit");
+
+export const scalarText = z.union([z.string(), z.number(), z.boolean()]).transform(String);
+
+export const variableName = z.string().regex(/^[A-Za-z_]\w*$/, "a variable's name has letters, digits and _ only");
+
+export const variables = z.record(
+  variableName,
+  scalarText.nullable().transform((value) => value ?? ""),
+);
+
+export const host = z
+  .string()
+  .toLowerCase()
+  .regex(
+    /^((\*\.)?[a-z0-9_-]+(\.[a-z0-9_-]+)*|\[[0-9a-f:]+\])(:\d{1,5})?$/,
+    'write a host such as "api.example.com", "*.example.com" or "localhost:3000", with no scheme or path',
+  );
+
+function withoutEmptyKeys(value: unknown): unknown {
+  if (typeof value !== "object" || Array.isArray(value)) return value;
+  return Object.fromEntries(Object.entries(value ?? {}).filter(([, item]) => item !== null));
+}

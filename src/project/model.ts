@@ -1,0 +1,97 @@
+import type { FileContent } from "../files.ts";
+import type { AppSettings } from "./app-schema.ts";
+import type { Kind, McpServer } from "./cell-schema.ts";
+
+/** Values as written, with their `${NAME}` references. */
+export type Variables = Record<string, string>;
+
+export type KeyPath = readonly PropertyKey[];
+
+/** Where a value was written, so that a later stage can point at it. */
+export interface Source {
+  /** The path that messages show. */
+  file: string;
+  lineOf(path: KeyPath): number | undefined;
+}
+
+export interface App {
+  name: string;
+  dir: string;
+  /** Where `settings`' paths start: `dir`, or the shipped app of this name where the project has no app.yaml. */
+  settingsDir: string;
+  settings: AppSettings;
+  source: Source;
+  cells: Map<string, Cell>;
+}
+
+export interface Cell {
+  app: string;
+  connector: string;
+  dir: string;
+  source: Source;
+  kind: Kind;
+  /** For the agent. */
+  servers: McpServer[];
+  /** Named by `servers_from`: for the cell's own client, such as mcpc. */
+  clientServers: McpServer[];
+  env: { agent: Variables; setup: Variables; teardown: Variables; verifier: Variables };
+  /** Absent where the app's hosts apply. */
+  hosts?: string[];
+  /** The programs whose use counts as using this connector. */
+  commands: string[];
+  probe?: string;
+  /** Absolute paths. */
+  instruction: string;
+  skills: string[];
+  setup?: string;
+  teardown?: string;
+}
+
+export interface Task {
+  /** The folder's name. */
+  name: string;
+  dir: string;
+  source: Source;
+  /** Absent for a plain Harbor task. */
+  apps?: string[];
+  connectors?: string[];
+  /** For setup.sh and cleanup.sh. */
+  scriptEnv: Variables;
+  /** Every `env` table that Harbor reads from task.toml, by its path there. */
+  harborEnv: { path: KeyPath; variables: Variables }[];
+  /** Hosts that task.toml's network policies name. */
+  allowedHosts: string[];
+  guessable: boolean;
+  setup?: string;
+  cleanup?: string;
+  needs: TaskNeeds;
+  /** Whether the folder is a downloaded copy, which is never written to. */
+  downloaded: boolean;
+}
+
+/** What a task asks of its sandbox beyond the base image. */
+export interface TaskNeeds {
+  ownImage: boolean;
+  compose: boolean;
+  /** A separate verifier with an image or services of its own. */
+  verifierImage: boolean;
+  otherUser: boolean;
+  gpus: boolean;
+  platform: "linux" | "windows" | "apptainer";
+}
+
+/** The project's `images/base/`. */
+export interface BaseImage {
+  /** Whether it has a Dockerfile that differs from the built-in one. */
+  ownDockerfile: boolean;
+  /** The built-in folder's files, overlaid with the project's, by their paths from that folder. */
+  files: FileContent[];
+}
+
+export interface Project {
+  root: string;
+  apps: Map<string, App>;
+  base: BaseImage;
+  /** `.env`, overlaid with the process's environment. No value is empty. */
+  env: Record<string, string>;
+}
