@@ -22,6 +22,8 @@ export interface App {
   settings: AppSettings;
   source: Source;
   cells: Map<string, Cell>;
+  /** Connectors whose files have mistakes, which have been reported. */
+  unreadable: string[];
 }
 
 export interface Cell {
@@ -90,6 +92,7 @@ export interface BaseImage {
 
 export interface Project {
   root: string;
+  appsDir: string;
   apps: Map<string, App>;
   base: BaseImage;
   /** `.env`, overlaid with the process's environment. No value is empty. */

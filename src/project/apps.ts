@@ -1,0 +1,38 @@
+import { join } from "node:path";
+import type { Problem } from "../errors.ts";
+import { packagePath } from "../package.ts";
+import { appSchema } from "./app-schema.ts";
+import { readCells } from "./cells.ts";
+import { readYaml } from "./document.ts";
+import { NAME_PATTERN } from "./fields.ts";
+import { subfolders } from "./folder.ts";
+import type { App } from "./model.ts";
+import { findRoot, findYaml } from "./root.ts";
+import { shown } from "./text.ts";
+import { attempt, validate } from "./validate.ts";
+
+export function readApps(appsDir: string, root: string, problems: Problem[]): Map<string, App> {
+  const shipped = subfolders(packagePath("apps"));
+  const apps = subfolders(appsDir)
+    .filter((name) => NAME_PATTERN.test(name))
+    .map((name): [string, App] => {
+      const dir = join(appsDir, name);
+      const own = attempt(problems, () => findYaml(dir, "app"));
+      const settingsDir = own === undefined && shipped.includes(name) ? packagePath("apps", name) : dir;
+      const file = own ?? (settingsDir === dir ? undefined : findYaml(settingsDir, "app"));
+      const parsed = file === undefined ? undefined : attempt(problems, () => readYaml(file));
+      const read = (parsed && attempt(problems, () => validate(appSchema, parsed, problems))) ?? appSchema.parse({});
+      // The shipped app's probe and variables suit its own cells and tasks, which this project may not have.
+      const settings = own === undefined ? { ...read, probe: undefined, verifier_env: {} } : read;
+      const source = parsed?.source ?? { file: shown(join(dir, "app.yaml")), lineOf: () => undefined };
+      const app = { name, dir, settingsDir, settings, source };
+      return [name, { ...app, ...readCells(app, root, problems) }];
+    });
+  return new Map(apps);
+}
+
+/** The apps of the project around a folder, over the shipped ones. */
+export function knownApps(from: string): Map<string, App> {
+  const roots = [packagePath(), findRoot(from) ?? findRoot(process.cwd())].filter((root) => root !== undefined);
+  return new Map(roots.flatMap((root) => [...readApps(join(root, "apps"), root, [])]));
+}

@@ -1,0 +1,24 @@
+import { join } from "node:path";
+import type { FileContent } from "../files.ts";
+import { packagePath } from "../package.ts";
+import { readFolder } from "./folder.ts";
+import type { BaseImage } from "./model.ts";
+
+export function readBaseImage(root: string): BaseImage {
+  const builtIn = readFolder(packagePath("images/base"));
+  const files = new Map([...builtIn, ...readFolder(join(root, "images/base"))].map((file) => [file.path, file]));
+  const dockerfile = (list: Iterable<FileContent>): string =>
+    String([...list].find(({ path }) => path === "Dockerfile")?.content);
+  return { ownDockerfile: dockerfile(files.values()) !== dockerfile(builtIn), files: [...files.values()] };
+}
+
+/** Each `images/base/<name>.sh`, under the name of the command that it becomes. */
+export function handWrittenCommands(base: BaseImage): FileContent[] {
+  return base.files
+    .filter(({ path }) => /^[^/]+\.sh$/.test(path))
+    .map(({ path, content }) => ({
+      path: path.slice(0, -".sh".length),
+      content: String(content).startsWith("#!") ? content : `#!/usr/bin/env bash\n${content}`,
+      executable: true,
+    }));
+}

@@ -1,0 +1,18 @@
+import { dirname, join } from "node:path";
+import { InputError } from "../errors.ts";
+import { existing, isFolder } from "./folder.ts";
+import { shown } from "./text.ts";
+
+/** The nearest folder, from this one upwards, that has `apps/`. */
+export function findRoot(from: string): string | undefined {
+  if (isFolder(join(from, "apps"))) return from;
+  return dirname(from) === from ? undefined : findRoot(dirname(from));
+}
+
+/** `<stem>.yaml` or `<stem>.yml`, whichever the folder has. */
+export function findYaml(dir: string, stem: string): string | undefined {
+  const [long, short] = ["yaml", "yml"].map((ending) => existing(join(dir, `${stem}.${ending}`)));
+  if (long && short)
+    throw new InputError([{ file: shown(short), message: `${stem}.yaml is here too. Remove one of them.` }]);
+  return long ?? short;
+}

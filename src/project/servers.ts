@@ -1,0 +1,31 @@
+import type { Problem } from "../errors.ts";
+import type { McpServer } from "./cell-schema.ts";
+import type { Source } from "./model.ts";
+import { problemAt } from "./validate.ts";
+
+export function checkServers(servers: McpServer[], source: Source): Problem[] {
+  return servers.flatMap((server, index) => {
+    const repeated = servers.findIndex((other) => other.name === server.name) < index;
+    const fault = repeated ? "is named twice. Rename one of them" : faultOf(server);
+    return fault === undefined ? [] : [problemAt(source, ["mcp_servers", index], `server "${server.name}" ${fault}.`)];
+  });
+}
+
+export function withTransport(server: McpServer): McpServer {
+  const remote = server.transport === "sse" ? "sse" : "streamable-http";
+  return { ...server, transport: server.url === undefined ? "stdio" : remote };
+}
+
+function faultOf({ command, url, transport, headers, args }: McpServer): string | undefined {
+  if ((command === undefined) === (url === undefined)) return "needs either a command or a url. Give exactly one";
+  if (url === undefined) {
+    if (Object.keys(headers).length > 0)
+      return "has headers, which only a url takes. Use environment_env for a command";
+    return transport === undefined || transport === "stdio" ? undefined : "has a command. Set its transport to stdio";
+  }
+  if (transport === "stdio") return "has a url. Set its transport to streamable-http or sse";
+  if (args.length > 0) return "has args, which only a command takes. Remove them";
+  if (Object.values(headers).some((value) => /[\r\n]/.test(value)))
+    return "has a line break in a header. Write it on one line";
+  return /^(https?:\/\/|\$\{)/i.test(url) ? undefined : "needs a url that starts with https:// or http://";
+}

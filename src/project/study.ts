@@ -1,0 +1,127 @@
+import { basename, dirname, extname, resolve } from "node:path";
+import { InputError, type Problem } from "../errors.ts";
+import { type Config, configSchema } from "./config-schema.ts";
+import { type ParsedFile, readYaml } from "./document.ts";
+import { overridesFrom, type StudyFlags } from "./flags.ts";
+import type { KeyPath, Project, Task } from "./model.ts";
+import { readProject } from "./project.ts";
+import { downloadedTasks, type RemoteSource } from "./remote.ts";
+import { findRoot } from "./root.ts";
+import { readTask } from "./task.ts";
+import { filterTasks, type Place, taskFolders } from "./tasks.ts";
+import { shown } from "./text.ts";
+import { attempt, validate } from "./validate.ts";
+
+/** All the input of one run: a config under its flags, the project around it, and the tasks that it names. */
+export interface Study {
+  name: string;
+  configFile: string | undefined;
+  flags: StudyFlags;
+  config: Config;
+  /** Where a key of the config was set. */
+  placeOf(path: KeyPath): Place;
+  project: Project;
+  tasks: Task[];
+  remotes: RemoteSource[];
+  /** Those of them that have not been downloaded. */
+  unresolved: RemoteSource[];
+  /** What was wrong in the files. The planner adds its own, so that all are listed together. */
+  problems: Problem[];
+}
+
+const COMMAND_LINE = { file: "command line", lineOf: (): undefined => undefined };
+
+export function readStudy(configPath: string | undefined, flags: StudyFlags): Study {
+  const problems: Problem[] = [];
+  const configFile = configPath === undefined ? undefined : resolve(configPath);
+  const parsed = attempt(
+    problems,
+    (): ParsedFile => (configFile ? readYaml(configFile) : { data: {}, source: COMMAND_LINE }),
+  );
+  const written = parsed && attempt(problems, () => validate(configSchema, parsed, problems));
+  const overrides = overridesFrom(flags, written ?? configSchema.parse({}));
+  const config = attempt(problems, () =>
+    validate(configSchema, { data: { ...written, ...overrides }, source: COMMAND_LINE }, problems),
+  );
+  const root = rootOf(configFile, flags);
+  const project = readProject(root, problems, { appsDir: config?.apps_dir, envFile: flags.envFile });
+  if (!parsed || !written || !config) throw new InputError(problems);
+
+  const placeOf = (path: KeyPath): Place => {
+    const source = String(path[0]) in overrides ? COMMAND_LINE : parsed.source;
+    return { file: source.file, line: source.lineOf(path) };
+  };
+  const name = config.job_name ?? (configFile ? basename(configFile, extname(configFile)).replace(/^\.+/, "") : "run");
+  const study = { name, configFile, flags, config, placeOf, project, problems };
+  return { ...study, ...selectTasks(study) };
+}
+
+function rootOf(configFile: string | undefined, flags: StudyFlags): string {
+  if (configFile === undefined)
+    return findRoot(process.cwd()) ?? findRoot(resolve(flags.task?.[0] ?? ".")) ?? process.cwd();
+  const dir = dirname(configFile);
+  return findRoot(dir) ?? (basename(dir) === "configs" ? dirname(dir) : dir);
+}
+
+type Selection = Pick<Study, "tasks" | "remotes" | "unresolved">;
+
+function selectTasks({ config, flags, placeOf, project, problems }: Omit<Study, keyof Selection>): Selection {
+  const remotes: RemoteSource[] = [];
+  const unresolved: RemoteSource[] = [];
+  const downloaded = new Set<string>();
+  const fetched = (source: RemoteSource): string[] => {
+    const dirs = downloadedTasks(source);
+    remotes.push(source);
+    if (dirs === undefined) unresolved.push(source);
+    for (const dir of dirs ?? []) downloaded.add(dir);
+    return dirs ?? [];
+  };
+  const local = (path: string, place: Place): string[] =>
+    attempt(problems, () => taskFolders(resolve(project.root, path), place)) ?? [];
+
+  const named = config.tasks.flatMap((task, index) =>
+    task.git_url ? fetched({ task }) : local(task.path, placeOf(["tasks", index])),
+  );
+  const inSets = config.datasets.flatMap((dataset, index) => {
+    const place = placeOf(["datasets", index]);
+    if (dataset.repo !== undefined) return fetched({ dataset });
+    if ((dataset.path === undefined) === (dataset.name === undefined)) {
+      problems.push({ ...place, message: "a dataset needs either a path or a name. Give exactly one." });
+      return [];
+    }
+    if (dataset.path === undefined) {
+      return fetched({
+        dataset: { ...dataset, registry_path: dataset.registry_path && resolve(project.root, dataset.registry_path) },
+      });
+    }
+    const dirs = local(dataset.path, place);
+    return dirs.length === 0 ? [] : (attempt(problems, () => filterTasks(dirs, dataset, place)) ?? []);
+  });
+  const all = [...new Set([...named, ...inSets])];
+  const filter = {
+    task_names: unresolved.length > 0 ? undefined : flags.taskName,
+    exclude_task_names: flags.excludeTaskName,
+  };
+  const dirs = attempt(problems, () => filterTasks(all, filter, { file: COMMAND_LINE.file })) ?? [];
+  problems.push(...sameNames(dirs, placeOf(["tasks"])));
+  if (dirs.length + unresolved.length + problems.length === 0) {
+    problems.push({
+      ...placeOf(["tasks"]),
+      message: "no task is chosen. Name some with `tasks`, `datasets` or --task.",
+    });
+  }
+  const tasks = dirs.flatMap(
+    (dir) => attempt(problems, () => readTask(dir, project.base, problems, downloaded.has(dir))) ?? [],
+  );
+  return { tasks, remotes, unresolved };
+}
+
+function sameNames(dirs: string[], place: Place): Problem[] {
+  const byName = new Map(dirs.map((dir) => [basename(dir), dir]));
+  return dirs.flatMap((dir) => {
+    const other = byName.get(basename(dir)) ?? dir;
+    return other === dir
+      ? []
+      : [{ ...place, message: `${shown(dir)} and ${shown(other)} would be one task in the report. Rename one.` }];
+  });
+}

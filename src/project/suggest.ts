@@ -1,0 +1,11 @@
+import { closest, distance } from "fastest-levenshtein";
+
+/** The fix for a name that is not one of the choices. */
+export function suggest(name: string, choices: Iterable<string>): string {
+  const all = [...choices].sort();
+  if (all.length === 0) return "There are none.";
+  const near = closest(name.toLowerCase(), all);
+  const guess = distance(name.toLowerCase(), near) <= Math.max(2, name.length / 3) ? `Did you mean "${near}"? ` : "";
+  const listed = all.length > 24 ? `${all.slice(0, 24).join(", ")} and ${all.length - 24} more` : all.join(", ");
+  return `${guess}Choose one of: ${listed}.`;
+}

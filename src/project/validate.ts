@@ -1,0 +1,91 @@
+import { z } from "zod";
+import { InputError, type Problem } from "../errors.ts";
+import type { ParsedFile } from "./document.ts";
+import type { KeyPath, Source } from "./model.ts";
+import { suggest } from "./suggest.ts";
+
+/**
+ * Checks a file's shape and fills its defaults. An unknown key is added to `problems` and then ignored, so that the
+ * mistakes behind it are listed in the same go. Any other mistake throws.
+ */
+export function validate<Schema extends z.ZodType>(
+  schema: Schema,
+  { data, source }: ParsedFile,
+  problems: Problem[],
+): z.output<Schema> {
+  const result = schema.safeParse(data, { error: explain });
+  if (result.success) return result.data;
+  const { issues } = result.error;
+  const found = issues.flatMap((issue) => describe(issue, source));
+  if (issues.some((issue) => issue.code !== "unrecognized_keys")) throw new InputError(found);
+  problems.push(...found);
+  for (const issue of issues) {
+    const holder = issue.path.reduce((value, key) => Reflect.get(value, key), data as object);
+    if (issue.code === "unrecognized_keys") for (const key of issue.keys) Reflect.deleteProperty(holder, key);
+  }
+  return schema.parse(data);
+}
+
+/** Runs one step of reading. If the input stops it, that is noted and the other steps go on. */
+export function attempt<Result>(problems: Problem[], step: () => Result): Result | undefined {
+  try {
+    return step();
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    problems.push(...error.problems);
+    return undefined;
+  }
+}
+
+export function problemAt(source: Source, path: KeyPath, message: string): Problem {
+  return { file: source.file, line: source.lineOf(path), message };
+}
+
+const TYPE_NAMES: Record<string, string> = {
+  string: "text",
+  int: "a whole number",
+  number: "a number",
+  boolean: "true or false",
+  array: "a list, as in [a, b]",
+  object: "keys with values",
+  record: "keys with values",
+};
+
+function explain(issue: z.core.$ZodRawIssue): string | undefined {
+  switch (issue.code) {
+    case "unrecognized_keys":
+      return issue.inst instanceof z.ZodObject ? Object.keys(issue.inst.shape).join(" ") : "";
+    case "invalid_type": {
+      const expected = TYPE_NAMES[issue.expected] ?? issue.expected;
+      return issue.input === undefined
+        ? `is missing. Add it, as ${expected}`
+        : `is ${kindOf(issue.input)}. Write ${expected}`;
+    }
+    case "invalid_value":
+      return `${JSON.stringify(issue.input)} is not a choice. ${suggest(String(issue.input), issue.values.map(String))}`;
+    case "invalid_union":
+      return `cannot be ${kindOf(issue.input)}. If it is meant as text, put it in quotes`;
+    case "invalid_key":
+      return issue.issues[0]?.message;
+    default:
+      return undefined;
+  }
+}
+
+function describe(issue: z.core.$ZodIssue, source: Source): Problem[] {
+  if (issue.code !== "unrecognized_keys") {
+    const place = z.core.toDotPath(issue.path) || "the file";
+    return [problemAt(source, issue.path, `${place}: ${issue.message.replace(/\.$/, "")}.`)];
+  }
+  return issue.keys.map((key) =>
+    problemAt(source, [...issue.path, key], `unknown key "${key}". ${suggest(key, issue.message.split(" "))}`),
+  );
+}
+
+// Text is not echoed, since it may be a token.
+function kindOf(value: unknown): string {
+  if (typeof value === "string") return "text";
+  if (value === null) return "empty";
+  if (typeof value === "object") return Array.isArray(value) ? "a list" : "keys with values";
+  return String(value);
+}

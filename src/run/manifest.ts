@@ -1,0 +1,53 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { InputError, messageOf } from "../errors.ts";
+import { writeAtomically } from "../files.ts";
+
+/** Raise it, and migrate in `readManifest`, whenever a stored run would otherwise be misread. */
+export const RUN_FORMAT = 1;
+export const MANIFEST_FILE = "run.json";
+
+/** What produced a run, as of the last command that worked on it. It never holds a secret. */
+export interface Manifest {
+  format: number;
+  name: string;
+  started_at: string;
+  /** Null until every planned trial has an outcome that is not an error. */
+  finished_at: string | null;
+  /** A hash of the config's path and the flags that choose trials. */
+  command: string;
+  config: unknown;
+  sandbox: string;
+  arms: string[];
+  baseline: string;
+  agents: string[];
+  skipped: { task: string; arm: string; reason: string }[];
+  /** What the trials under `.history/` cost. */
+  history_cost_usd: number;
+  versions: { tool: string; harbor: string; harnesses: Record<string, string>; toolbox: Record<string, string> };
+  hashes: { tasks: Record<string, string>; cells: Record<string, string> };
+}
+
+export function readManifest(dir: string): Manifest | undefined {
+  const file = join(dir, MANIFEST_FILE);
+  if (!existsSync(file)) return undefined;
+  let manifest: Manifest;
+  try {
+    manifest = JSON.parse(readFileSync(file, "utf8"));
+  } catch (error) {
+    throw new InputError([
+      { file, message: `is damaged (${messageOf(error)}). Remove it: the trials are read without it.` },
+    ]);
+  }
+  // Another tool's folder may have a file of this name.
+  if (typeof manifest?.format !== "number") return undefined;
+  if (manifest.format > RUN_FORMAT) {
+    const message = `this run has format ${manifest.format}, and this version reads up to ${RUN_FORMAT}. Upgrade connector-evals.`;
+    throw new InputError([{ file, message }]);
+  }
+  return manifest;
+}
+
+export function writeManifest(dir: string, manifest: Manifest): void {
+  writeAtomically(join(dir, MANIFEST_FILE), `${JSON.stringify(manifest, null, 2)}\n`);
+}
