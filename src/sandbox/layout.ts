@@ -5,11 +5,15 @@ export const ROOT = "/opt/connector-evals";
 export const TOOLBOX_DIR = `${ROOT}/toolbox`;
 /** Our own programs. */
 export const RUNTIME_DIR = `${ROOT}/runtime`;
+/** The folder of connector_evals.py, for PYTHONPATH. */
+export const PYTHON_DIR = `${RUNTIME_DIR}/python`;
 /** What differs from trial to trial. */
 export const TRIAL_DIR = `${ROOT}/trial`;
 /** Each app's `lib/` folder, under the app's name. An agent never sees it. */
 export const LIB_DIR = `${ROOT}/lib`;
-/** First on PATH: wrappers, shims and hand-written commands. */
+/** Goes first on PATH in every command, so that a shim is in front of whatever has its name in BIN_DIR. */
+export const SHIM_DIR = `${TRIAL_DIR}/shims`;
+/** Wrappers and hand-written commands. */
 export const BIN_DIR = "/usr/local/bin";
 export const WORKDIR = "/app";
 
@@ -25,3 +29,8 @@ export const MCP_CONFIG_FILE = `${TRIAL_DIR}/mcp.json`;
 export const PROXY_PORT = 31_280;
 /** A tap or shim lists its apps here, separated by commas, for the process that it starts. */
 export const VIA_VARIABLE = "CONNECTOR_EVALS_VIA";
+
+/** The generated command that stands for a server with a `url`. */
+export function wrapperPath(server: { name: string }): string {
+  return `${BIN_DIR}/${server.name}-mcp-proxy`;
+}
