@@ -1,0 +1,4 @@
+#!/usr/bin/env bash
+set -euo pipefail
+
+wiki login <<<"$WIKI_TOKEN"

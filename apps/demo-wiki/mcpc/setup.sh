@@ -1,0 +1,5 @@
+#!/usr/bin/env bash
+set -euo pipefail
+
+# The session ends with the sandbox, so there is no teardown.
+mcpc connect "$CONNECTOR_EVALS_MCP_CONFIG:wiki" @wiki

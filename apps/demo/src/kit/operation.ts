@@ -1,0 +1,47 @@
+// One description of each operation serves the API, the MCP server and the CLI, so no connector is better documented
+// than another. It is plain data, which the CLI can read without loading a schema library.
+
+export interface Parameter {
+  type: "string" | "integer";
+  description: string;
+  enum?: readonly string[];
+  minimum?: number;
+  minLength?: number;
+}
+
+export interface Operation {
+  description: string;
+  method: "GET" | "POST" | "PATCH" | "DELETE";
+  /** `{name}` stands for that required parameter. The others go in a GET's query, or else in a JSON body. */
+  path: string;
+  required?: Record<string, Parameter>;
+  optional?: Record<string, Parameter>;
+}
+
+export type Operations = Record<string, Operation>;
+
+export interface Api<Described extends Operations = Operations> {
+  name: string;
+  description: string;
+  /** The API is at api.<domain>, and the MCP server at mcp.<domain>. */
+  domain: string;
+  operations: Described;
+}
+
+export type Handlers<Described extends Operations> = {
+  [Name in keyof Described]: (
+    input: Values<Described[Name]["required"]> & Partial<Values<Described[Name]["optional"]>>,
+  ) => unknown;
+};
+
+type Values<Parameters> = {
+  -readonly [Name in keyof Parameters]: Parameters[Name] extends { type: "integer" } ? number : string;
+};
+
+export function parametersOf(operation: Operation): Record<string, Parameter> {
+  return { ...operation.required, ...operation.optional };
+}
+
+export function text(description: string): Parameter & { type: "string" } {
+  return { type: "string", description, minLength: 1 };
+}
