@@ -18,6 +18,9 @@ export class InputError extends Error {
   }
 }
 
+/** The machine failed a run that had begun, as a full disk does. The CLI prints it without a stack and exits 3. */
+export class FatalError extends Error {}
+
 export function throwIfAny(problems: Problem[]): void {
   if (problems.length > 0) throw new InputError(problems);
 }

@@ -76,6 +76,7 @@ export const configSchema = section({
     .min(0)
     .default(0)
     .describe("How often to retry a trial that ends in an error that a retry can mend."),
+  script_timeout_sec: seconds.default(300).describe("The time for each setup, teardown and cleanup script."),
   max_cost_usd: z.number().positive().optional().describe("The run's budget."),
   environment_type: z
     .string()

@@ -1,0 +1,26 @@
+import type { FileContent } from "../files.ts";
+import type { Project, Task } from "../project/model.ts";
+import { appLayer, baseLayer, layerFiles } from "../toolbox/layers.ts";
+import { renderWrapper } from "./wrapper.ts";
+
+/** What goes into every task's `environment/`. It depends on no task and no arm, so that one image serves them all. */
+export function renderEnvironment({ apps, base }: Project): FileContent[] {
+  const cells = [...apps.values()].flatMap((app) => [...app.cells.values()]);
+  const wrappers = cells.flatMap(({ app, connector, servers }) =>
+    servers
+      .filter((server) => server.url !== undefined)
+      .map((server) => ({
+        path: `wrappers/${app}/${connector}/${server.name}-mcp-proxy`,
+        content: renderWrapper(app, server),
+        executable: true,
+      })),
+  );
+  const layers = [baseLayer(), ...[...apps.values()].flatMap((app) => appLayer(app) ?? [])];
+  const files = [...layerFiles(layers), ...base.files.filter(({ path }) => path !== ".gitignore"), ...wrappers];
+  return [...new Map(files.map((file) => [file.path, file])).values()];
+}
+
+/** A task with an image of its own keeps its folder as its author wrote it. */
+export function takesBaseImage({ needs }: Task): boolean {
+  return !needs.ownImage && needs.platform === "linux";
+}

@@ -1,0 +1,94 @@
+import { lstatSync, readdirSync, readFileSync, rmdirSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { type FileContent, hashOf, writeAtomically } from "../files.ts";
+import { existing } from "../project/folder.ts";
+import { isGenerated, type Ledger, readLedger, renderLedger } from "../project/generated.ts";
+import type { Project, Task } from "../project/model.ts";
+import { renderEnvironment, takesBaseImage } from "./environment.ts";
+
+/** Absolute paths. */
+export interface Changes {
+  written: string[];
+  removed: string[];
+  /** Hand-written or edited files that stand where a generated one would. */
+  kept: string[];
+}
+
+type Wanted = Map<string, { content: Buffer; hash: string; executable: boolean | undefined }>;
+
+export function materialize(project: Project, tasks: Task[]): Changes {
+  const wanted = index(renderEnvironment(project));
+  const changes: Changes = { written: [], removed: [], kept: [] };
+  for (const task of tasks.filter(({ downloaded }) => !downloaded)) {
+    const dir = join(task.dir, "environment");
+    const ledger = readLedger(dir);
+    syncFolder(dir, takesBaseImage(task) || hasEditedDockerfile(dir, ledger) ? wanted : new Map(), ledger, changes);
+  }
+  return changes;
+}
+
+function index(files: FileContent[]): Wanted {
+  return new Map(
+    files.map(({ path, content, executable }) => [
+      path,
+      { content: Buffer.from(content), hash: hashOf(content), executable },
+    ]),
+  );
+}
+
+/** It began as ours, so it still copies the generated files. */
+function hasEditedDockerfile(dir: string, ledger: Ledger): boolean {
+  return (
+    ledger.entries.size > 0 &&
+    existing(join(dir, "Dockerfile")) !== undefined &&
+    !isGenerated(dir, "Dockerfile", ledger)
+  );
+}
+
+function syncFolder(dir: string, wanted: Wanted, ledger: Ledger, changes: Changes): void {
+  const ledgerTime = lstatSync(join(dir, ledger.file), { throwIfNoEntry: false })?.ctimeMs ?? 0;
+  const entries = new Map<string, string>();
+  for (const [path, { content, hash, executable }] of wanted) {
+    const file = `${dir}/${path}`;
+    const stats = lstatSync(file, { throwIfNoEntry: false });
+    // As in git's index, a file that has not changed since the ledger was written needs no reading.
+    const untouched =
+      stats !== undefined &&
+      stats.ctimeMs <= ledgerTime &&
+      stats.size === content.length &&
+      ledger.entries.get(path) === hash;
+    if (!untouched && !(stats?.isFile() && readFileSync(file).equals(content))) {
+      if (stats !== undefined && !isGenerated(dir, path, ledger)) {
+        changes.kept.push(file);
+        continue;
+      }
+      writeAtomically(file, content, executable);
+      changes.written.push(file);
+    }
+    entries.set(path, hash);
+  }
+  for (const path of ledger.entries.keys()) {
+    if (wanted.has(path) || !isGenerated(dir, path, ledger)) continue;
+    remove(dir, path);
+    changes.removed.push(join(dir, path));
+  }
+  saveLedger(dir, ledger, entries);
+}
+
+function remove(dir: string, path: string): void {
+  rmSync(join(dir, path));
+  for (
+    let parent = dirname(path);
+    parent !== "." && readdirSync(join(dir, parent)).length === 0;
+    parent = dirname(parent)
+  ) {
+    rmdirSync(join(dir, parent));
+  }
+}
+
+function saveLedger(dir: string, ledger: Ledger, entries: Map<string, string>): void {
+  const text = entries.size === 0 ? undefined : renderLedger(entries);
+  if (text === ledger.text) return;
+  if (text === undefined) rmSync(join(dir, ledger.file));
+  else writeAtomically(join(dir, ledger.file), text);
+}

@@ -1,0 +1,120 @@
+import { spawn } from "node:child_process";
+import { delimiter } from "node:path";
+import { createInterface } from "node:readline";
+import { FatalError, messageOf } from "../errors.ts";
+import { packagePath } from "../package.ts";
+
+/** What the bridge may ask of the CLI during one trial, by method. */
+export type TrialHandlers = Record<string, (params: never, signal: AbortSignal) => unknown>;
+
+export interface Bridge {
+  /** An abort cancels the work in Python. The call still settles only when that has ended. */
+  call<Result>(method: string, params: object, signal?: AbortSignal): Promise<Result>;
+  /** Routes a trial's calls to these handlers, until the returned function is called. */
+  attend(trial: string, handlers: TrialHandlers): () => void;
+  close(): Promise<void>;
+}
+
+interface Message {
+  id: number;
+  trial?: string;
+  method?: string;
+  params?: unknown;
+  result?: unknown;
+  error?: string;
+  cancel?: number;
+}
+
+/** Starts the one Python process of a run. It ends by itself when this process does, however that happens. */
+export function startBridge(
+  python: string,
+  options: { env: Record<string, string>; cwd: string; root: string },
+): Bridge {
+  const child = spawn(python, ["-P", "-m", "connector_evals_bridge"], {
+    cwd: options.cwd,
+    env: bridgeEnv(options),
+    // Ctrl-C must reach the CLI alone, which then ends the trials in order.
+    detached: true,
+  });
+  const waiting = new Map<number, { resolve(result: unknown): void; reject(error: Error): void }>();
+  const serving = new Map<number, AbortController>();
+  const trials = new Map<string, TrialHandlers>();
+  const send = (message: Partial<Message>): boolean => child.stdin.write(`${JSON.stringify(message)}\n`);
+  let nextId = 0;
+  let lastWords = "";
+  let death: FatalError | undefined;
+
+  const answer = async ({ id, trial = "", method = "", params }: Message): Promise<void> => {
+    const controller = new AbortController();
+    serving.set(id, controller);
+    try {
+      const handler = trials.get(trial)?.[method];
+      if (handler === undefined) throw new Error(`Trial ${trial} takes no "${method}" now`);
+      send({ id, result: await handler(params as never, controller.signal) });
+    } catch (error) {
+      send({ id, error: messageOf(error) });
+    }
+    serving.delete(id);
+  };
+  createInterface({ input: child.stdout }).on("line", (line) => {
+    // Only a bridge that died while writing leaves half a line.
+    if (!line.endsWith("}") || child.stdout.readableEnded) return;
+    const message: Message = JSON.parse(line);
+    if (message.method !== undefined) void answer(message);
+    else if (message.cancel !== undefined) serving.get(message.cancel)?.abort();
+    else if (message.error !== undefined) waiting.get(message.id)?.reject(new Error(message.error));
+    else waiting.get(message.id)?.resolve(message.result);
+  });
+  child.stderr.setEncoding("utf8").on("data", (text: string) => {
+    lastWords = (lastWords + text).slice(-8000);
+  });
+  child.stdin.on("error", () => {});
+  const ended = new Promise<void>((resolve) => {
+    const end = (reason: unknown): void => {
+      const tail = lastWords.trimEnd().split("\n").slice(-12).join("\n");
+      death = new FatalError(`The bridge to Harbor died (${reason}).${tail && `\n${tail}`}`);
+      for (const controller of serving.values()) controller.abort();
+      for (const { reject } of waiting.values()) reject(death);
+      resolve();
+    };
+    child.on("error", end).on("close", (code, signal) => end(signal ?? `exit code ${code}`));
+  });
+
+  return {
+    async call<Result>(method: string, params: object, signal?: AbortSignal): Promise<Result> {
+      if (death) throw death;
+      signal?.throwIfAborted();
+      const id = nextId++;
+      const cancel = (): boolean => send({ cancel: id });
+      signal?.addEventListener("abort", cancel);
+      send({ id, method, params });
+      try {
+        return (await new Promise((resolve, reject) => waiting.set(id, { resolve, reject }))) as Result;
+      } finally {
+        waiting.delete(id);
+        signal?.removeEventListener("abort", cancel);
+      }
+    },
+    attend(trial, handlers) {
+      trials.set(trial, handlers);
+      return () => trials.delete(trial);
+    },
+    close() {
+      child.stdin.end();
+      return ended;
+    },
+  };
+}
+
+function bridgeEnv({ env, root }: { env: Record<string, string>; root: string }): Record<string, string> {
+  const { PYTHONHOME: _, ...rest } = env;
+  return {
+    ...rest,
+    // The project's root lets a config name an agent of its own by import_path.
+    PYTHONPATH: [packagePath("src/harbor"), root, env.PYTHONPATH].filter(Boolean).join(delimiter),
+    PYTHONDONTWRITEBYTECODE: "1",
+    PYTHONUTF8: "1",
+    HARBOR_TELEMETRY: "0",
+    LITELLM_LOCAL_MODEL_COST_MAP: "True",
+  };
+}

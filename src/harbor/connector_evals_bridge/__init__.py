@@ -1,0 +1,1 @@
+"""Runs Harbor trials for the connector-evals CLI, which makes every decision."""

@@ -1,0 +1,60 @@
+"""Runs one trial of a job, and tells the CLI of each turn in it."""
+
+import asyncio
+import contextlib
+from pathlib import Path
+from typing import Any
+from uuid import UUID
+
+from harbor.job_plan import JobPlan
+from harbor.models.job.config import JobConfig
+from harbor.models.task.id import LocalTaskId
+from harbor.trial.hooks import TrialEvent, TrialHookEvent
+from harbor.trial.trial import Trial
+
+from .channel import ask, current_trial
+
+
+async def run_trial(job: dict[str, Any], job_id: str, name: str, kept_at: str, task_dir: str) -> None:
+    """`job` has one task, agent and attempt, and paths in the private folder. The result names the lasting ones."""
+    current_trial.set(name)
+    config = JobConfig.model_validate(job)
+    config.verifier.import_path = f"{__package__}.verifier:ConductedVerifier"
+    [trial_config] = JobPlan.build_trial_configs(config, config.tasks, job_id=UUID(job_id))
+    trial_config.trial_name = name
+    trial = await Trial.create(trial_config)
+    _add_hooks(trial)
+    try:
+        await trial.run()
+    finally:
+        await asyncio.shield(ask("finish"))
+        _record_paths(trial, Path(kept_at), Path(task_dir))
+
+
+def _add_hooks(trial: Trial) -> None:
+    environment = trial.agent_environment
+    steps = trial.task.config.steps or []
+    # Variables given this way reach the agent's commands alone, and are not stored in Harbor's files.
+    agent_variables = contextlib.ExitStack()
+
+    async def agent_start(event: TrialHookEvent) -> None:
+        user = trial.task.config.agent.user
+        variables = await ask("agentStart", user=None if user is None else str(user))
+        agent_variables.enter_context(environment.scoped_exec_env(variables))
+
+    async def agent_end(event: TrialHookEvent) -> None:
+        agent_variables.close()
+        await ask("agentEnd", last=len(event.result.step_results or []) == len(steps))
+
+    trial.add_hook(TrialEvent.AGENT_START, agent_start)
+    trial.add_hook(TrialEvent.AGENT_END, agent_end)
+
+
+def _record_paths(trial: Trial, kept_at: Path, task_dir: Path) -> None:
+    result = trial.result
+    result.trial_uri = kept_at.as_uri()
+    result.task_id = LocalTaskId(path=task_dir)
+    result.config.task.path = task_dir
+    result.config.trials_dir = kept_at.parent
+    trial.paths.config_path.write_text(result.config.model_dump_json(indent=4, exclude_defaults=True))
+    trial.paths.result_path.write_text(result.model_dump_json(indent=4))

@@ -1,0 +1,28 @@
+import type { McpServer } from "../project/cell-schema.ts";
+import type { App, Cell } from "../project/model.ts";
+import { expand } from "../project/references.ts";
+import type { VariablePlan } from "./secrets.ts";
+
+type LookUp = VariablePlan["lookUp"];
+
+/** Where the agent may go, and send secrets, through this cell. */
+export function cellHosts(app: App, cell: Cell | undefined, lookUp: LookUp): string[] {
+  if (cell === undefined) return [];
+  const servers = [...cell.servers, ...cell.clientServers];
+  const remoteOnly = cell.kind !== "cli" && servers.length > 0 && servers.every((server) => server.url !== undefined);
+  return [...new Set([...(cell.hosts ?? (remoteOnly ? [] : app.settings.hosts)), ...serverHosts(servers, lookUp)])];
+}
+
+/** All of an app's hosts, whichever cell names them. */
+export function appHosts(app: App, lookUp: LookUp): string[] {
+  return [
+    ...new Set([...app.settings.hosts, ...[...app.cells.values()].flatMap((cell) => cellHosts(app, cell, lookUp))]),
+  ];
+}
+
+function serverHosts(servers: McpServer[], lookUp: LookUp): string[] {
+  return servers.flatMap(({ url }) => {
+    const address = URL.parse(expand(url ?? "", lookUp));
+    return address === null || address.host.includes("$") ? [] : [address.host];
+  });
+}

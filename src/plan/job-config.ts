@@ -1,0 +1,113 @@
+import { resolve } from "node:path";
+import type { McpServer } from "../project/cell-schema.ts";
+import type { AgentSettings } from "../project/config-schema.ts";
+import { isReferenceAgent } from "../project/flags.ts";
+import type { Cell, Task, Variables } from "../project/model.ts";
+import { expand, expandAll } from "../project/references.ts";
+import type { Study } from "../project/study.ts";
+import { wrapperPath } from "../sandbox/layout.ts";
+import { isWorthHiding } from "../secrets/shape.ts";
+import { NONE } from "./arms.ts";
+import type { Link } from "./assign.ts";
+import { SECRET_NAME, type VariablePlan } from "./secrets.ts";
+
+/** The part of Harbor's JobConfig that we set. */
+export interface JobConfig {
+  job_name: string;
+  jobs_dir: string;
+  n_attempts: number;
+  n_concurrent_trials: number;
+  environment: {
+    type?: string;
+    import_path?: string;
+    kwargs?: Record<string, unknown>;
+    extra_allowed_hosts?: string[];
+  };
+  agents: AgentSettings[];
+  tasks: { path: string }[];
+  extra_instruction_paths: string[];
+  verifier: { env: Variables };
+}
+
+/** Harbor's environment class for the sandboxes that the CLI itself keeps. */
+export const HOSTED_ENVIRONMENT = "connector_evals_bridge.hosted:HostedEnvironment";
+
+export function buildJobConfig(
+  name: string,
+  links: Link[],
+  tasks: Task[],
+  study: Study,
+  { lookUp }: VariablePlan,
+): JobConfig {
+  const { config, project } = study;
+  const cells = links.flatMap(({ cell }) => cell ?? []);
+  const type = config.environment_type;
+  const agentEnv = expandAll({ ...agentVariables(links), ...armVariables(links) }, lookUp);
+  return {
+    job_name: name,
+    jobs_dir: resolve(project.root, config.jobs_dir),
+    n_attempts: config.n_attempts,
+    n_concurrent_trials: Math.max(config.n_concurrent_trials, ...config.agents.map((agent) => agent.n_concurrent ?? 1)),
+    environment: type === "auto" || type === "local" ? { import_path: HOSTED_ENVIRONMENT } : { type },
+    agents: config.agents.map((agent) => ({
+      ...agent,
+      model_name: agent.model_name && expand(agent.model_name, lookUp),
+      base_url: agent.base_url && expand(agent.base_url, lookUp),
+      env: { ...expandAll(agent.env ?? {}, lookUp), ...referencesTo(pastedKeys(agent)), ...agentEnv },
+      mcp_servers: isReferenceAgent(agent) ? [] : [...(agent.mcp_servers ?? []), ...serversOf(cells, lookUp)],
+      skills: isReferenceAgent(agent)
+        ? []
+        : [
+            ...(agent.skills ?? []).map((dir) => resolve(project.root, dir)),
+            ...new Set(cells.flatMap((cell) => cell.skills)),
+          ],
+    })),
+    tasks: tasks.map((task) => ({ path: task.dir })),
+    extra_instruction_paths: cells.map((cell) => cell.instruction),
+    verifier: { env: expandAll({ ...verifierVariables(links), ...armVariables(links) }, lookUp) },
+  };
+}
+
+export function agentVariables(links: Link[]): Variables {
+  return Object.assign({}, ...links.map(({ cell }) => cell?.env.agent));
+}
+
+export function verifierVariables(links: Link[]): Variables {
+  return Object.assign({}, ...links.flatMap(({ app, cell }) => [app.settings.verifier_env, cell?.env.verifier]));
+}
+
+/** What verifiers, solutions and scripts are told of the arm. */
+export function armVariables(links: Link[]): Variables {
+  const kinds = Object.fromEntries(links.map(({ app, cell }) => [app.name, cell?.kind ?? NONE]));
+  const [only, ...others] = new Set(Object.values(kinds));
+  return {
+    CONNECTOR_EVALS_CONNECTORS_JSON: JSON.stringify(kinds),
+    ...(only !== undefined && others.length === 0 && { CONNECTOR_EVALS_CONNECTOR: only }),
+    CONNECTOR_EVALS_APPS: Object.keys(kinds).join(","),
+  };
+}
+
+/** Keys that were written into the config itself. Harbor allows that, but a plan must not show them. */
+export function pastedKeys(agent: AgentSettings): Variables {
+  const pasted = ([name, value]: [string, string]): boolean =>
+    SECRET_NAME.test(name) && !value.includes("${") && isWorthHiding(value);
+  return Object.fromEntries(Object.entries(agent.env ?? {}).filter(pasted));
+}
+
+function referencesTo(variables: Variables): Variables {
+  return Object.fromEntries(Object.keys(variables).map((name) => [name, `\${${name}}`]));
+}
+
+function serversOf(
+  cells: Cell[],
+  lookUp: VariablePlan["lookUp"],
+): Pick<McpServer, "name" | "transport" | "command" | "args">[] {
+  return cells
+    .flatMap((cell) => cell.servers)
+    .map((server) => ({
+      name: server.name,
+      transport: "stdio",
+      command: server.command ?? wrapperPath(server),
+      args: server.args.map((arg) => expand(arg, lookUp)),
+    }));
+}

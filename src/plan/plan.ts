@@ -1,0 +1,109 @@
+import type { Problem } from "../errors.ts";
+import { hashOf } from "../files.ts";
+import type { Task } from "../project/model.ts";
+import type { Study } from "../project/study.ts";
+import { type Arm, NO_APPS_ARM, NONE, planArms } from "./arms.ts";
+import { appsOf, assign, type Link } from "./assign.ts";
+import { findClashes } from "./clashes.ts";
+import { buildJobConfig, type JobConfig } from "./job-config.ts";
+import { planVariables, type VariablePlan } from "./secrets.ts";
+import { usesOfAgents, usesOfLink, usesOfTask } from "./uses.ts";
+
+export const MAX_TRIALS = 100_000;
+
+export interface Job {
+  name: string;
+  arm: string;
+  links: Link[];
+  /** App to connector. */
+  connectors: Record<string, string>;
+  tasks: Task[];
+  harbor: JobConfig;
+}
+
+export interface Skipped {
+  task: string;
+  arm: string;
+  reason: string;
+}
+
+export interface Plan {
+  arms: string[];
+  baseline: string;
+  jobs: Job[];
+  skipped: Skipped[];
+  trials: number;
+  variables: VariablePlan;
+  /** The study's and the planner's. A plan with any must not run. */
+  problems: Problem[];
+}
+
+type Group = Pick<Job, "arm" | "links" | "tasks">;
+
+export function planRun(study: Study): Plan {
+  const { config, project, placeOf } = study;
+  const problems = [...study.problems];
+  const arms = planArms(study, problems);
+  const { groups, skipped } = groupTasks(study, arms, problems);
+  problems.push(...groups.flatMap(({ links }) => findClashes(links)));
+
+  const links = groups.flatMap((group) => group.links);
+  const uses = [
+    ...links.flatMap(usesOfLink),
+    ...groups.flatMap((group) => group.tasks.flatMap((task) => usesOfTask(task, group.links))),
+    ...usesOfAgents(study),
+  ];
+  const variables = planVariables(uses, [...new Set(links.map(({ app }) => app))], project.env, problems);
+  const jobs = groups.map((group): Job => {
+    const name = jobName(group);
+    const connectors = Object.fromEntries(group.links.map(({ app, cell }) => [app.name, cell?.connector ?? NONE]));
+    return { ...group, name, connectors, harbor: buildJobConfig(name, group.links, group.tasks, study, variables) };
+  });
+
+  const trials = jobs.reduce((sum, job) => sum + job.tasks.length, 0) * config.agents.length * config.n_attempts;
+  if (trials > MAX_TRIALS) {
+    const message = `that makes ${trials} trials, and a run holds at most ${MAX_TRIALS}. Lower n_attempts, or split the study.`;
+    problems.push({ ...placeOf(["n_attempts"]), message });
+  }
+  const used = [...new Set(jobs.map((job) => job.arm))];
+  const baseline = used.find((arm) => arm === config.baseline) ?? used[0] ?? NO_APPS_ARM;
+  return { arms: used, baseline, jobs, skipped, trials, variables, problems };
+}
+
+function groupTasks(study: Study, arms: Arm[], problems: Problem[]): { groups: Group[]; skipped: Skipped[] } {
+  const groups = new Map<string, Group>();
+  const skipped: Skipped[] = [];
+  const add = (arm: string, links: Link[], task: Task): void => {
+    const key = JSON.stringify([arm, links.map(({ app }) => app.name)]);
+    const group = groups.get(key) ?? { arm, links, tasks: [] };
+    group.tasks.push(task);
+    groups.set(key, group);
+  };
+  const tasks = study.tasks.map((task) => ({ task, apps: appsOf(task, study, problems) }));
+  for (const arm of arms) {
+    for (const { task, apps } of tasks) {
+      if (!apps?.length) continue;
+      const assignment = assign(task, apps, arm, study);
+      if ("links" in assignment) add(arm.name, assignment.links, task);
+      else if ("skipped" in assignment) skipped.push({ task: task.name, arm: arm.name, reason: assignment.skipped });
+      else problems.push(...assignment.problems);
+    }
+  }
+  for (const { task, apps } of tasks) if (apps?.length === 0) add(NO_APPS_ARM, [], task);
+  if (arms.length === 0 && tasks.some(({ apps }) => apps?.length)) {
+    problems.push({
+      ...study.placeOf([]),
+      message: "no connector is chosen. Add `connectors: [mcp, cli]`, or pass --connector mcp.",
+    });
+  }
+  return { groups: [...groups.values()], skipped };
+}
+
+/** A folder's name that depends on nothing but the arm and the apps, so that it is the same when a run grows. */
+function jobName({ arm, links }: Group): string {
+  const full = [arm, ...links.map(({ app }) => app.name)].join("--");
+  const safe = full.replace(/[^\w.+=,-]/g, "_").slice(0, 120);
+  return safe === full && full.split("--").length === links.length + 1
+    ? full
+    : `${safe}-${hashOf(JSON.stringify([arm, full])).slice(0, 6)}`;
+}

@@ -1,0 +1,88 @@
+import type { Problem } from "../errors.ts";
+import type { App } from "../project/model.ts";
+import { expand, type Reference, referencesIn } from "../project/references.ts";
+import { isWorthHiding, looksLikeToken } from "../secrets/shape.ts";
+import type { Use } from "./uses.ts";
+
+export interface Secret {
+  /** Absent if it is not set, or is made anew for each trial. */
+  value: string | undefined;
+  /** Empty for a model's or a judge's key, which the sandbox needs as it is. */
+  apps: string[];
+}
+
+export interface VariablePlan {
+  secrets: Map<string, Secret>;
+  /** Variables that are not set. They stop a run, but not its preview. */
+  missing: Problem[];
+  /** Gives ordinary values, and leaves secrets as references. */
+  lookUp(reference: Reference): string | undefined;
+}
+
+export const SECRET_NAME = /TOKEN|KEY|SECRET|PASSWORD/i;
+const MODEL_KEY =
+  /^(ANTHROPIC|OPENAI|OPENROUTER|GEMINI|AZURE|DEEPSEEK|GROQ|MISTRAL|XAI|TOGETHER|FIREWORKS)_\w*(KEY|TOKEN)$/;
+
+/** Decides which of the variables that a run mentions are secrets, and whose. */
+export function planVariables(
+  uses: Use[],
+  apps: App[],
+  env: Record<string, string>,
+  problems: Problem[],
+): VariablePlan {
+  const secrets = new Map<string, Secret>();
+  const missing = new Map<string, Problem>();
+  const generated = new Set(apps.flatMap((app) => Object.keys(app.settings.server?.tokens ?? {})));
+  // Cells come first, so that a task's script borrows a secret that an app already owns.
+  const ordered = [
+    ...uses.filter((use) => use.role !== "task script"),
+    ...uses.filter((use) => use.role === "task script"),
+  ];
+  for (const use of ordered) {
+    if (holdsPastedToken(use, apps)) {
+      problems.push({
+        ...use.place(),
+        message: `${use.key} holds a token itself. Move it to .env, and write \${NAME} here.`,
+      });
+    }
+    for (const { name, fallback } of referencesIn(use.text)) {
+      const given = env[name] ?? fallback;
+      if (given === undefined && !generated.has(name) && !missing.has(name)) {
+        missing.set(name, { ...use.place(), message: `${name} is not set. Add ${name}=... to .env, or export it.` });
+      }
+      const value = given && cleanToken(given);
+      const claimants = apps.filter((app) => claims(app, name, value)).map((app) => app.name);
+      const named = SECRET_NAME.test(name) || (SECRET_NAME.test(use.key) && use.text === `\${${name}}`);
+      const harmlessDefault =
+        env[name] === undefined && value !== undefined && !isWorthHiding(value) && !generated.has(name);
+      if (harmlessDefault || !(named || claimants.length > 0 || use.role === "credential header")) continue;
+      const known = [...(secrets.get(name)?.apps ?? []), ...claimants];
+      const borrowed = use.role === "task script" && known.length > 0;
+      const forJudge = use.role === "verifier" && MODEL_KEY.test(name);
+      secrets.set(name, { value, apps: [...new Set([...known, ...(borrowed || forJudge ? [] : use.apps)])] });
+    }
+  }
+  return {
+    secrets,
+    missing: [...missing.values()],
+    lookUp: ({ name, fallback }) => (secrets.has(name) ? undefined : (env[name] ?? fallback)),
+  };
+}
+
+/** A token as it was meant, when it was pasted with quotes, spaces or a line end. */
+export function cleanToken(value: string): string {
+  return value.trim().replace(/^["'“‘]\s*(.*?)\s*["'”’]$/s, "$1");
+}
+
+function claims({ settings }: App, name: string, value: string | undefined): boolean {
+  const listed = settings.secrets.includes(name) || settings.server?.tokens[name] !== undefined;
+  return listed || (value !== undefined && looksLikeToken(value, settings.token_prefixes));
+}
+
+function holdsPastedToken({ text, role }: Use, apps: App[]): boolean {
+  const literal = expand(text, ({ fallback }) => ` ${fallback ?? ""} `);
+  if (role === "credential header" && isWorthHiding(literal.replace(/^\s*(Bearer|Basic|Token)\b/i, "").trim()))
+    return true;
+  const words = literal.split(/[^\w.-]+/);
+  return apps.some(({ settings }) => words.some((word) => looksLikeToken(word, settings.token_prefixes)));
+}

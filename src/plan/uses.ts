@@ -1,0 +1,82 @@
+import type { Problem } from "../errors.ts";
+import { isCredentialHeader } from "../gateway/hosts.ts";
+import type { KeyPath, Source, Task, Variables } from "../project/model.ts";
+import type { Study } from "../project/study.ts";
+import type { Link } from "./assign.ts";
+
+/** One value in the project that may mention variables. */
+export interface Use {
+  text: string;
+  /** The variable or header that it is the value of. */
+  key: string;
+  role: "cell" | "url" | "credential header" | "verifier" | "task script" | "harbor";
+  /** The apps that a secret in it is taken to be for. */
+  apps: string[];
+  place(): Omit<Problem, "message">;
+}
+
+export function usesOfLink({ app, cell }: Link): Use[] {
+  const apps = [app.name];
+  const table = (source: Source, path: KeyPath, values: Variables, role: Use["role"]): Use[] =>
+    usesIn(source, path, values, role, apps);
+  const shared = [
+    ...table(app.source, ["verifier_env"], app.settings.verifier_env, "verifier"),
+    ...table(app.source, ["server", "env"], app.settings.server?.env ?? {}, "verifier"),
+  ];
+  if (cell === undefined) return shared;
+  const { source, env } = cell;
+  const inServers = [...cell.servers, ...cell.clientServers].flatMap(({ url, command, args, headers }, index) => {
+    const path = ["mcp_servers", index];
+    return [
+      ...table(
+        source,
+        path,
+        url === undefined ? { command: [command, ...args].join(" ") } : { url },
+        url === undefined ? "cell" : "url",
+      ),
+      ...table(source, [...path, "headers"], headers, "cell").map(
+        (use): Use => (isCredentialHeader(use.key) ? { ...use, role: "credential header" } : use),
+      ),
+    ];
+  });
+  return [
+    ...inServers,
+    ...table(source, ["environment_env"], env.agent, "cell"),
+    ...table(source, ["setup_env"], env.setup, "cell"),
+    ...table(source, ["teardown_env"], env.teardown, "cell"),
+    ...table(source, ["verifier_env"], env.verifier, "verifier"),
+    ...shared,
+  ];
+}
+
+export function usesOfTask(task: Task, links: Link[]): Use[] {
+  const apps = links.map(({ app }) => app.name);
+  return [
+    ...usesIn(task.source, ["connector_evals", "env"], task.scriptEnv, "task script", apps),
+    ...task.harborEnv.flatMap(({ path, variables }) => usesIn(task.source, path, variables, "harbor", [])),
+  ];
+}
+
+export function usesOfAgents({ config, placeOf }: Study): Use[] {
+  return config.agents.flatMap((agent, index) =>
+    Object.entries({ ...agent.env, base_url: agent.base_url ?? "", model_name: agent.model_name ?? "" }).map(
+      ([key, text]): Use => ({
+        text,
+        key,
+        role: "harbor",
+        apps: [],
+        place: () => placeOf(["agents", index, "env", key]),
+      }),
+    ),
+  );
+}
+
+function usesIn(source: Source, path: KeyPath, values: Variables, role: Use["role"], apps: string[]): Use[] {
+  return Object.entries(values).map(([key, text]) => ({
+    text,
+    key,
+    role,
+    apps,
+    place: () => ({ file: source.file, line: source.lineOf([...path, key]) }),
+  }));
+}
