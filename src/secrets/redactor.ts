@@ -1,0 +1,43 @@
+import type { Transform } from "node:stream";
+import { formsOf, toBytes } from "./forms.ts";
+import { createReplacer, type Search } from "./replacer.ts";
+import { isWorthHiding } from "./shape.ts";
+
+export const REDACTED = "[REDACTED]";
+
+export interface Redactions {
+  values: string[];
+  prefixes: string[];
+}
+
+export interface Redactor {
+  text(text: string): string;
+  stream(): Transform;
+}
+
+/** Hides exact values, in every form, and whatever has a vendor's prefix and a token's tail. */
+export function createRedactor(redactions: Redactions): Redactor {
+  const replacer = createReplacer(searchFor(redactions), marker);
+  return {
+    text(text: string): string {
+      const bytes = toBytes(text);
+      const redacted = replacer.bytes(bytes);
+      return redacted === bytes ? text : Buffer.from(redacted, "latin1").toString();
+    },
+    stream: replacer.stream,
+  };
+}
+
+export function searchFor({ values, prefixes }: Redactions): Search {
+  const hidden = values.map((value) => value.trim()).filter(isWorthHiding);
+  return { literals: hidden.flatMap(formsOf), prefixes };
+}
+
+/** Hides a match at the same length. Digits stay digits, since they may be a JSON number. */
+export function mask(match: string): string {
+  return (/^\d+$/.test(match) ? "9" : "*").repeat(match.length);
+}
+
+export function marker(match: string): string {
+  return /^\d+$/.test(match) ? mask(match) : REDACTED;
+}

@@ -1,0 +1,95 @@
+import { Transform } from "node:stream";
+import { toBytes } from "./forms.ts";
+import { MAX_TOKEN_TAIL, TOKEN_TAIL } from "./shape.ts";
+
+/** What to find. All strings here are strings of bytes (latin1), so input need not be UTF-8. */
+export interface Search {
+  literals: string[];
+  prefixes: string[];
+}
+
+export interface Replacer {
+  bytes(input: string): string;
+  stream(): Transform;
+}
+
+/** Enough of what came before a match to see a `\u123` that it would cut. */
+const CONTEXT = 5;
+
+/** Replaces literals and tokens. A stream holds back only an end that could still grow into a match. */
+export function createReplacer(search: Search, replace: (match: string) => string): Replacer {
+  const literals = [...new Set(search.literals)].filter(Boolean).sort((a, b) => b.length - a.length);
+  const prefixes = [...new Set(search.prefixes)].filter(Boolean).map(toBytes);
+  const tokens = prefixes.length > 0 ? [`(?:${prefixes.map(prefixPattern).join("|")})${TOKEN_TAIL}`] : [];
+  const pattern = new RegExp([...literals.map(escapeRegExp), ...tokens].join("|") || "(?!)", "g");
+  const findOpenEnd = openEndFinder(literals, prefixes);
+
+  function scan(text: string, start: number, last: boolean): { output: string; end: number } {
+    let output = "";
+    let cursor = start;
+    let end = last ? text.length : findOpenEnd(text, start);
+    pattern.lastIndex = start;
+    for (let match = pattern.exec(text); match !== null && match.index < end; match = pattern.exec(text)) {
+      output += text.slice(cursor, match.index) + keepEscape(text, match, replace(match[0]));
+      cursor = pattern.lastIndex;
+      if (cursor > end) end = findOpenEnd(text, cursor);
+    }
+    return { output: output + text.slice(cursor, end), end };
+  }
+
+  function stream(): Transform {
+    let before = "";
+    let held = "";
+    function take(chunk: string, last: boolean): Buffer | undefined {
+      const text = before + held + chunk;
+      const { output, end } = scan(text, before.length, last);
+      before = text.slice(Math.max(0, end - CONTEXT), end);
+      held = text.slice(end);
+      return output === "" ? undefined : Buffer.from(output, "latin1");
+    }
+    return new Transform({
+      transform: (chunk: Buffer, _encoding, done) => done(null, take(chunk.toString("latin1"), false)),
+      flush: (done) => done(null, take("", true)),
+    });
+  }
+
+  return { bytes: (input) => scan(input, 0, true).output, stream };
+}
+
+/** The result gives the first place from which the rest of a text is the start of a possible match. */
+function openEndFinder(literals: string[], prefixes: string[]): (text: string, from: number) => number {
+  const byFirst = new Map<string, string[]>();
+  for (const word of [...literals, ...prefixes])
+    byFirst.set(word.charAt(0), [...(byFirst.get(word.charAt(0)) ?? []), word]);
+  const reach = Math.max(literals[0]?.length ?? 0, ...prefixes.map((prefix) => prefix.length + MAX_TOKEN_TAIL));
+  return (text, from) => {
+    for (let index = Math.max(from, text.length - reach); index < text.length; index++) {
+      const words = byFirst.get(text.charAt(index));
+      if (words === undefined) continue;
+      const rest = text.slice(index);
+      if (words.some((word) => word.length > rest.length && word.startsWith(rest))) return index;
+      if (prefixes.some((prefix) => rest.startsWith(prefix) && /^[\w-]*$/.test(rest.slice(prefix.length))))
+        return index;
+    }
+    return text.length;
+  };
+}
+
+/** A match that starts inside a JSON escape, as `ntn_` does in `\ntn_`, leaves the escape whole. */
+function keepEscape(text: string, match: RegExpExecArray, replacement: string): string {
+  const open = /\\(u[\da-f]{0,3})?$/i.exec(text.slice(Math.max(0, match.index - CONTEXT), match.index));
+  if (open === null) return replacement;
+  const rest = open[1] === undefined ? /^(u[\da-fA-F]{4}|[bfnrt/])/ : new RegExp(`^[\\da-fA-F]{${5 - open[1].length}}`);
+  const kept = rest.exec(match[0])?.[0] ?? "";
+  return kept + (replacement.length === match[0].length ? replacement.slice(kept.length) : replacement);
+}
+
+/** A prefix as short as `sk-` also ends words, such as `task-`. */
+function prefixPattern(prefix: string): string {
+  const escaped = escapeRegExp(prefix);
+  return prefix.length > 3 ? escaped : `${escaped}(?<!(?<!\\\\)[a-z]${escaped})`;
+}
+
+function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}
