@@ -1,0 +1,20 @@
+import { type Command, InvalidArgumentError } from "commander";
+
+export interface GateFlags {
+  failUnder?: number;
+  against?: string;
+}
+
+export function addGateFlags(command: Command): Command {
+  return command
+    .option("--fail-under <rate>", "exit 1 if an arm's pass rate is under this, such as 0.9 or 90%", parseRate)
+    .option("--against <dir>", "exit 1 if an arm passes significantly less often than in that earlier run");
+}
+
+function parseRate(text: string): number {
+  // Shifting the exponent keeps 57% exactly equal to 0.57, which dividing by 100 does not promise.
+  const rate = /^(\d+\.?\d*|\.\d+)%?$/.test(text) ? Number(text.replace("%", "e-2")) : Number.NaN;
+  if (!(rate <= 1))
+    throw new InvalidArgumentError("Give a rate from 0 to 1, such as 0.9, or a percentage, such as 90%.");
+  return rate;
+}

@@ -1,0 +1,77 @@
+import type { AppUse, StoredTrial } from "../../meter/record.ts";
+import { type Group, groupBy, groupsOf, subjectOf } from "../groups.ts";
+import type { ArmSummary } from "../model.ts";
+import { known, mean, meanOfKnown, sumOfKnown } from "../statistics/basics.ts";
+import { chanceAllPass, estimateRate } from "../statistics/rate.ts";
+import { callsOf, countOutcomes, isControl, isScored } from "./trials.ts";
+
+/** One arm's figures for one agent and model. `k` is the number of attempts that pass^k asks for. */
+export function summarizeArm(trials: Group<StoredTrial>, k: number): ArmSummary {
+  const scored = trials.filter(isScored);
+  const tasks = groupsOf(scored, (trial) => trial.task).map(countOutcomes);
+  const chances = tasks.filter((task) => task.scored >= k).map((task) => chanceAllPass(task, k));
+  const rate = estimateRate(tasks);
+  const costs = scored.map(({ usage }) => usage.cost_usd);
+  const tokens = scored.map(({ usage }) => usage.input_tokens);
+  const times = scored.map(({ seconds }) => seconds.agent);
+  const calls = scored.map((trial) => callsOf(trial));
+  const meanCost = meanOfKnown(costs);
+  const escapes = trials.flatMap((trial) => trial.escapes);
+  const skills = scored.flatMap(({ apps }) => apps.map((app) => app.skill_read)).filter((read) => read !== null);
+  const perTrial = (field: (app: AppUse) => number | null): number | null =>
+    meanOfKnown(scored.map(({ apps }) => sumOfKnown(apps.map(field))));
+  const stopped = scored.flatMap((trial) => trial.limit ?? []);
+  return {
+    arm: trials[0].arm,
+    ...subjectOf(trials[0]),
+    control: trials.every(isControl),
+    ...countOutcomes(trials),
+    tasks: tasks.length,
+    pass_rate: rate,
+    pass_all: k > 1 && chances.length > 0 ? { k, value: mean(chances), tasks: chances.length } : null,
+    mean_reward: meanOfKnown(scored.map((trial) => trial.reward)),
+    mean_rewards: namedRewards(scored),
+    partial_rewards: scored.filter(({ reward }) => reward !== null && reward > 0 && reward < 1).length,
+    mean_cost_usd: meanCost,
+    cost_per_pass_usd: meanCost !== null && rate && rate.value > 0 ? meanCost / rate.value : null,
+    total_cost_usd: sumOfKnown(trials.map(({ usage }) => usage.cost_usd)),
+    error_cost_usd: sumOfKnown(trials.filter((trial) => !isScored(trial)).map(({ usage }) => usage.cost_usd)),
+    cost_estimated: trials.some(({ usage }) => usage.cost_estimated),
+    mean_input_tokens: meanOfKnown(tokens),
+    mean_cached_tokens: meanOfKnown(scored.map(({ usage }) => usage.cached_tokens)),
+    mean_output_tokens: meanOfKnown(scored.map(({ usage }) => usage.output_tokens)),
+    mean_turns: meanOfKnown(scored.map(({ usage }) => usage.turns)),
+    mean_agent_seconds: meanOfKnown(times),
+    mean_connector_calls: meanOfKnown(calls),
+    measured: {
+      cost: known(costs).length,
+      tokens: known(tokens).length,
+      time: known(times).length,
+      calls: known(calls).length,
+    },
+    connector_calls: sumOfKnown(calls),
+    failed_calls: sumOfKnown(scored.map((trial) => callsOf(trial, "failures"))),
+    escapes_succeeded: escapes.filter((attempt) => attempt.succeeded).length,
+    escapes_blocked: escapes.filter((attempt) => !attempt.succeeded).length,
+    mean_tool_count: perTrial((app) => app.tool_count),
+    mean_schema_bytes: perTrial((app) => app.schema_bytes),
+    skill_read: skills.length > 0 ? { read: skills.filter(Boolean).length, of: skills.length } : null,
+    limits: Object.fromEntries(groupsOf(stopped, String).map((limits) => [limits[0], limits.length])),
+  };
+}
+
+/** The median number of scored attempts at a task, so that one k serves every arm and one error does not lower it. */
+export function usualAttempts(trials: StoredTrial[]): number {
+  const sizes = groupsOf(trials.filter(isScored), ({ arm, task }) => `${arm}\0${task}`).map((group) => group.length);
+  return sizes.sort((a, b) => a - b)[Math.floor((sizes.length - 1) / 2)] ?? 1;
+}
+
+function namedRewards(trials: StoredTrial[]): ArmSummary["mean_rewards"] {
+  const scores = trials.flatMap((trial) => Object.entries(trial.rewards ?? {})).filter(([name]) => name !== "reward");
+  return Object.fromEntries(
+    [...groupBy(scores, ([name]) => name)].map(([name, group]) => [
+      name,
+      { value: mean(group.map(([, score]) => score)), trials: group.length },
+    ]),
+  );
+}

@@ -1,0 +1,126 @@
+import type { StoredTrial } from "../../meter/record.ts";
+import { count, dollars, list, shorten } from "../format.ts";
+import { distinct, groupBy, groupsOf, ofSubject, subjectName } from "../groups.ts";
+import type { Note, Subject, Summary } from "../model.ts";
+import { sumOfKnown } from "../statistics/basics.ts";
+import { wasGuessed } from "./tasks.ts";
+
+type Figures = Omit<Summary, "notes">;
+
+/** What a reader must know before acting on the figures. */
+export function composeNotes(figures: Figures, trials: StoredTrial[], historyCost: number): Note[] {
+  const bySubject = (notes: (subject: Subject) => string[]): string[] =>
+    figures.answers.flatMap((subject) =>
+      notes(subject).map((text) => (figures.answers.length > 1 ? `${subjectName(subject)}: ${text}` : text)),
+    );
+  const warnings = [
+    ...bySubject((subject) => [...unevenErrors(figures, subject), ...mixedHarnesses(ofSubject(trials, subject))]),
+    ...guessed(trials),
+    ...trialWarnings(trials),
+  ];
+  const background = [
+    ...bySubject((subject) => [...unequalTasks(figures, subject), ...partlyMeasured(figures, subject)]),
+    ...skipped(figures),
+    ...spending(figures, historyCost),
+    ...evidence(trials),
+  ];
+  return [
+    ...warnings.map((text): Note => ({ level: "warning", text })),
+    ...background.map((text): Note => ({ level: "info", text })),
+  ];
+}
+
+function unevenErrors({ comparisons, arms }: Figures, subject: Subject): string[] {
+  const shaky = ofSubject(comparisons, subject).filter((comparison) => comparison.errors_could_change_verdict);
+  if (shaky.length === 0) return [];
+  const tallies = ofSubject(arms, subject).map(({ arm, errors, trials }) => `${arm} ${errors}/${trials}`);
+  const names = list(shaky.map(({ arm }) => arm));
+  return [`Errors could change the verdict on ${names} (errors: ${tallies.join(", ")}). Run them again.`];
+}
+
+function mixedHarnesses(trials: StoredTrial[]): string[] {
+  const varying = (what: string, read: (trial: StoredTrial) => string | null | undefined): string[] => {
+    const values = groupBy(trials.filter(read), (trial) => read(trial) ?? "");
+    if (values.size < 2) return [];
+    const uses = [...values].map(([value, group]) => `${value} (${list(distinct(group.map(({ arm }) => arm)))})`);
+    return [`Trials differ in ${what}, which can change results and cost: ${list(uses)}.`];
+  };
+  const settings = distinct(trials.flatMap((trial) => Object.keys(trial.settings)));
+  // A trial that broke early records no settings, which is not the same as leaving one unset.
+  const setting = (name: string, trial: StoredTrial): string | undefined =>
+    trial.settings[name] ?? (trial.outcome === "error" ? undefined : "unset");
+  return [
+    ...varying("the harness's version", (trial) => trial.agent_version),
+    ...settings.flatMap((name) => varying(`the setting ${name}`, (trial) => setting(name, trial))),
+  ];
+}
+
+function guessed(trials: StoredTrial[]): string[] {
+  const tasks = distinct(
+    trials.filter((trial) => !trial.marked_guessable && wasGuessed(trial)).map(({ task }) => task),
+  );
+  return tasks.length === 0 ? [] : [`Passed with no connector call, so guessable: ${list(tasks)}.`];
+}
+
+function trialWarnings(trials: StoredTrial[]): string[] {
+  const warned = trials.filter((trial) => trial.warnings.length > 0);
+  const [first] = warned;
+  if (!first) return [];
+  const example = shorten(first.warnings.join("; "), 200);
+  return [`${count(warned.length, "trial")} had a fault that changes no score, such as: ${example}`];
+}
+
+function unequalTasks({ tasks, arms }: Figures, subject: Subject): string[] {
+  const armCount = ofSubject(arms, subject).filter((arm) => arm.scored > 0).length;
+  const partial = ofSubject(tasks, subject).filter(
+    (task) => task.arms.filter((arm) => arm.scored > 0).length % armCount > 0,
+  );
+  if (partial.length === 0) return [];
+  const names = list(partial.map(({ task }) => task));
+  return [`Not scored under every arm: ${names}. Pass rates cover different tasks; comparisons use only shared ones.`];
+}
+
+function partlyMeasured({ arms }: Figures, subject: Subject): string[] {
+  return (["cost", "tokens", "time", "calls"] as const).flatMap((what) => {
+    const tallies = ofSubject(arms, subject)
+      .filter(({ measured, scored }) => measured[what] > 0 && measured[what] < scored)
+      .map(({ arm, measured, scored }) => `${arm} ${measured[what]}/${scored}`);
+    return tallies.length === 0 ? [] : [`Mean ${what}: known for only some trials (${tallies.join(", ")}).`];
+  });
+}
+
+function skipped(figures: Figures): string[] {
+  return groupsOf(figures.skipped, ({ task, reason }) => `${task}\0${reason}`).length > 5
+    ? groupsOf(figures.skipped, ({ arm }) => arm).map(
+        (group) => `Skipped under ${group[0].arm}: ${list(group.map(({ task }) => task))}.`,
+      )
+    : groupsOf(figures.skipped, ({ task, reason }) => `${task}\0${reason}`).map(
+        (group) => `Skipped ${group[0].task} under ${list(group.map(({ arm }) => arm))}: ${group[0].reason}`,
+      );
+}
+
+function spending({ arms }: Figures, historyCost: number): string[] {
+  const total = (sumOfKnown(arms.map((arm) => arm.total_cost_usd)) ?? 0) + historyCost;
+  const onErrors = sumOfKnown(arms.map((arm) => arm.error_cost_usd)) ?? 0;
+  const outside = [
+    ...(onErrors > 0 ? [`${dollars(onErrors)} on errors`] : []),
+    ...(historyCost > 0 ? [`${dollars(historyCost)} on trials that were run again`] : []),
+  ];
+  const share = outside.length > 0 ? `, with ${list(outside)}, which the means leave out` : "";
+  return [
+    ...(total > 0 ? [`Known spending: ${dollars(total)}${share}.`] : []),
+    ...(arms.some((arm) => arm.cost_estimated) ? ["A cost marked ~ is estimated from tokens and list prices."] : []),
+  ];
+}
+
+function evidence(trials: StoredTrial[]): string[] {
+  const scored = trials.filter((trial) => trial.outcome !== "error");
+  const say = (kind: StoredTrial["evidence"], text: string): string[] => {
+    const number = scored.filter((trial) => trial.evidence === kind).length;
+    return number === 0 ? [] : [`Evidence: for ${number} of ${count(scored.length, "scored trial")}, ${text}.`];
+  };
+  return [
+    ...say("trajectory", "calls and escapes come from the trajectory alone, which misses what a script does inside"),
+    ...say("none", "there is no record of calls, so escapes cannot be ruled out"),
+  ];
+}

@@ -1,0 +1,31 @@
+import type { StoredTrial } from "../../meter/record.ts";
+import { distinct, groupsOf, subjectOf } from "../groups.ts";
+import type { TaskResult, TaskSummary } from "../model.ts";
+import { callsOf, countOutcomes, isControl } from "./trials.ts";
+
+/** Each task under each arm that ran it, for one agent and model. */
+export function summarizeTasks(trials: StoredTrial[]): TaskSummary[] {
+  return groupsOf(trials, (trial) => trial.task)
+    .map((group) => {
+      const arms = groupsOf(group, (trial) => trial.arm);
+      const rates = arms.filter(([first]) => !isControl(first)).map((arm) => resultOf(arm[0].arm, arm).pass_rate);
+      return {
+        task: group[0].task,
+        ...subjectOf(group[0]),
+        differs: distinct(rates).length > 1,
+        guessable: group.some((trial) => trial.marked_guessable || wasGuessed(trial)),
+        arms: arms.map((arm) => resultOf(arm[0].arm, arm)),
+      };
+    })
+    .sort((a, b) => (a.task < b.task ? -1 : 1));
+}
+
+/** The trial passed without a call to any of its apps. */
+export function wasGuessed(trial: StoredTrial): boolean {
+  return trial.outcome === "passed" && (isControl(trial) || (trial.apps.length > 0 && callsOf(trial) === 0));
+}
+
+function resultOf(arm: string, trials: StoredTrial[]): TaskResult {
+  const counts = countOutcomes(trials);
+  return { arm, ...counts, pass_rate: counts.scored > 0 ? counts.passed / counts.scored : null };
+}

@@ -1,0 +1,48 @@
+import type { StoredTrial } from "../../meter/record.ts";
+import { subjectOf } from "../groups.ts";
+import type { Counts, TrialSummary } from "../model.ts";
+import { sum } from "../statistics/basics.ts";
+
+export function summarizeTrial(trial: StoredTrial): TrialSummary {
+  return {
+    dir: trial.dir,
+    task: trial.task,
+    arm: trial.arm,
+    ...subjectOf(trial),
+    attempt: trial.attempt,
+    outcome: trial.outcome,
+    reward: trial.reward,
+    rewards: trial.rewards,
+    connector_calls: callsOf(trial),
+    escapes: trial.escapes.length,
+    escape_attempts: trial.escapes,
+    tools: trial.apps.flatMap(({ app, tools }) => tools.map((tool) => ({ app, ...tool }))),
+    ...trial.usage,
+    seconds: trial.seconds,
+    error: trial.error,
+    limit: trial.limit,
+    warnings: trial.warnings,
+    evidence: trial.evidence,
+    finished_at: trial.finished_at,
+  };
+}
+
+export function countOutcomes(trials: StoredTrial[]): Counts {
+  const counts = { passed: 0, failed: 0, escaped: 0, error: 0 };
+  for (const { outcome } of trials) counts[outcome]++;
+  const { error, ...scored } = counts;
+  return { trials: trials.length, ...scored, errors: error, scored: trials.length - error };
+}
+
+export function isScored(trial: StoredTrial): boolean {
+  return trial.outcome !== "error";
+}
+
+export function isControl({ arm, connectors }: StoredTrial): boolean {
+  const names = Object.values(connectors);
+  return names.length === 0 ? arm === "none" : names.every((name) => name === "none");
+}
+
+export function callsOf(trial: StoredTrial, what: "calls" | "failures" = "calls"): number | null {
+  return trial.evidence === "none" ? null : sum(trial.apps.flatMap((app) => app.tools.map((tool) => tool[what])));
+}

@@ -1,0 +1,174 @@
+import type { ErrorCause, Escape, Outcome, ToolUse, TrialError, TrialRecord, Usage } from "../meter/record.ts";
+
+/** Every figure of a report, as `--format json` prints it. What is unknown is null, never zero. */
+export interface Summary {
+  answers: Answer[];
+  arms: ArmSummary[];
+  comparisons: Comparison[];
+  tasks: TaskSummary[];
+  errors: ErrorGroup[];
+  escapes: EscapeGroup[];
+  tools: ToolSummary[];
+  skipped: Skipped[];
+  notes: Note[];
+  trials: TrialSummary[];
+}
+
+/** Arms are compared for each agent and model apart. */
+export interface Subject {
+  agent: string;
+  model: string | null;
+}
+
+export interface Answer extends Subject {
+  baseline: string;
+  text: string;
+}
+
+/** A value and its 95% interval. */
+export interface Estimate {
+  value: number;
+  low: number;
+  high: number;
+}
+
+/** A ratio has no natural bounds, so one task gives it no interval. */
+export interface Ratio {
+  value: number;
+  low: number | null;
+  high: number | null;
+  tasks: number;
+}
+
+export interface Counts {
+  trials: number;
+  passed: number;
+  failed: number;
+  escaped: number;
+  errors: number;
+  /** The trials that are not errors. Rates and means are over these. */
+  scored: number;
+}
+
+export interface ArmSummary extends Subject, Counts {
+  arm: string;
+  /** The arm has no connector at all. */
+  control: boolean;
+  tasks: number;
+  pass_rate: Estimate | null;
+  pass_all: { k: number; value: number; tasks: number } | null;
+  mean_reward: number | null;
+  mean_rewards: Record<string, { value: number; trials: number }>;
+  partial_rewards: number;
+  mean_cost_usd: number | null;
+  cost_per_pass_usd: number | null;
+  total_cost_usd: number | null;
+  error_cost_usd: number | null;
+  cost_estimated: boolean;
+  mean_input_tokens: number | null;
+  mean_cached_tokens: number | null;
+  mean_output_tokens: number | null;
+  mean_turns: number | null;
+  mean_agent_seconds: number | null;
+  mean_connector_calls: number | null;
+  /** How many scored trials each mean rests on. */
+  measured: { cost: number; tokens: number; time: number; calls: number };
+  connector_calls: number | null;
+  failed_calls: number | null;
+  escapes_succeeded: number;
+  escapes_blocked: number;
+  mean_tool_count: number | null;
+  mean_schema_bytes: number | null;
+  skill_read: { read: number; of: number } | null;
+  limits: Record<string, number>;
+}
+
+export type Verdict = "better" | "worse" | "no clear difference" | "too few to tell";
+
+export interface Comparison extends Subject {
+  arm: string;
+  baseline: string;
+  tasks: number;
+  pass_rate_difference: Estimate | null;
+  /** After Holm's correction. */
+  p_value: number | null;
+  verdict: Verdict;
+  /** Where the verdict is open: about how many tasks in all would show a difference of this size. */
+  needed: { tasks: number; difference: number } | null;
+  errors_could_change_verdict: boolean;
+  cost_ratio: Ratio | null;
+  /** Cheaper is better. */
+  cost_verdict: Verdict;
+  token_ratio: Ratio | null;
+  time_ratio: Ratio | null;
+}
+
+export interface TaskSummary extends Subject {
+  task: string;
+  /** Whether the arms, controls aside, differ in how often they passed, or in whether they could be scored. */
+  differs: boolean;
+  guessable: boolean;
+  arms: TaskResult[];
+}
+
+export interface TaskResult extends Counts {
+  arm: string;
+  pass_rate: number | null;
+}
+
+export interface ErrorGroup extends Subject {
+  arm: string;
+  cause: ErrorCause;
+  trials: number;
+  example: { message: string; dir: string };
+}
+
+export interface EscapeGroup extends Subject, Omit<Escape, "succeeded"> {
+  arm: string;
+  succeeded: number;
+  blocked: number;
+}
+
+export interface ToolSummary extends Subject {
+  arm: string;
+  app: string;
+  name: string;
+  calls: number;
+  failures: number;
+  bytes_out: number;
+  mean_bytes_out: number | null;
+  mean_ms: number | null;
+}
+
+export interface Skipped {
+  task: string;
+  arm: string;
+  reason: string;
+}
+
+/** A warning bears on whether to trust the answer; the rest is background. */
+export interface Note {
+  level: "warning" | "info";
+  text: string;
+}
+
+export interface TrialSummary extends Subject, Usage {
+  dir: string;
+  task: string;
+  arm: string;
+  attempt: number | null;
+  outcome: Outcome;
+  reward: number | null;
+  rewards: Record<string, number> | null;
+  connector_calls: number | null;
+  /** Blocked attempts included. */
+  escapes: number;
+  escape_attempts: Escape[];
+  tools: (ToolUse & { app: string })[];
+  error: TrialError | null;
+  limit: TrialRecord["limit"];
+  warnings: string[];
+  evidence: TrialRecord["evidence"];
+  seconds: TrialRecord["seconds"];
+  finished_at: string | null;
+}

@@ -1,0 +1,106 @@
+import * as format from "../format.ts";
+import { distinct } from "../groups.ts";
+import type { ArmSummary, Comparison, Ratio, Verdict } from "../model.ts";
+import { type Column, ifAny, type Section, section, type Tone } from "./section.ts";
+
+export const VERDICT_TONES: Record<Verdict, Tone | undefined> = {
+  better: "good",
+  worse: "bad",
+  "no clear difference": undefined,
+  "too few to tell": "quiet",
+};
+
+export function armName({ arm, control }: ArmSummary): string {
+  return control ? `${arm} (control)` : arm;
+}
+
+const NAME: Column<ArmSummary> = { head: "arm", align: "left", entry: armName };
+
+export function resultSection(arms: ArmSummary[], showIntervals: boolean): Section[] {
+  const k = arms.find((arm) => arm.pass_all)?.pass_all?.k;
+  const isPartial = arms.some((arm) => arm.partial_rewards > 0);
+  const passAll = ({ pass_all: all, tasks }: ArmSummary): string =>
+    `${format.percent(all?.value ?? null)}${all && all.tasks < tasks ? ` of ${all.tasks}` : ""}`;
+  const columns: Column<ArmSummary>[] = [
+    NAME,
+    { head: "passed", entry: (arm) => `${arm.passed}/${arm.scored}` },
+    { head: "rate [95%]", entry: (arm) => (showIntervals ? format.rateInterval(arm.pass_rate) : undefined) },
+    { head: "tasks", entry: (arm) => String(arm.tasks) },
+    { head: `pass^${k}`, entry: passAll },
+    { head: "reward", entry: (arm) => (isPartial ? format.decimal(arm.mean_reward) : undefined) },
+    { head: "escaped", entry: (arm) => ifAny(arm.escaped, "bad") },
+    { head: "errors", entry: (arm) => ifAny(arm.errors, "warning") },
+    { head: "cost", entry: (arm) => format.cost(arm.mean_cost_usd, arm.cost_estimated) },
+    { head: "cost/pass", entry: (arm) => format.cost(arm.cost_per_pass_usd, arm.cost_estimated) },
+  ];
+  return section("Arms", arms, columns);
+}
+
+export function comparisonSections(comparisons: Comparison[]): Section[] {
+  const name: Column<Comparison> = { head: "arm", align: "left", entry: ({ arm }) => arm };
+  const ratio = (value: Ratio | null, tasks: number): string =>
+    `${format.ratioInterval(value)}${value && value.tasks < tasks ? ` on ${value.tasks}` : ""}`;
+  const baseline = comparisons[0]?.baseline;
+  return [
+    ...section(`Passing, against ${baseline}`, comparisons, [
+      name,
+      { head: "tasks", entry: ({ tasks }) => String(tasks) },
+      { head: "points [95%]", entry: (row) => format.differenceInterval(row.pass_rate_difference) },
+      { head: "verdict", align: "left", entry: ({ verdict }) => ({ text: verdict, tone: VERDICT_TONES[verdict] }) },
+    ]),
+    ...section(`Ratios to ${baseline} [95%]`, comparisons, [
+      name,
+      {
+        head: "cost",
+        entry: (row) => ({ text: ratio(row.cost_ratio, row.tasks), tone: VERDICT_TONES[row.cost_verdict] }),
+      },
+      { head: "tokens", entry: (row) => ratio(row.token_ratio, row.tasks) },
+      { head: "time", entry: (row) => ratio(row.time_ratio, row.tasks) },
+    ]),
+  ];
+}
+
+export function useSections(arms: ArmSummary[]): Section[] {
+  const scores = distinct(arms.flatMap((arm) => Object.keys(arm.mean_rewards))).sort();
+  const score = (name: string): Column<ArmSummary> => ({
+    head: name,
+    entry: ({ mean_rewards, scored }) => {
+      const mean = Object.hasOwn(mean_rewards, name) ? mean_rewards[name] : undefined;
+      return mean ? `${format.decimal(mean.value)}${mean.trials < scored ? ` of ${mean.trials}` : ""}` : format.UNKNOWN;
+    },
+  });
+  // Scores that are all full say no more than "passed" does.
+  const telling = scores.filter((name) => arms.some((arm) => (arm.mean_rewards[name]?.value ?? 1) < 1));
+  return [
+    ...section("Mean per trial", arms, [
+      NAME,
+      { head: "tokens in", entry: (arm) => format.quantity(arm.mean_input_tokens) },
+      { head: "cached", entry: (arm) => format.quantity(arm.mean_cached_tokens) },
+      { head: "out", entry: (arm) => format.quantity(arm.mean_output_tokens) },
+      { head: "turns", entry: (arm) => format.quantity(arm.mean_turns) },
+      { head: "time", entry: (arm) => format.seconds(arm.mean_agent_seconds) },
+      { head: "calls", entry: (arm) => format.quantity(arm.mean_connector_calls) },
+      { head: "tools", entry: (arm) => format.quantity(arm.mean_tool_count) },
+      { head: "schemas", entry: (arm) => format.bytes(arm.mean_schema_bytes) },
+    ]),
+    ...section("Behaviour", arms, [
+      NAME,
+      {
+        head: "failed calls",
+        entry: (arm) => (arm.failed_calls ? `${arm.failed_calls}/${arm.connector_calls}` : undefined),
+      },
+      { head: "skill read", entry: ({ skill_read: skill }) => (skill ? `${skill.read}/${skill.of}` : undefined) },
+      { head: "escapes", entry: (arm) => ifAny(arm.escapes_succeeded, "bad") },
+      { head: "blocked", entry: (arm) => ifAny(arm.escapes_blocked) },
+      {
+        head: "stopped by",
+        align: "left",
+        entry: ({ limits }) =>
+          Object.entries(limits)
+            .map(([limit, trials]) => `${limit} ${trials}`)
+            .join(", "),
+      },
+    ]),
+    ...section("Mean named scores", arms, [NAME, ...telling.map(score)]),
+  ];
+}

@@ -1,0 +1,37 @@
+import { comparesNothing } from "../figures/answer.ts";
+import { ofSubject } from "../groups.ts";
+import type { Subject, Summary } from "../model.ts";
+import { comparisonSections, resultSection, useSections } from "./arms.ts";
+import { errorSection, escapeSection, toolSections } from "./findings.ts";
+import type { Section } from "./section.ts";
+import { taskSection } from "./tasks.ts";
+
+export const NO_TRIALS = "There are no finished trials to report.";
+
+/** The tables of one agent and model, as the terminal and Markdown show them. */
+export function outline(summary: Summary, subject: Subject): Section[] {
+  const arms = ofSubject(summary.arms, subject).map(({ arm }) => arm);
+  return [
+    ...taskSection(ofSubject(summary.tasks, subject), arms, summary.skipped),
+    ...armSections(summary, subject),
+    ...findingSections(summary, subject, 5),
+  ];
+}
+
+export function armSections(summary: Summary, subject: Subject): Section[] {
+  const arms = ofSubject(summary.arms, subject);
+  return [
+    ...resultSection(arms, !comparesNothing(subject.agent)),
+    ...comparisonSections(ofSubject(summary.comparisons, subject)),
+    ...useSections(arms),
+  ];
+}
+
+/** What there is to fix, with at most `most` rows in each ranking. */
+export function findingSections(summary: Summary, subject: Subject, most: number): Section[] {
+  return [
+    ...errorSection(ofSubject(summary.errors, subject)),
+    ...escapeSection(ofSubject(summary.escapes, subject), most),
+    ...toolSections(ofSubject(summary.tools, subject), most),
+  ];
+}

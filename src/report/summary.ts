@@ -1,0 +1,67 @@
+import { InputError } from "../errors.ts";
+import type { StoredTrial } from "../meter/record.ts";
+import { comparesNothing, composeAnswer } from "./figures/answer.ts";
+import { summarizeArm, usualAttempts } from "./figures/arms.ts";
+import { compareArms } from "./figures/comparisons.ts";
+import { groupErrors, groupEscapes, summarizeTools } from "./figures/findings.ts";
+import { composeNotes } from "./figures/notes.ts";
+import { summarizeTasks } from "./figures/tasks.ts";
+import { isControl, summarizeTrial } from "./figures/trials.ts";
+import { distinct, type Group, groupsOf, subjectName, subjectOf } from "./groups.ts";
+import type { Skipped, Summary } from "./model.ts";
+
+export type { Summary } from "./model.ts";
+
+export interface SummaryInput {
+  trials: StoredTrial[];
+  /** The order of the arms. Those that it lacks follow by name. */
+  arms?: string[];
+  baseline?: string;
+  skipped?: Skipped[];
+  /** Spent on trials that were later run again. */
+  historyCost?: number;
+}
+
+/** Computes every figure of a report, once. */
+export function summarize(input: SummaryInput): Summary {
+  const order = distinct([...(input.arms ?? []), ...distinct(input.trials.map((trial) => trial.arm)).sort()]);
+  if (input.baseline !== undefined && !order.includes(input.baseline)) {
+    throw new InputError(`There is no arm "${input.baseline}" to be the baseline. Choose one of: ${order.join(", ")}.`);
+  }
+  const trials = input.trials.toSorted((a, b) => order.indexOf(a.arm) - order.indexOf(b.arm));
+  const subjects = groupsOf(trials, subjectName).sort(([a], [b]) => (subjectName(a) < subjectName(b) ? -1 : 1));
+  const parts = subjects.map((group) => summarizeSubject(group, input.baseline));
+  const arms = subjects.flatMap(byArm);
+  const figures = {
+    answers: parts.flatMap((part) => part.answers),
+    arms: parts.flatMap((part) => part.arms),
+    comparisons: parts.flatMap((part) => part.comparisons),
+    tasks: subjects.flatMap(summarizeTasks),
+    errors: arms.flatMap(groupErrors).sort((a, b) => b.trials - a.trials),
+    escapes: arms.flatMap(groupEscapes).sort((a, b) => b.succeeded - a.succeeded || b.blocked - a.blocked),
+    tools: arms.flatMap(summarizeTools).sort((a, b) => b.bytes_out - a.bytes_out),
+    skipped: input.skipped ?? [],
+    trials: trials.map(summarizeTrial),
+  };
+  const { trials: rows, ...rest } = figures;
+  return { ...rest, notes: composeNotes(figures, trials, input.historyCost ?? 0), trials: rows };
+}
+
+function summarizeSubject(
+  trials: Group<StoredTrial>,
+  chosen?: string,
+): Pick<Summary, "answers" | "arms" | "comparisons"> {
+  const groups = byArm(trials);
+  const baseline =
+    groups.find(([first]) => first.arm === chosen) ?? groups.find(([first]) => !isControl(first)) ?? groups[0];
+  const k = usualAttempts(trials);
+  const arms = groups.map((group) => summarizeArm(group, k)) as Group<Summary["arms"][number]>;
+  const others = comparesNothing(trials[0].agent) ? [] : groups.filter((group) => group !== baseline);
+  const comparisons = compareArms(others, baseline);
+  const answer = { ...subjectOf(trials[0]), baseline: baseline[0].arm, text: composeAnswer(arms, comparisons) };
+  return { answers: [answer], arms, comparisons };
+}
+
+function byArm(trials: Group<StoredTrial>): Group<Group<StoredTrial>> {
+  return groupsOf(trials, (trial) => trial.arm) as Group<Group<StoredTrial>>;
+}

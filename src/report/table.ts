@@ -1,0 +1,41 @@
+import picocolors from "picocolors";
+import { type Paint, renderColumns, wrap } from "./columns.ts";
+import { subjectName } from "./groups.ts";
+import type { Note, Summary } from "./model.ts";
+import { NO_TRIALS, outline } from "./sections/outline.ts";
+import type { Section } from "./sections/section.ts";
+
+/** The report for a terminal. No line is wider than `width`. */
+export function renderTable(summary: Summary, options: { width: number; color: boolean }): string {
+  const width = Math.max(40, options.width);
+  const colors = picocolors.createColors(options.color);
+  const tones = { good: colors.green, bad: colors.red, warning: colors.yellow, quiet: colors.dim };
+  const paint: Paint = (text, tone) => (tone ? tones[tone](text) : text);
+  const prose = (text: string, style: (line: string) => string = String): string[] =>
+    wrap(text, Math.min(width, 100)).map((line) => style(line));
+  const notes = (level: Note["level"]): string[] =>
+    summary.notes
+      .filter((note) => note.level === level)
+      .flatMap(({ text }) =>
+        level === "warning" ? prose(`Warning: ${text}`, colors.yellow) : prose(text, colors.dim),
+      );
+  const table = (section: Section): string[] => [
+    ...prose(section.title, colors.bold),
+    ...renderColumns(section, width, paint),
+    ...section.footnotes.flatMap((text) => prose(text, colors.dim)),
+  ];
+  const blocks = [
+    summary.answers.length === 0 ? [NO_TRIALS] : [],
+    ...summary.answers.map((answer) => [...prose(subjectName(answer), colors.dim), ...prose(answer.text, colors.bold)]),
+    notes("warning"),
+    ...summary.answers.flatMap((subject) => [
+      summary.answers.length > 1 ? prose(`── ${subjectName(subject)} ──`, colors.cyan) : [],
+      ...outline(summary, subject).map(table),
+    ]),
+    notes("info"),
+  ];
+  return `${blocks
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join("\n"))
+    .join("\n\n")}\n`;
+}
