@@ -1,10 +1,11 @@
 import { type Api, text } from "./kit/operation.ts";
 
 export const PAGE_SIZE = 20;
-export const PRIORITIES = ["low", "medium", "high", "urgent"] as const;
+const STATUSES = ["open", "closed"];
+export const PRIORITIES = ["low", "medium", "high", "urgent"];
 
 const key = text("The issue's key, such as TRK-1234.");
-const status = { type: "string", description: "The issue's status.", enum: ["open", "closed"] } as const;
+const status = { type: "string", description: "The issue's status.", enum: STATUSES } as const;
 const priority = { type: "string", description: "The issue's priority.", enum: PRIORITIES } as const;
 const title = text("The issue's title.");
 const body = text("The issue's description.");

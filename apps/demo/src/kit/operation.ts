@@ -4,7 +4,7 @@
 export interface Parameter {
   type: "string" | "integer";
   description: string;
-  enum?: readonly string[];
+  enum?: string[];
   minimum?: number;
   minLength?: number;
 }
@@ -12,7 +12,7 @@ export interface Parameter {
 export interface Operation {
   description: string;
   method: "GET" | "POST" | "PATCH" | "DELETE";
-  /** `{name}` stands for that required parameter. The others go in a GET's query, or else in a JSON body. */
+  /** `{name}` stands for that required parameter. The others go in the JSON body, if there is one, or else in the query. */
   path: string;
   required?: Record<string, Parameter>;
   optional?: Record<string, Parameter>;
@@ -34,12 +34,28 @@ export type Handlers<Described extends Operations> = {
   ) => unknown;
 };
 
+type InputSchema = {
+  type: "object";
+  properties: Record<string, Parameter>;
+  required: string[];
+  additionalProperties: false;
+};
+
 type Values<Parameters> = {
   -readonly [Name in keyof Parameters]: Parameters[Name] extends { type: "integer" } ? number : string;
 };
 
 export function parametersOf(operation: Operation): Record<string, Parameter> {
   return { ...operation.required, ...operation.optional };
+}
+
+export function schemaOf(operation: Operation): InputSchema {
+  const required = Object.keys(operation.required ?? {});
+  return { type: "object", properties: parametersOf(operation), required, additionalProperties: false };
+}
+
+export function hasBody({ method }: Operation): boolean {
+  return method === "POST" || method === "PATCH";
 }
 
 export function text(description: string): Parameter & { type: "string" } {

@@ -1,6 +1,6 @@
 import { appendFileSync } from "node:fs";
-import * as z from "zod/mini";
-import { type Api, type Handlers, type Operation, type Operations, type Parameter, parametersOf } from "./operation.ts";
+import { Validator } from "@cfworker/json-schema";
+import { type Api, type Handlers, type Operation, type Operations, schemaOf } from "./operation.ts";
 import { Refusal } from "./refusal.ts";
 
 export interface LogEntry {
@@ -52,18 +52,7 @@ export function createService<Described extends Operations>(
 }
 
 function checked(operation: Operation, input: unknown): unknown {
-  const shape = Object.entries(parametersOf(operation)).map(([name, parameter]) => {
-    const schema = schemaOf(parameter);
-    return [name, operation.required?.[name] ? schema : z.optional(schema)];
-  });
-  const result = z.strictObject(Object.fromEntries(shape)).safeParse(input, { error: z.locales.en().localeError });
-  if (!result.success) throw new Refusal(400, z.prettifyError(result.error));
-  return result.data;
-}
-
-function schemaOf(parameter: Parameter): z.ZodMiniType {
-  if (parameter.enum) return z.enum(parameter.enum);
-  if (parameter.type === "string") return z.string().check(z.minLength(parameter.minLength ?? 0));
-  // A query string carries numbers as text.
-  return z.pipe(z.coerce.number(), z.int().check(z.gte(parameter.minimum ?? 0)));
+  const { valid, errors } = new Validator(schemaOf(operation)).validate(input);
+  if (!valid) throw new Refusal(400, errors.map(({ error }) => error).join(" "));
+  return input;
 }
