@@ -19,6 +19,8 @@ export type ErrorCause =
   | "corrupt file"
   | "interrupted";
 
+export type Limit = "time" | "turns" | "budget" | "output" | "context" | "refusal";
+
 export interface TrialError {
   cause: ErrorCause;
   message: string;
@@ -48,7 +50,7 @@ export interface TrialRecord extends TrialLabel {
   rewards: Record<string, number> | null;
   error: TrialError | null;
   /** What stopped the agent early, where the trial is still judged by its reward. */
-  limit: "time" | "turns" | "output" | "context" | "refusal" | null;
+  limit: Limit | null;
   /** Faults that change no score, such as a failed teardown. */
   warnings: string[];
   started_at: string | null;

@@ -1,0 +1,66 @@
+import { type AgentWork, allTurns } from "./agent-work.ts";
+import { callsInScript, isCodexBuiltIn } from "./codex-script.ts";
+import type { ToolCall } from "./trajectory.ts";
+
+type Intent =
+  | { type: "shell"; script: string }
+  | { type: "write"; path: string; text: string; append: boolean }
+  | { type: "read"; path: string }
+  | { type: "skill"; name: string }
+  | { type: "web"; target: string }
+  // `bare`: an MCP tool whose server the trajectory does not name.
+  | { type: "tool"; bare: boolean };
+
+/** What a tool call was for, whichever harness made it. */
+export type Action = Intent & { call: ToolCall };
+
+export function actionsOf(work: AgentWork[]): Action[] {
+  const codex = work.some(({ trajectory }) => trajectory?.harness === "codex");
+  const convert = (call: ToolCall): Action[] => intentsOf(call, codex).map((intent) => ({ ...intent, call }));
+  const logged = work.flatMap(({ log }) => log.calls).flatMap(convert);
+  const loggedTypes = new Set(logged.map(({ type }) => type));
+  return allTurns(work)
+    .flatMap((turn) => turn.calls)
+    .flatMap((call) => (codex && call.name === "exec" ? callsInScript(call) : [call]))
+    .flatMap(convert)
+    .filter(({ type }) => !loggedTypes.has(type))
+    .concat(logged);
+}
+
+const SHELL_TOOL = /^(bash|bash_command|shell|shell_command|local_shell|exec_command|execute_bash|run_shell_command)$/;
+const WEB_TOOL = /^(web_?(fetch|search)(_call)?|google_web_search)$/;
+
+function intentsOf({ name, input }: ToolCall, codex: boolean): Intent[] {
+  const tool = name.toLowerCase();
+  const text = (...keys: string[]): string =>
+    keys
+      .flatMap((key) => input[key])
+      .filter((value) => typeof value === "string")
+      .join(" ");
+  const path = text("file_path", "filePath", "path");
+  if (SHELL_TOOL.test(tool)) {
+    const words = input.command;
+    const script = Array.isArray(words) ? words.map(quote).join(" ") : text("command", "cmd", "keystrokes");
+    return [{ type: "shell", script }];
+  }
+  if (WEB_TOOL.test(tool)) return [{ type: "web", target: text("url", "query", "queries", "allowed_domains") }];
+  if (tool === "write") return [{ type: "write", path, text: text("content"), append: false }];
+  if (tool === "edit") return [{ type: "write", path, text: text("new_string", "newString"), append: true }];
+  if (tool === "apply_patch") return patchedFiles(text("input", "patchText"));
+  if (tool === "read") return [{ type: "read", path }];
+  if (tool === "skill") return [{ type: "skill", name: text("skill", "name", "command") }];
+  if (codex && isCodexBuiltIn(tool)) return [];
+  return [{ type: "tool", bare: codex && !name.includes("__") }];
+}
+
+function patchedFiles(patch: string): Intent[] {
+  return patch.split(/^\*\*\* /m).flatMap((section): Intent[] => {
+    const [, verb, path] = section.match(/^(Add|Update) File: (.+)/) ?? [];
+    const added = section.split("\n").flatMap((line) => (line.startsWith("+") ? [line.slice(1)] : []));
+    return path ? [{ type: "write", path, text: added.join("\n"), append: verb === "Update" }] : [];
+  });
+}
+
+function quote(word: unknown): string {
+  return `'${String(word).replaceAll("'", "'\\''")}'`;
+}

@@ -1,0 +1,43 @@
+import { join } from "node:path";
+import { type Atif, atifSchema } from "./atif.ts";
+import { type HarnessLog, readHarnessLog } from "./harness-log.ts";
+import { MAX_FILE_BYTES, readJson, sizeOf } from "./read.ts";
+import type { Step } from "./result.ts";
+import { type Turn, turnsOf } from "./trajectory.ts";
+
+/** A step, with what its agent left. */
+export interface AgentWork extends Step {
+  log: HarnessLog;
+  trajectory?: { harness: string | null; totals: Atif["final_metrics"]; turns: Turn[] };
+  /** The next step resumed this one's session, and its trajectory has these turns again. */
+  superseded: boolean;
+  warnings: string[];
+}
+
+export function readAgentWork(steps: Step[]): AgentWork[] {
+  const bySession = new Map<string, AgentWork>();
+  return steps.map((step) => {
+    const work: AgentWork = { ...step, log: readHarnessLog(step.dir), superseded: false, warnings: [] };
+    const path = join(step.dir, "agent", "trajectory.json");
+    if ((sizeOf(path) ?? 0) > MAX_FILE_BYTES) {
+      work.warnings.push(`The trajectory is over ${MAX_FILE_BYTES / 2 ** 20} MB and was not read.`);
+      return work;
+    }
+    const atif = readJson(path, atifSchema);
+    if (!atif) return work;
+    work.trajectory = { harness: atif.agent?.name ?? null, totals: atif.final_metrics, turns: turnsOf(atif, work.log) };
+    const start = atif.steps[0]?.timestamp;
+    if (start) {
+      const session = `${atif.session_id} ${start}`;
+      const earlier = bySession.get(session);
+      if (earlier) earlier.superseded = true;
+      bySession.set(session, work);
+    }
+    return work;
+  });
+}
+
+/** Every turn of a trial, once. */
+export function allTurns(work: AgentWork[]): Turn[] {
+  return work.flatMap(({ trajectory, superseded }) => (superseded ? [] : (trajectory?.turns ?? [])));
+}

@@ -1,0 +1,68 @@
+import { join } from "node:path";
+import type { Limit, TrialError } from "../meter/record.ts";
+import type { AgentWork } from "./agent-work.ts";
+import { endingOf } from "./exceptions.ts";
+import { readTail } from "./read.ts";
+import type { Step } from "./result.ts";
+import { faultFromTraceback, readCheckFault, readVerifierOutput } from "./verifier.ts";
+
+export interface StepOutcome {
+  error?: TrialError;
+  limit?: Limit;
+  /** Null where the verifier gave no reward. */
+  score: number | null;
+  warnings: string[];
+}
+
+// Harbor has no exception type for these: it sees only that the harness exited with an error.
+const HARNESS_LIMITS: [RegExp, Limit][] = [
+  [/^error_max_turns/, "turns"],
+  [/^error_max_budget/, "budget"],
+  [/^ContextOverflowError|prompt is too long|context_length_exceeded|maximum context length/i, "context"],
+  [/(ran out of room in|exceeds) the (model's )?context window/i, "context"],
+  [/^MessageOutputLengthError|reason: max_output_tokens/, "output"],
+];
+
+export function judgeStep(step: AgentWork): StepOutcome {
+  const score = scoreOf(step.verifier_result?.rewards);
+  const ending = step.exception_info ? endingOf(step.exception_info.exception_type) : undefined;
+  const harnessLimit = HARNESS_LIMITS.find(([pattern]) => pattern.test(step.log.lastError ?? ""))?.[1];
+  const limit = ending?.type === "limit" ? ending.limit : harnessLimit;
+  const exitCode = readTail(join(step.dir, "agent", "exit-code.txt"), 16)?.trim();
+  const outcome = { score, limit, warnings: exitCode ? [`The solution exited with code ${exitCode}.`] : [] };
+
+  const error = errorOf(step, step.log.lastError);
+  if (error && !(limit && ["harness", "model provider"].includes(error.cause))) return { ...outcome, error };
+  if (score !== null && score >= 1) return outcome;
+
+  const output = score === null ? readVerifierOutput(step.dir) : "";
+  const fault = readCheckFault(step.dir) ?? faultFromTraceback(output);
+  if (fault ? fault.cause === "answer" : score !== null) return outcome;
+  const detail = fault?.message ?? (output.trim() || step.exception_info?.exception_message);
+  const message = `The verifier ${fault ? "could not check the answer" : "gave no reward"}. ${clip(detail ?? "")}`;
+  return {
+    ...outcome,
+    error: { cause: "verifier", message: message.trim(), retryable: fault?.cause === "unreachable" },
+  };
+}
+
+/** The error that an exception stands for, if it stands for one. */
+export function errorOf({ exception_info }: Pick<Step, "exception_info">, detail?: string): TrialError | undefined {
+  if (!exception_info) return undefined;
+  const { exception_type, exception_message } = exception_info;
+  const ending = endingOf(exception_type);
+  if (ending.type !== "error") return undefined;
+  const message = `${exception_type}: ${clip(detail ?? exception_message)}`;
+  return { cause: ending.cause, message, retryable: ending.retryable };
+}
+
+/** `reward`, or else the mean of the named scores, each capped so that it is full only when all of them are. */
+export function scoreOf(rewards: Record<string, number> | null | undefined): number | null {
+  const scores = Object.values(rewards ?? {});
+  if (scores.length === 0) return null;
+  return rewards?.reward ?? scores.reduce((sum, score) => sum + Math.min(score, 1), 0) / scores.length;
+}
+
+function clip(text: string): string {
+  return text.length > 600 ? `${text.slice(0, 200)} … ${text.slice(-400)}` : text;
+}

@@ -1,0 +1,31 @@
+import type { ToolUse, TrialRecord } from "./record.ts";
+
+/** One use of an app's connector. */
+export interface Call {
+  app: string;
+  name: string;
+  failed: boolean;
+  bytes_in: number;
+  bytes_out: number;
+  ms: number | null;
+}
+
+/** How often the agent used its connectors; null where nothing tells. */
+export function connectorCalls({ evidence, apps }: Pick<TrialRecord, "evidence" | "apps">): number | null {
+  if (evidence === "none" || apps.length === 0) return null;
+  return apps.flatMap((app) => app.tools).reduce((sum, tool) => sum + tool.calls, 0);
+}
+
+export function tally(calls: Call[]): ToolUse[] {
+  const tools = new Map<string, ToolUse>();
+  for (const { name, failed, bytes_in, bytes_out, ms } of calls) {
+    const tool = tools.get(name) ?? { name, calls: 0, failures: 0, bytes_in: 0, bytes_out: 0, ms: 0 };
+    tools.set(name, tool);
+    tool.calls += 1;
+    tool.failures += Number(failed);
+    tool.bytes_in += bytes_in;
+    tool.bytes_out += bytes_out;
+    tool.ms = tool.ms === null || ms === null ? null : tool.ms + ms;
+  }
+  return [...tools.values()];
+}

@@ -1,0 +1,58 @@
+import { matchesHost } from "../gateway/hosts.ts";
+import { isDirect, type MeterApp } from "./context.ts";
+import type { Escape } from "./record.ts";
+import type { Invocation } from "./shell.ts";
+import { appOfCommand, MCPC, mcpcTool, namedApp, subcommandOf } from "./subcommand.ts";
+import { type Target, targetsIn } from "./targets.ts";
+
+/** A call of an app's connector, or with `escape`, a way around it. */
+export interface CommandUse extends Partial<Pick<Target, "host" | "site">> {
+  app: string;
+  name: string;
+  escape?: Escape["way"];
+  /** It fetches nothing of the app's, even when it works. */
+  idle?: boolean;
+}
+
+/** An escape as the trajectory shows it. */
+export type Attempt = Escape & Pick<CommandUse, "host" | "site">;
+
+const WEB_CLIENT = /^(curl|wget|https?|xh|lynx|w3m|nc|mcp-remote)$/;
+const GIT_TRANSFER = /^(clone|fetch|pull|push|ls-remote)$/;
+const SENDS_TEXT = /^(-d|-H|-F|-e|-A|--data.*|--json|--header|--form|--referer|--post-data)$/;
+const USES_NETWORK = /urlopen|requests\.|httpx|aiohttp|urllib3|HTTPS?Connection|fetch\(|\.(get|request)\(["'`{]|axios/;
+const IDLE = /^(-h|--help|--version|help|version|auth|login|config)$/;
+
+export function classifyCommand(invocation: Invocation, apps: MeterApp[]): CommandUse[] {
+  const { args } = invocation;
+  // A package runner names a command with its version, and often by its package: tool-cli@1.2.
+  const program = invocation.program.replace(/@.*/, "");
+  const isOneOf = (commands: string[]): boolean => commands.some((name) => [name, `${name}-cli`].includes(program));
+  const addresses = addressesOf(invocation);
+  if (addresses !== undefined && !apps.some((app) => isOneOf(app.commands))) {
+    return targetsIn(addresses, apps).map(({ app, host, site }) => {
+      const open = app.cellHosts.some((pattern) => matchesHost(pattern, host));
+      const own = open && (isDirect(app) || isOneOf(app.cellCommands));
+      return own ? { app: app.name, name: program } : { app: app.name, name: host, escape: "api", host, site };
+    });
+  }
+
+  const owners = apps.filter((app) => isOneOf(app.cellCommands));
+  const addressed = program === MCPC ? (namedApp(apps, args) ?? targetsIn(args.join(" "), apps)[0]?.app) : undefined;
+  const app =
+    addressed ??
+    appOfCommand(owners, args) ??
+    apps.find((other) => isOneOf([...other.commands, `${other.name}-mcp-proxy`]));
+  if (!app) return [];
+  const name = subcommandOf(program, args);
+  if (owners.includes(app)) return [{ app: app.name, name: mcpcTool(program, args) ?? name }];
+  const idle = name === program || IDLE.test(args[0] ?? "") || args.includes("--help");
+  return [{ app: app.name, name, escape: "connector", idle }];
+}
+
+/** The text in which a program that uses the network is told where to go. */
+function addressesOf({ program, args, code }: Invocation): string | undefined {
+  if (code !== undefined) return USES_NETWORK.test(code) ? code : undefined;
+  const transfers = WEB_CLIENT.test(program) || (program === "git" && args.some((arg) => GIT_TRANSFER.test(arg)));
+  return transfers ? args.filter((_, index) => !SENDS_TEXT.test(args[index - 1] ?? "")).join(" ") : undefined;
+}

@@ -1,0 +1,50 @@
+import type { Kind } from "../project/cell-schema.ts";
+import type { TrialError, TrialLabel } from "./record.ts";
+
+/** One app of a trial, and how the trial's arm is meant to reach it. */
+export interface MeterApp {
+  name: string;
+  kind: Kind | "none";
+  hosts: string[];
+  cellHosts: string[];
+  /** The app's. */
+  commands: string[];
+  cellCommands: string[];
+  servers: string[];
+  /** Names. */
+  skills: string[];
+  /** The variables that hold the app's secrets, for an error to name. */
+  secrets?: string[];
+}
+
+export interface MeterContext {
+  label: TrialLabel;
+  identity: string | null;
+  attempt: number | null;
+  apps: MeterApp[];
+  allowEscapes: boolean;
+  /** From our own scripts and probes. It wins over whatever Harbor saw. */
+  fault?: TrialError;
+  warnings: string[];
+  guessable: boolean;
+  settings: Record<string, string>;
+}
+
+/** The context of a trial of which nothing is known but its label. */
+export function bareContext(label: TrialLabel, apps: MeterApp[] = []): MeterContext {
+  return {
+    label,
+    apps,
+    identity: null,
+    attempt: null,
+    allowEscapes: false,
+    warnings: [],
+    guessable: false,
+    settings: {},
+  };
+}
+
+/** Whether the cell's connector is the API itself: it has no server and no command. */
+export function isDirect(app: MeterApp): boolean {
+  return app.kind === "cli" && app.servers.length + app.cellCommands.length === 0;
+}

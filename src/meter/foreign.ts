@@ -1,0 +1,67 @@
+// Trials of jobs that another tool ran.
+import { basename, join } from "node:path";
+import { readSetup, type Setup } from "../harbor/label.ts";
+import { RESULT_FILE, readResult, type TrialResult } from "../harbor/result.ts";
+import { KINDS } from "../project/cell-schema.ts";
+import type { App } from "../project/model.ts";
+import { bareContext, type MeterApp } from "./context.ts";
+import { corruption, errorRecord, unfinished } from "./error-record.ts";
+import type { StoredTrial, TrialError } from "./record.ts";
+import { MCPC } from "./subcommand.ts";
+import { meterResult } from "./trial.ts";
+
+export async function meterForeign(dirs: string[], known: Map<string, App>): Promise<StoredTrial[]> {
+  const metered: { trial: StoredTrial; skilled: boolean }[] = [];
+  for (const dir of dirs) metered.push(await meterOne(dir, known));
+  // A verifier is told `cli` under a skill too. Pooling the two would hide the very difference under study.
+  const hasPlainCli = metered.some(({ trial, skilled }) => trial.arm === "cli" && !skilled);
+  return metered.map(({ trial, skilled }) =>
+    hasPlainCli && skilled && trial.arm === "cli" ? { ...trial, arm: "skill" } : trial,
+  );
+}
+
+async function meterOne(dir: string, known: Map<string, App>): Promise<{ trial: StoredTrial; skilled: boolean }> {
+  let result: TrialResult | undefined;
+  let fault: TrialError;
+  try {
+    result = readResult(dir);
+    if (result) {
+      const setup = readSetup(dir, result);
+      const record = await meterResult(dir, result, bareContext(setup.label, appsOf(setup, known)));
+      return { trial: { ...record, dir }, skilled: setup.skills.length > 0 };
+    }
+    fault = unfinished(join(dir, RESULT_FILE));
+  } catch (error) {
+    fault = corruption(error);
+  }
+  const { label, skills } = readSetup(dir, result);
+  return { trial: { ...errorRecord(bareContext(label), fault), dir }, skilled: skills.length > 0 };
+}
+
+function appsOf({ label, servers, skills }: Setup, known: Map<string, App>): MeterApp[] {
+  const named = Object.entries(label.connectors);
+  // Where the verifier was told nothing, each of the agent's servers is taken for an app.
+  const connectors = named.length > 0 ? named : servers.map((server): [string, string] => [server, "mcp"]);
+  return connectors.map(([name, connector]) => {
+    const app = known.get(name);
+    const cells = [...(app?.cells.values() ?? [])];
+    const cell = app?.cells.get(connector);
+    const kind = connector === "none" ? connector : (cell?.kind ?? KINDS.find((kind) => kind === connector) ?? "cli");
+    const { hosts = [], commands = [name] } = app?.settings ?? {};
+    const isOnly = connectors.filter(([, other]) => other === connector).length === 1;
+    const mine = (given: string[], own: string[]): string[] =>
+      given.filter((each) => isOnly || own.includes(each) || each.includes(name));
+    const ownServers = cells.flatMap((each) => each.servers.map((server) => server.name));
+    const ownSkills = cells.flatMap((each) => each.skills.map((skill) => basename(skill)));
+    return {
+      name,
+      kind,
+      hosts,
+      cellHosts: cell?.hosts ?? hosts,
+      commands,
+      cellCommands: cell?.commands ?? { cli: commands, mcpc: [MCPC], mcp: [], none: [] }[kind],
+      servers: kind === "mcp" ? [...mine(servers, ownServers), ...ownServers] : [],
+      skills: mine(skills, ownSkills).flatMap((skill) => [skill, ...ownSkills]),
+    };
+  });
+}

@@ -1,0 +1,71 @@
+import { basename, dirname, join } from "node:path";
+import { InputError } from "../errors.ts";
+import { findTrials, isFolder } from "../harbor/folders.ts";
+import { readSetup } from "../harbor/label.ts";
+import type { App } from "../project/model.ts";
+import { type Manifest, readManifest } from "../run/manifest.ts";
+import { bareContext } from "./context.ts";
+import { corruption, errorRecord, unfinished } from "./error-record.ts";
+import { RECORD_FILE, type StoredTrial, type TrialError } from "./record.ts";
+import { readRecord } from "./stored.ts";
+
+export type RunInfo = Pick<Manifest, "name" | "started_at" | "arms" | "baseline" | "skipped" | "history_cost_usd"> & {
+  dir: string;
+};
+
+/** Each of `dirs` is a run, a Harbor job, a trial, or a folder of those. */
+export async function loadTrials(
+  dirs: string[],
+  apps: () => Map<string, App>,
+): Promise<{ trials: StoredTrial[]; runs: RunInfo[] }> {
+  const found = dirs.map(findOrRefuse);
+  const runs = [...new Set(found.flatMap(({ parents }) => parents))].flatMap((dir) => {
+    const manifest = readManifest(dir);
+    if (!manifest) return [];
+    const { name, started_at, arms, baseline, skipped, history_cost_usd } = manifest;
+    return { dir, name, started_at, arms, baseline, skipped, history_cost_usd };
+  });
+
+  const trials: StoredTrial[] = [];
+  const unread: { dir: string; fault?: TrialError }[] = [];
+  for (const dir of new Set(found.flatMap(({ trials }) => trials))) {
+    try {
+      const record = readRecord(dir);
+      if (record) trials.push(Object.assign(record, { dir }));
+      else unread.push({ dir });
+    } catch (error) {
+      unread.push({ dir, fault: corruption(error) });
+    }
+  }
+
+  // A job is one arm, so any intact record of it names the arm of the others.
+  const siblings = new Map(trials.map((trial) => [dirname(trial.dir), trial]));
+  const foreign: string[] = [];
+  for (const { dir, fault } of unread) {
+    const sibling = siblings.get(dirname(dir));
+    const run = runs.find((each) => each.dir === dirname(dirname(dir)));
+    if (fault || sibling || run) trials.push(brokenTrial(dir, fault, sibling, run));
+    else foreign.push(dir);
+  }
+  if (foreign.length === 0) return { trials, runs };
+  const { meterForeign } = await import("./foreign.ts");
+  return { trials: trials.concat(await meterForeign(foreign, apps())), runs };
+}
+
+function findOrRefuse(dir: string): ReturnType<typeof findTrials> {
+  const expected = "Name a run's folder, a Harbor job's, or a folder that holds them, such as jobs/.";
+  if (!isFolder(dir)) throw new InputError([{ file: dir, message: `no such folder. ${expected}` }]);
+  const found = findTrials(dir);
+  if (found.trials.length > 0) return found;
+  const message = `no trials here: a trial is a folder with a result.json or a ${RECORD_FILE}. ${expected}`;
+  throw new InputError([{ file: dir, message }]);
+}
+
+/** One of our own trials, without a record that can be read. */
+function brokenTrial(dir: string, fault?: TrialError, sibling?: StoredTrial, run?: RunInfo): StoredTrial {
+  const { label } = readSetup(dir);
+  const job = basename(dirname(dir));
+  const arm = sibling?.arm ?? run?.arms.find((name) => job === name || job.startsWith(`${name}__`)) ?? label.arm;
+  const context = bareContext({ ...label, arm, connectors: sibling?.connectors ?? label.connectors });
+  return { ...errorRecord(context, fault ?? unfinished(join(dir, RECORD_FILE))), dir };
+}

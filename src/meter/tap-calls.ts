@@ -1,0 +1,74 @@
+import type { Call } from "./calls.ts";
+import { isDirect, type MeterApp } from "./context.ts";
+import type { CallEvent, RequestEvent } from "./evidence.ts";
+import type { AppUse } from "./record.ts";
+import { appOfCommand, mcpcTool, subcommandOf } from "./subcommand.ts";
+
+type McpEvent = Extract<CallEvent, { type: "mcp" }>;
+export type CommandEvent = Extract<CallEvent, { type: "cli" | "refused" }>;
+
+/** How far two programs in a sandbox can disagree about when something began. */
+export const CLOCK_SLACK_MS = 100;
+
+/** Every call that the taps and shims saw, once: an mcpc command and the tool call that it makes are one call. */
+export function tappedCalls(events: CallEvent[], apps: MeterApp[]): Call[] {
+  const calls: Call[] = [];
+  // By app and tool, the earliest last.
+  const unpaired = new Map<string, (McpEvent & Call)[]>();
+  for (const event of events.toReversed()) {
+    if (event.type !== "mcp") continue;
+    const call = { ...event, name: event.tool };
+    const key = `${event.app} ${event.tool}`;
+    if (!unpaired.get(key)?.push(call)) unpaired.set(key, [call]);
+    calls.push(call);
+  }
+  calls.reverse();
+  const tappedApps = new Set(calls.map((call) => call.app));
+
+  for (const event of events) {
+    if (event.type !== "cli" || event.escape) continue;
+    const app = appOfEvent(event, apps)?.name;
+    if (app === undefined) continue;
+    const tool = mcpcTool(event.command, event.words);
+    const queue = unpaired.get(`${app} ${tool}`) ?? [];
+    while ((queue.at(-1)?.at ?? Infinity) < event.at - CLOCK_SLACK_MS) queue.pop();
+    const paired = (queue.at(-1)?.at ?? Infinity) <= event.at + event.ms ? queue.pop() : undefined;
+    if (paired) {
+      // What the agent reads, and waits for, is the command.
+      Object.assign(paired, { bytes_out: event.bytes_out, ms: event.ms });
+      continue;
+    }
+    const missedServer = tool !== undefined && tappedApps.has(app);
+    const name = tool === undefined || missedServer ? subcommandOf(event.command, event.words) : tool;
+    calls.push({ ...event, app, name, failed: event.code !== 0 || missedServer });
+  }
+  return calls;
+}
+
+export function appOfEvent(event: CommandEvent, apps: MeterApp[]): MeterApp | undefined {
+  return appOfCommand(
+    apps.filter((app) => event.apps.includes(app.name)),
+    event.words,
+  );
+}
+
+/** Where a cell's connector is the API itself, the gateway's log is its list of calls. */
+export function directCalls(requests: RequestEvent[], apps: MeterApp[]): Call[] {
+  const direct = new Set(apps.filter(isDirect).map((app) => app.name));
+  return requests.flatMap(({ app, ...request }) =>
+    app !== null && direct.has(app) && request.phase === "agent" && !request.escape
+      ? { ...request, app, name: `${request.method} ${request.host}`, failed: (request.status ?? 500) >= 400 }
+      : [],
+  );
+}
+
+/** The tools that an app's servers put into the context. mcpc puts none there until it is asked. */
+export function contextOf(events: CallEvent[], app: MeterApp): Pick<AppUse, "tool_count" | "schema_bytes"> {
+  const lists = events.filter((event) => event.type === "tools").filter((event) => event.app === app.name);
+  const latest = [...new Map(lists.map((list) => [list.server, list])).values()];
+  if (app.kind !== "mcp" || latest.length === 0) return { tool_count: null, schema_bytes: null };
+  return {
+    tool_count: latest.reduce((sum, list) => sum + list.tools, 0),
+    schema_bytes: latest.reduce((sum, list) => sum + list.schema_bytes, 0),
+  };
+}

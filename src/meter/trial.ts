@@ -1,0 +1,61 @@
+import { join } from "node:path";
+import { readAgentWork } from "../harbor/agent-work.ts";
+import { judgeTrial } from "../harbor/outcome.ts";
+import { RESULT_FILE, readResult, secondsOf, stepsOf, type TrialResult } from "../harbor/result.ts";
+import { appUseOf } from "./app-use.ts";
+import type { MeterContext } from "./context.ts";
+import { contextFields, corruption, errorRecord, unfinished } from "./error-record.ts";
+import { readEvents } from "./events.ts";
+import { appFaults, missingTools } from "./faults.ts";
+import type { TrialRecord } from "./record.ts";
+import { usageOf } from "./usage.ts";
+
+export type { MeterApp, MeterContext } from "./context.ts";
+
+/** Reads a finished trial's folder. A missing or corrupt file gives the record of an error. */
+export async function meterTrial(dir: string, context: MeterContext): Promise<TrialRecord> {
+  try {
+    const result = readResult(dir);
+    if (result) return await meterResult(dir, result, context);
+    return errorRecord(context, context.fault ?? unfinished(join(dir, RESULT_FILE)));
+  } catch (error) {
+    const fault = corruption(error);
+    return errorRecord(context, context.fault ?? fault);
+  }
+}
+
+export async function meterResult(dir: string, result: TrialResult, context: MeterContext): Promise<TrialRecord> {
+  const { apps } = context;
+  const work = readAgentWork(stepsOf(dir, result));
+  const events = readEvents(dir);
+  const verdict = judgeTrial(dir, result, work);
+  const use = appUseOf(events, work, apps);
+
+  const full = (verdict.reward ?? 0) >= 1;
+  const requests = full ? [] : (events.requests ?? []);
+  const [unreachable] = appFaults(requests, "verifier", apps).map((fault) => ({
+    ...fault,
+    message: `In the verifier: ${fault.message}`,
+  }));
+  // The gateway can say why a verifier failed, where the verifier can only say that it did.
+  const harborError = verdict.error?.cause === "verifier" ? (unreachable ?? verdict.error) : verdict.error;
+  const error = context.fault ?? harborError ?? missingTools(work, apps, use.apps) ?? unreachable ?? null;
+  // An agent can bring a 401 or a 429 on itself, and calling its failure an error would inflate the arm.
+  const doubts = appFaults(requests, "agent", apps).map((fault) => `While the agent worked: ${fault.message}`);
+  const escaped = !context.allowEscapes && use.escapes.some(({ succeeded }) => succeeded);
+
+  return {
+    ...contextFields(context),
+    outcome: error ? "error" : !full ? "failed" : escaped ? "escaped" : "passed",
+    ...verdict,
+    reward: error ? null : verdict.reward,
+    error,
+    warnings: [context, verdict, events, ...work].flatMap(({ warnings }) => warnings).concat(doubts),
+    started_at: result.started_at ?? null,
+    finished_at: result.finished_at ?? null,
+    seconds: secondsOf(result, work),
+    usage: await usageOf(work, context.label.model),
+    ...use,
+    agent_version: result.agent_info?.version ?? null,
+  };
+}

@@ -1,0 +1,47 @@
+import { type AgentWork, allTurns } from "../harbor/agent-work.ts";
+import { sumKnown } from "../harbor/result.ts";
+import type { Turn } from "../harbor/trajectory.ts";
+import { estimateCost } from "./price.ts";
+import type { Usage } from "./record.ts";
+
+export async function usageOf(work: AgentWork[], model: string | null): Promise<Usage> {
+  const steps = work.map((step) => ({ ...stepUsage(step), superseded: step.superseded }));
+  const current = steps.filter((step) => !step.superseded);
+  // A harness bills each of its runs, while Harbor's estimate covers the whole resumed session.
+  const billed = steps.filter((step) => !(step.superseded && step.estimated));
+  const turns = allTurns(work).filter((turn) => turn.source === "agent" && !turn.repeat);
+  const usage: Usage = {
+    input_tokens: sumKnown(current.map((step) => step.input)),
+    cached_tokens: sumKnown(current.map((step) => step.cached)),
+    output_tokens: sumKnown(current.map((step) => step.output)),
+    cost_usd: billed.some((step) => step.input && step.cost === null) ? null : sumKnown(billed.map(({ cost }) => cost)),
+    cost_estimated: billed.some((step) => step.cost !== null && step.estimated),
+    turns: work.some((step) => step.trajectory) ? turns.length : null,
+  };
+  if (usage.cost_usd !== null) return usage;
+  const cost_usd = await estimateCost(usage, turns, model);
+  return { ...usage, cost_usd, cost_estimated: cost_usd !== null };
+}
+
+type Metric = "prompt_tokens" | "cached_tokens" | "completion_tokens" | "cost_usd";
+type StepUsage = Record<"input" | "cached" | "output" | "cost", number | null> & { estimated: boolean };
+
+function stepUsage({ agent_result: reported, trajectory }: AgentWork): StepUsage {
+  const { turns = [], totals, harness } = trajectory ?? {};
+  const distinct = turns.filter((turn) => !turn.repeat);
+  const total = (key: Metric, given: number | null | undefined): number | null => {
+    const sum = (list: Turn[]): number | null => sumKnown(list.map((turn) => turn.metrics?.[key]));
+    // A total that is just the sum of the steps has their repeats in it.
+    return given == null || Math.abs(given - (sum(turns) ?? Number.NaN)) < 1e-9 ? sum(distinct) : given;
+  };
+  // Harbor leaves what opencode wrote to the cache out of its input, unlike the other harnesses'.
+  const uncounted = harness === "opencode" ? distinct.map((turn) => turn.metrics?.extra?.cache_write_tokens) : [];
+  return {
+    input: sumKnown([total("prompt_tokens", reported?.n_input_tokens ?? totals?.total_prompt_tokens), ...uncounted]),
+    cached: total("cached_tokens", reported?.n_cache_tokens ?? totals?.total_cached_tokens),
+    output: total("completion_tokens", reported?.n_output_tokens ?? totals?.total_completion_tokens),
+    cost: total("cost_usd", reported?.cost_usd ?? totals?.total_cost_usd),
+    // codex reports no cost: Harbor prices its tokens.
+    estimated: harness === "codex" || totals?.extra?.cost_source === "litellm_estimate",
+  };
+}
