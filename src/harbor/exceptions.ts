@@ -2,9 +2,7 @@ import type { ErrorCause, Limit } from "../meter/record.ts";
 
 /** `reward`: the verifier left no usable reward, and its folder says whose doing that is. */
 export type Ending =
-  | { type: "limit"; limit: Limit }
-  | { type: "reward" }
-  | { type: "error"; cause: ErrorCause; retryable: boolean };
+  { type: "limit"; limit: Limit } | { type: "reward" } | { type: "error"; cause: ErrorCause; retryable: boolean };
 
 /** What one of Harbor's exception types means for a trial. Providers' own types are too many to list. */
 export function endingOf(exceptionType: string): Ending {

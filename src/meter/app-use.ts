@@ -16,7 +16,9 @@ export function appUseOf(
 ): Pick<TrialRecord, "evidence" | "apps" | "escapes"> {
   const hasTrajectory = work.some(({ trajectory, log }) => trajectory || log.calls.length > 0);
   const told = trajectoryUse(apps.length > 0 ? actionsOf(work) : [], apps);
-  const calls = events.calls ? tappedCalls(events.calls, apps).concat(directCalls(events.requests ?? [], apps)) : told.calls;
+  const calls = events.calls
+    ? tappedCalls(events.calls, apps).concat(directCalls(events.requests ?? [], apps))
+    : told.calls;
   // A glob, as in `cat skills/*/SKILL.md`, reads every skill.
   const wasRead = (skill: string): boolean => told.skillsRead.has(skill) || told.skillsRead.has("*");
   return {

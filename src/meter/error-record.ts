@@ -30,7 +30,8 @@ export function errorRecord(context: MeterContext, error: TrialError): TrialReco
   };
 }
 
-type ContextFields = MeterContext["label"] & Pick<TrialRecord, "identity" | "attempt" | "marked_guessable" | "settings">;
+type ContextFields = MeterContext["label"] &
+  Pick<TrialRecord, "identity" | "attempt" | "marked_guessable" | "settings">;
 
 export function contextFields({ label, identity, attempt, guessable, settings }: MeterContext): ContextFields {
   return { ...label, identity, attempt, marked_guessable: guessable, settings };

@@ -16,7 +16,7 @@ export async function estimateCost(usage: Usage, turns: Turn[], model: string | 
       return null;
     }
   };
-  const calls = turns.flatMap(({ metrics }) => (metrics ? tokensOf(metrics) : []));
+  const calls = turns.flatMap(({ metrics }) => (metrics ? [tokensOf(metrics)] : []));
   // Some prices rise with the length of one request, so calls are priced singly where all of them are known.
   if (sumKnown(calls.map((call) => call.input_tokens)) !== usage.input_tokens) {
     const { input_tokens, cached_tokens, output_tokens } = usage;
