@@ -1,0 +1,54 @@
+import { createReadStream, createWriteStream } from "node:fs";
+import { mkdir, readdir, stat } from "node:fs/promises";
+import { dirname } from "node:path";
+import { Readable } from "node:stream";
+import { json } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
+import { Pack, type ReadEntry, Unpack } from "tar";
+import type { Channel } from "./channel.ts";
+
+/** A sparse file costs the sandbox nothing, and would fill the host's disk. */
+const MAX_DOWNLOAD_GIB = 4;
+
+export async function uploadFile(channel: Channel, source: string, target: string): Promise<void> {
+  const argument = `${(await stat(source)).mode & 0o777}:${target}`;
+  await channel.call("put-file", { argument, body: createReadStream(source) }, json);
+}
+
+export async function uploadDir(channel: Channel, source: string, target: string): Promise<void> {
+  // Not `portable`, and entry by entry, so that modes stay as they are and the target keeps its own.
+  const archive = new Pack({ cwd: source, strict: true });
+  for (const name of await readdir(source)) archive.add(name);
+  await channel.call("put-dir", { argument: target, body: Readable.from(archive.end()) }, json);
+}
+
+export function downloadFile(channel: Channel, source: string, target: string): Promise<void> {
+  return channel.call("get-file", { argument: source }, async (answer) => {
+    await mkdir(dirname(target), { recursive: true });
+    await pipeline(limited(answer, source), createWriteStream(target));
+  });
+}
+
+export function downloadDir(channel: Channel, source: string, target: string): Promise<void> {
+  return channel.call("get-dir", { argument: source }, async (answer) => {
+    await mkdir(target, { recursive: true });
+    // Unpack itself keeps paths inside `cwd`.
+    const unpack = new Unpack({ cwd: target, preserveOwner: false, filter: (_, entry) => admit(entry as ReadEntry) });
+    await pipeline(limited(answer, source), unpack);
+  });
+}
+
+/** Lets in files and folders alone, with modes that the host can read and delete, and never setuid. */
+function admit(entry: ReadEntry): boolean {
+  entry.mode = entry.type === "Directory" || (entry.mode ?? 0) & 0o100 ? 0o755 : 0o644;
+  return entry.type === "File" || entry.type === "Directory";
+}
+
+async function* limited(chunks: AsyncIterable<Buffer>, source: string): AsyncGenerator<Buffer> {
+  let bytes = 0;
+  for await (const chunk of chunks) {
+    bytes += chunk.length;
+    if (bytes > MAX_DOWNLOAD_GIB * 2 ** 30) throw new Error(`${source} is over the limit of ${MAX_DOWNLOAD_GIB} GiB.`);
+    yield chunk;
+  }
+}

@@ -1,0 +1,63 @@
+import { execFile } from "node:child_process";
+import { closeSync, constants, openSync, readSync, unlinkSync } from "node:fs";
+import { Socket } from "node:net";
+import { promisify } from "node:util";
+
+/** Of each output, the end is kept: that is where a failure is explained. */
+const KEPT_BYTES: number = 16 << 20;
+/** The most that a pipe holds, at Linux's default limit. */
+const PIPE_BYTES: number = 1 << 20;
+
+export interface Output {
+  /** For the command to write to. */
+  fd: number;
+  /** Takes what is in the pipe. What background processes write later is discarded, so that they never block or break. */
+  close(): void;
+  text(): string;
+}
+
+let opened = 0;
+
+/** Real pipes for stdout and stderr. Node's own are sockets, on which `echo >/dev/stderr` fails. */
+export async function openOutputs(): Promise<[Output, Output]> {
+  const path = `/dev/shm/.output-${process.pid}-${opened++}`;
+  await promisify(execFile)("mkfifo", ["-m", "666", `${path}.1`, `${path}.2`], { env: { PATH: "/usr/bin:/bin" } });
+  return [openOutput(`${path}.1`), openOutput(`${path}.2`)];
+}
+
+function openOutput(path: string): Output {
+  const readFd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+  const fd = openSync(path, constants.O_WRONLY);
+  unlinkSync(path);
+  const chunks: Buffer[] = [];
+  let [kept, total] = [0, 0];
+  const keep = (chunk: Buffer): void => {
+    chunks.push(chunk);
+    kept += chunk.length;
+    total += chunk.length;
+    while (kept - (chunks[0]?.length ?? 0) >= KEPT_BYTES) kept -= chunks.shift()?.length ?? 0;
+  };
+  const reader = new Socket({ fd: readFd, readable: true, writable: false }).on("data", keep);
+  return {
+    fd,
+    close() {
+      keep(readPending(readFd));
+      reader.off("data", keep).resume();
+      closeSync(fd);
+    },
+    text() {
+      const text = Buffer.concat(chunks.splice(0)).subarray(-KEPT_BYTES).toString();
+      return total > KEPT_BYTES ? `[${total - KEPT_BYTES} bytes left out]\n${text}` : text;
+    },
+  };
+}
+
+function readPending(fd: number): Buffer {
+  const buffer = Buffer.allocUnsafe(PIPE_BYTES);
+  try {
+    return buffer.subarray(0, readSync(fd, buffer));
+  } catch {
+    // EAGAIN: the pipe is empty.
+    return Buffer.alloc(0);
+  }
+}

@@ -1,0 +1,68 @@
+import { mkdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import { InputError } from "../errors.ts";
+import { type FileContent, hashFiles, writeFiles } from "../files.ts";
+import { packagePath } from "../package.ts";
+import { cachePath } from "./cache.ts";
+import type { Layer } from "./layers.ts";
+import { buildOnce } from "./once.ts";
+
+export type Say = (line: string) => void;
+
+/** For a layer that will be used at another path than its folder in the cache. */
+export interface Relocation {
+  prefix: string;
+  /** What else the result depends on. */
+  inputs: FileContent[];
+  /** The start of a command line that runs the rest with `dir` at `prefix`. */
+  launcher(dir: string): string[];
+}
+
+const SCRIPTS: string = packagePath("images/base/toolbox");
+
+/** Installs the layer unless the cache has it, and gives its folder. */
+export async function installLayer(layer: Layer, say: Say, relocation?: Relocation): Promise<string> {
+  const inputs = [...scripts("bootstrap.sh", "install.sh", "conda.py"), ...(relocation?.inputs ?? [])];
+  const key = `${layer.name}-${hashFiles([...layer.files, ...inputs.map(asInput)])}`;
+  const build = async (dir: string): Promise<void> => {
+    const started = Date.now();
+    say(`Installing ${layer.name} (first use only)`);
+    const [definition, prefix] = [join(dir, "definition"), join(dir, "layer")];
+    writeFiles(definition, layer.files);
+    mkdirSync(prefix);
+    const command = ["bash", join(SCRIPTS, "install.sh"), await bootstrap(), definition, relocation?.prefix ?? prefix];
+    const fix = "Check the packages' names and versions, and that conda-forge, npm and PyPI can be reached.";
+    await runInstaller([...(relocation?.launcher(prefix) ?? []), ...command], dir, layer.name, fix);
+    say(`Installed ${layer.name} in ${Math.ceil((Date.now() - started) / 1000)} s`);
+  };
+  const onWait = (): void => say(`Waiting for another run that is installing ${layer.name}`);
+  return join(await buildOnce(key, build, onWait), "layer");
+}
+
+function bootstrap(): Promise<string> {
+  const fix = "It needs `python3` with pip on PATH (Debian and Ubuntu: apt install python3-pip), and access to PyPI.";
+  return buildOnce(`bootstrap-${hashFiles(scripts("bootstrap.sh"))}`, (dir) =>
+    runInstaller(["bash", join(SCRIPTS, "bootstrap.sh"), dir], dir, "uv", fix),
+  );
+}
+
+async function runInstaller([program = "", ...args]: string[], cwd: string, what: string, fix: string): Promise<void> {
+  const env = {
+    UV_CACHE_DIR: cachePath("downloads/uv"),
+    RATTLER_CACHE_DIR: cachePath("downloads/conda"),
+    npm_config_cache: cachePath("downloads/npm"),
+  };
+  const result = await execa(program, args, { cwd, env, stdin: "ignore", all: true, reject: false });
+  if (!result.failed) return;
+  const output = (result.all || result.shortMessage || "").split("\n").slice(-20).join("\n");
+  throw new InputError(`Could not install ${what}. ${fix}\n${output}`);
+}
+
+function scripts(...names: string[]): FileContent[] {
+  return names.map((path) => ({ path, content: readFileSync(join(SCRIPTS, path)) }));
+}
+
+function asInput(file: FileContent): FileContent {
+  return { ...file, path: `input/${file.path}` };
+}

@@ -1,0 +1,58 @@
+import { existsSync, readFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { InputError } from "../errors.ts";
+import type { FileContent } from "../files.ts";
+import { packagePath } from "../package.ts";
+import type { Install } from "../project/app-schema.ts";
+import type { App } from "../project/model.ts";
+
+/** A part of the toolbox. Its files are the definition that images/base/toolbox/install.sh reads. */
+export interface Layer {
+  name: string;
+  files: FileContent[];
+}
+
+export const BASE_LAYER = "base";
+export const PYTHON_PACKAGE = "python=3.12";
+
+export function baseLayer(): Layer {
+  const { files } = packagesLayer(BASE_LAYER, {
+    conda: [PYTHON_PACKAGE, "pip", "nodejs=22", "jq=1.8", "ripgrep=15", "curl=8"],
+    npm: ["mcp-remote@0.18.3", "@apify/mcpc@0.2.6"],
+    pip: ["harbor-rewardkit==0.1.4", "uv==0.14.0"],
+  });
+  const finish = { path: "finish.sh", content: readFileSync(packagePath("images/base/toolbox/finish-base.sh")) };
+  return { name: BASE_LAYER, files: [...files, finish] };
+}
+
+/** Undefined for an app that installs nothing. */
+export function appLayer(app: App): Layer | undefined {
+  const { install } = app.settings;
+  // The prefix keeps an app from taking the name of the base layer or of a harness.
+  const { name, files } = packagesLayer(`app-${app.name}`, install);
+  files.push(...Object.entries(install.files).map(([command, path]) => commandFile(app, command, path)));
+  return files.length > 0 ? { name, files } : undefined;
+}
+
+export function packagesLayer(name: string, install: Partial<Install>): Layer {
+  const files = (["conda", "npm", "pip"] as const).flatMap((manager) => {
+    const packages = install[manager] ?? [];
+    return packages.length > 0 ? [{ path: `${manager}.txt`, content: `${packages.join("\n")}\n` }] : [];
+  });
+  return { name, files };
+}
+
+/** The definitions as they lie in an image's build context. The Dockerfile needs the base layer among them. */
+export function layerFiles(layers: Layer[]): FileContent[] {
+  return layers.flatMap(({ name, files }) => files.map((file) => ({ ...file, path: `layers/${name}/${file.path}` })));
+}
+
+function commandFile(app: App, command: string, path: string): FileContent {
+  const source = resolve(app.settingsDir, path);
+  if (!existsSync(source)) {
+    const line = app.source.lineOf(["install", "files", command]);
+    const message = `the command "${command}" has no file at ${source}. Build it, or correct the path.`;
+    throw new InputError([{ file: app.source.file, line, message }]);
+  }
+  return { path: `bin/${command}`, content: readFileSync(source), executable: true };
+}
