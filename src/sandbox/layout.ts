@@ -1,4 +1,5 @@
 // Where things are inside a sandbox. The host and the programs in the sandbox both read this file.
+// shell/common.sh repeats the few that bash needs.
 
 export const ROOT = "/opt/connector-evals";
 /** One folder for each layer of the toolbox, with its commands in `bin/`. */
@@ -24,6 +25,7 @@ export const CA_BUNDLE_FILE = `${TRIAL_DIR}/ca-bundle.pem`;
 export const CALLS_FILE = `${TRIAL_DIR}/calls.jsonl`;
 /** Exists while the agent works. */
 export const AGENT_PHASE_FILE = `${TRIAL_DIR}/agent-phase`;
+export const SERVERS_FILE = `${TRIAL_DIR}/servers.json`;
 export const MCP_CONFIG_FILE = `${TRIAL_DIR}/mcp.json`;
 
 export const PROXY_PORT = 31_280;
@@ -33,4 +35,9 @@ export const VIA_VARIABLE = "CONNECTOR_EVALS_VIA";
 /** The generated command that stands for a server with a `url`. */
 export function wrapperPath(server: { name: string }): string {
   return `${BIN_DIR}/${server.name}-mcp-proxy`;
+}
+
+/** The command that an agent is given for a server. It takes no arguments. */
+export function launcherPath(server: { name: string; url?: string }): string {
+  return server.url === undefined ? `${TRIAL_DIR}/servers/${server.name}` : wrapperPath(server);
 }

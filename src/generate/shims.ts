@@ -1,0 +1,58 @@
+import type { FileContent } from "../files.ts";
+import type { App, Cell } from "../project/model.ts";
+import { BIN_DIR, SHIM_DIR, TRIAL_DIR } from "../sandbox/layout.ts";
+import { scriptTemplate } from "./template.ts";
+
+export interface CommandSetup {
+  apps: App[];
+  /** None for an app under `none`. */
+  cells: Cell[];
+  /** Hand-written, each with the command's name as its path. */
+  commands: FileContent[];
+  allowEscapes: boolean;
+}
+
+const render = scriptTemplate("shim");
+
+/** A shim for each command that leads to an app, and the hand-written commands. */
+export function commandFiles(setup: CommandSetup): FileContent[] {
+  const { apps, cells, commands } = setup;
+  const shimmed = new Set([
+    ...apps.flatMap((app) => [...app.settings.commands, "mcpc"]),
+    ...cells.flatMap((cell) => cell.commands),
+  ]);
+  const shims = [...shimmed].map((name) => ({ path: `${SHIM_DIR}/${name}`, content: renderShim(name, setup) }));
+  const handWritten = commands.flatMap(({ path: name, content }) => {
+    if (!shimmed.has(name)) return [{ path: `${BIN_DIR}/${name}`, content }];
+    // Instructions give such a command by its full path, so that path needs a shim as well.
+    const real = `${TRIAL_DIR}/commands/${name}`;
+    return [
+      { path: real, content },
+      { path: `${BIN_DIR}/${name}`, content: renderShim(name, setup, real) },
+    ];
+  });
+  return [...shims, ...handWritten].map((file) => ({ ...file, executable: true }));
+}
+
+function renderShim(name: string, setup: CommandSetup, real = ""): string {
+  const users = setup.cells.filter((cell) => cell.commands.includes(name)).map((cell) => cell.app);
+  const owners = setup.apps.filter((app) => name === "mcpc" || app.settings.commands.includes(name));
+  const isEscape = users.length === 0;
+  const apps = isEscape ? owners.map((app) => app.name) : users;
+  return render({
+    name,
+    apps,
+    fields: JSON.stringify({ apps, command: name }).slice(1, -1),
+    escape: isEscape,
+    refusal: isEscape && !setup.allowEscapes ? refusal(name, apps, setup.cells) : "",
+    real,
+  });
+}
+
+function refusal(name: string, apps: string[], cells: Cell[]): string {
+  const ways = apps.map((app) => {
+    const cell = cells.find((candidate) => candidate.app === app);
+    return cell ? `${app} is reached through its "${cell.connector}" connector only` : `${app} has no connector`;
+  });
+  return `connector-evals: ${name} is closed in this trial, where ${ways.join(" and ")}.`;
+}

@@ -1,0 +1,42 @@
+# shellcheck shell=bash disable=SC2034
+# What the shell programs share. The paths are those of layout.ts.
+# Every name starts with ce_, since setting a name that the caller exported would change a command's environment.
+
+ce_runtime=/opt/connector-evals/runtime
+ce_toolbox=/opt/connector-evals/toolbox
+ce_trial=/opt/connector-evals/trial
+
+# Sets ce_found to the command that $1 would be with nothing of ours in front of it. A login shell resets PATH, so
+# the toolbox is searched too.
+ce_find() {
+  local ce_folders ce_folder
+  IFS=: read -ra ce_folders <<<"${PATH-}"
+  for ce_folder in "${ce_folders[@]}" /usr/local/bin "$ce_toolbox"/*/bin; do
+    ce_found=${ce_folder:-.}/$1
+    [[ -f $ce_found && -x $ce_found && ! $ce_found -ef $ce_trial/shims/$1 ]] && return
+  done
+  return 1
+}
+
+ce_require() {
+  ce_find "$1" && return
+  echo "$1: command not found" >&2
+  exit 127
+}
+
+# Sets ce_found to the toolbox's $1, or to the image's own where there is no toolbox.
+ce_interpreter() {
+  ce_found=$ce_toolbox/base/bin/$1
+  [[ -x $ce_found ]] || ce_require "$1"
+}
+
+# Sets ce_now to the milliseconds since the epoch.
+ce_clock() {
+  ce_now=${EPOCHREALTIME:-$(date +%s)000000}
+  ce_now=$((${ce_now//[!0-9]/} / 1000))
+}
+
+# One short write to a file that is open for appending is never mixed with another.
+ce_append() {
+  printf '%s\n' "$1" >>"$ce_trial/calls.jsonl"
+}

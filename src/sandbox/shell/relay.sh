@@ -1,0 +1,62 @@
+# shellcheck shell=bash
+# Counts a command's output by passing it through dd, which copies each read at once and reports its totals.
+
+ce_bytes=0
+ce_relays=()
+
+# Sets ce_out and ce_err to where the command writes. The shell's own output then goes nowhere.
+ce_open_relays() {
+  local ce_shared=
+  [[ /dev/fd/1 -ef /dev/fd/2 ]] && ce_shared=yes
+  exec {ce_out}>&1 {ce_err}>&2 >/dev/null 2>&1
+  ce_relay ce_out
+  if [[ $ce_shared ]]; then
+    # One stream stays one, which keeps its order.
+    exec {ce_err}>&- {ce_err}>&"$ce_out"
+  else
+    ce_relay ce_err
+  fi
+}
+
+# Puts a relay in front of the descriptor in the variable named $1.
+ce_relay() {
+  local ce_target=${!1} ce_input ce_report
+  # A command acts differently on a terminal, so a terminal is left alone and its bytes are not counted.
+  [[ -t $ce_target ]] && return
+  hash dd || return
+  coproc ce_dd {
+    # A signal to the whole group must not cut off the command's last words.
+    trap '' HUP INT QUIT TERM PIPE USR1 USR2 ALRM
+    LC_ALL=C exec dd bs=131072 2>&1 1>&"$ce_target" {ce_out}>&- {ce_err}>&-
+  }
+  exec {ce_report}<&"${ce_dd[0]}"- {ce_input}>&"${ce_dd[1]}"- {ce_target}>&-
+  ce_relays+=("$! $ce_report")
+  printf -v "$1" %s "$ce_input"
+}
+
+# Waits until the command's output is delivered, and adds it up in ce_bytes.
+ce_drain_relays() {
+  local relay
+  for relay in "${ce_relays[@]}"; do ce_drain "${relay% *}" "${relay#* }"; done
+}
+
+# A relay ends with the command, unless its reader is slow or the command left a daemon that holds the pipe. USR1
+# makes dd report, and tells the two apart: only with a slow reader has it read more records than it has written.
+ce_drain() {
+  local pid=$1 report=$2 count unit rest taken given bytes=0 idle=0 silent=0
+  while ((idle < 2 && silent < 200)); do
+    read -r -t 0.01 -u "$report" count unit rest
+    case $?,$unit,$rest in
+      0,records,in) taken=$((count)) ;;
+      0,records,out) given=$((count)) ;;
+      0,byte*) bytes=$count silent=0 idle=$((idle + (taken == given))) ;;
+      0,*) ;;
+      1,*) break ;;
+      *)
+        kill -USR1 "$pid"
+        silent=$((silent + 1))
+        ;;
+    esac
+  done
+  ce_bytes=$((ce_bytes + bytes))
+}

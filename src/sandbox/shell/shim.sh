@@ -1,0 +1,81 @@
+# shellcheck shell=bash disable=SC2154
+# Stands in front of an app's command. It is bash because starting Node would cost more than many a call.
+# The generated shim sets ce_name, ce_apps, ce_fields, ce_escape, ce_refusal and ce_real, and sources this file.
+source /opt/connector-evals/runtime/shell/common.sh
+source /opt/connector-evals/runtime/shell/relay.sh
+
+# ce_record TYPE MORE_FIELDS ARGUMENT...
+ce_record() {
+  local LC_ALL=C word words=
+  for word in "${@:3:6}"; do
+    # A long word is left out whole, since the scrub would not know half a secret.
+    ((${#word} > 100)) && word=...
+    word=${word//[^ -~]/?}
+    word=${word//\\/\\\\}
+    words+=,\"${word//\"/\\\"}\"
+  done
+  ce_append "{\"type\":\"$1\",\"at\":$ce_start,$ce_fields,\"words\":[${words#,}]$2}"
+}
+
+# ce_record_call CODE ARGUMENT...
+ce_record_call() {
+  local LC_ALL=C IFS=' '
+  local line="${*:2}"
+  ce_clock
+  ce_record cli ",\"ms\":$((ce_now - ce_start)),\"bytes_in\":${#line},\"bytes_out\":$ce_bytes,\"code\":$1,\"escape\":$ce_escape" "${@:2}"
+}
+
+ce_watched=
+[[ -e $ce_trial/agent-phase ]] && ce_watched=yes
+for ce_app in "${ce_apps[@]}"; do
+  if [[ ,${CONNECTOR_EVALS_VIA-}, == *,"$ce_app",* ]]; then
+    ce_watched=
+  else
+    export CONNECTOR_EVALS_VIA=${CONNECTOR_EVALS_VIA:+$CONNECTOR_EVALS_VIA,}$ce_app
+  fi
+done
+
+ce_clock
+ce_start=$ce_now
+if [[ $ce_watched && $ce_refusal ]]; then
+  ce_record refused '' "$@"
+  printf '%s\n' "$ce_refusal" >&2
+  exit 126
+fi
+if [[ ! $ce_real ]]; then
+  ce_require "$ce_name"
+  ce_real=$ce_found
+fi
+[[ $ce_watched ]] || exec "$ce_real" "$@"
+
+ce_open_relays
+# In the background, or bash would hold signals back until the command ends. It would also close stdin to a
+# background command and make it ignore INT and QUIT, which is undone here.
+(
+  trap - INT QUIT
+  exec "$ce_real" "$@" 1>&"$ce_out" 2>&"$ce_err" {ce_out}>&- {ce_err}>&-
+) <&0 &
+ce_pid=$!
+for ce_signal in HUP INT QUIT TERM USR1 USR2 ALRM; do
+  # shellcheck disable=SC2064
+  trap "ce_interrupted=yes; kill -$ce_signal $ce_pid" "$ce_signal"
+done
+exec <&- {ce_out}>&- {ce_err}>&-
+
+# KILL cannot be forwarded, so a guard acts when this pipe closes with nothing said.
+exec {ce_guard}> >(
+  trap '' HUP INT QUIT TERM
+  read -r || { kill -KILL "$ce_pid"; ce_record_call 137 "$@"; }
+)
+
+ce_interrupted=yes
+while [[ $ce_interrupted ]]; do
+  ce_interrupted=
+  wait "$ce_pid"
+  ce_code=$?
+done
+trap '' PIPE
+echo >&"$ce_guard"
+ce_drain_relays
+ce_record_call "$ce_code" "$@"
+exit "$ce_code"
