@@ -1,0 +1,74 @@
+"""Whose fault an exception in a check is. It goes by type and place, never by text, which an agent can influence."""
+
+import os
+import sys
+import traceback
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+Cause = Literal["answer", "cannot-start", "unreachable"]
+
+# Only a module that is already loaded can have raised, so none is imported.
+NETWORK_ERRORS = {
+    "builtins": ["ConnectionError", "TimeoutError"],
+    "socket": ["gaierror"],
+    "ssl": ["SSLError"],
+    "http.client": ["IncompleteRead", "BadStatusLine"],
+    "urllib.error": ["URLError"],
+    "urllib3.exceptions": ["MaxRetryError", "ProtocolError", "TimeoutError"],
+    "requests": ["ConnectionError", "Timeout"],
+    "httpx": ["NetworkError", "TimeoutException", "ProxyError", "RemoteProtocolError"],
+    "aiohttp": ["ClientConnectionError"],
+}
+REFUSALS = {401, 403, 407, 408, 429}
+
+
+class Fault(NamedTuple):
+    cause: Cause
+    error: BaseException
+
+
+def classify(error: BaseException, workspace: Path, otherwise: Cause) -> Fault:
+    files = [frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)]
+    if is_about_workspace(error, files, workspace):
+        return Fault("answer", error)
+    link: BaseException | None = error
+    while link is not None:
+        if (status := status_of(link)) is not None:
+            return Fault("unreachable" if status in REFUSALS or status >= 500 else otherwise, error)
+        if is_network_error(link):
+            return Fault("unreachable", error)
+        link = link.__cause__
+    return Fault("cannot-start" if is_broken_check(error, files) else otherwise, error)
+
+
+def is_about_workspace(error: BaseException, files: list[str], workspace: Path) -> bool:
+    """A check may read the answer as it loads, or import and run code that the agent wrote."""
+    if isinstance(error, ModuleNotFoundError) and str(workspace) in sys.path:
+        return True
+    places = [*files, getattr(error, "filename", None), getattr(error, "path", None)]
+    return any(isinstance(place, str) and Path(place).is_relative_to(workspace) for place in places)
+
+
+def status_of(error: BaseException) -> int | None:
+    """urllib and aiohttp keep the status on the error; requests and httpx on its response."""
+    status = getattr(error, "status", None) or getattr(getattr(error, "response", None), "status_code", None)
+    return status if isinstance(status, int) else None
+
+
+def is_network_error(error: BaseException) -> bool:
+    return any(
+        isinstance(error, getattr(sys.modules.get(module), name, ()))
+        for module, names in NETWORK_ERRORS.items()
+        for name in names
+    )
+
+
+def is_broken_check(error: BaseException, files: list[str]) -> bool:
+    if isinstance(error, SyntaxError):
+        # Parsing a malformed answer, as XML or as a Python literal, raises this too, but names no file.
+        return os.path.isfile(error.filename or "")
+    if isinstance(error, KeyError):
+        return files[-1:] == [type(os.environ).__getitem__.__code__.co_filename]
+    # An unbound local is what a search through the answer leaves when it finds nothing.
+    return isinstance(error, ImportError) or type(error) is NameError
