@@ -65,7 +65,7 @@ function findOrRefuse(dir: string): ReturnType<typeof findTrials> {
 function brokenTrial(dir: string, fault?: TrialError, sibling?: StoredTrial, run?: RunInfo): StoredTrial {
   const { label } = readSetup(dir);
   const job = basename(dirname(dir));
-  const arm = sibling?.arm ?? run?.arms.find((name) => job === name || job.startsWith(`${name}__`)) ?? label.arm;
+  const arm = sibling?.arm ?? run?.arms.find((name) => job === name || job.startsWith(`${name}--`)) ?? label.arm;
   const context = bareContext({ ...label, arm, connectors: sibling?.connectors ?? label.connectors });
   return { ...errorRecord(context, fault ?? unfinished(join(dir, RECORD_FILE))), dir };
 }
