@@ -1,7 +1,9 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
-import { EXIT, InputError } from "../errors.ts";
+import { EXIT, FatalError, InputError } from "../errors.ts";
+import { addMaterializeCommand } from "./materialize.ts";
+import { addRunCommand } from "./run.ts";
 
 const program = new Command("connector-evals")
   .description(manifest.description)
@@ -9,10 +11,24 @@ const program = new Command("connector-evals")
   .showSuggestionAfterError()
   .exitOverride();
 
+addRunCommand(program);
+addMaterializeCommand(program);
+
+// A reader that leaves early, as `head` does, or a terminal that closes must not end a run.
+for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+
 try {
   await program.parseAsync();
 } catch (error) {
-  if (error instanceof InputError) process.stderr.write(`${error.message}\n`);
-  else if (!(error instanceof CommanderError)) throw error;
-  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? EXIT.done : EXIT.badInput;
+  process.exitCode = explain(error);
+}
+
+/** A user's mistake prints its message, and a bug its stack. */
+function explain(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.badInput;
+  // The system's refusals, such as a file that may not be read, name their cause and their path.
+  const expected =
+    error instanceof InputError || error instanceof FatalError || (error instanceof Error && "syscall" in error);
+  console.error(expected ? error.message : error);
+  return expected && !(error instanceof FatalError) ? EXIT.badInput : EXIT.incomplete;
 }

@@ -6,7 +6,7 @@ import { type Arm, NO_APPS_ARM, NONE, planArms } from "./arms.ts";
 import { appsOf, assign, type Link } from "./assign.ts";
 import { findClashes } from "./clashes.ts";
 import { buildJobConfig, type JobConfig } from "./job-config.ts";
-import { planVariables, type VariablePlan } from "./secrets.ts";
+import { pastedTokens, planVariables, type VariablePlan } from "./secrets.ts";
 import { usesOfAgents, usesOfLink, usesOfTask } from "./uses.ts";
 
 export const MAX_TRIALS = 100_000;
@@ -42,7 +42,7 @@ type Group = Pick<Job, "arm" | "links" | "tasks">;
 
 export function planRun(study: Study): Plan {
   const { config, project, placeOf } = study;
-  const problems = [...study.problems];
+  const problems = [...study.problems, ...pastedTokens(project)];
   const arms = planArms(study, problems);
   const { groups, skipped } = groupTasks(study, arms, problems);
   problems.push(...groups.flatMap(({ links }) => findClashes(links)));
@@ -53,7 +53,7 @@ export function planRun(study: Study): Plan {
     ...groups.flatMap((group) => group.tasks.flatMap((task) => usesOfTask(task, group.links))),
     ...usesOfAgents(study),
   ];
-  const variables = planVariables(uses, [...new Set(links.map(({ app }) => app))], project.env, problems);
+  const variables = planVariables(uses, [...new Set(links.map(({ app }) => app))], project.env);
   const jobs = groups.map((group): Job => {
     const name = jobName(group);
     const connectors = Object.fromEntries(group.links.map(({ app, cell }) => [app.name, cell?.connector ?? NONE]));

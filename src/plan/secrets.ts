@@ -1,8 +1,8 @@
 import type { Problem } from "../errors.ts";
-import type { App } from "../project/model.ts";
+import type { App, Project } from "../project/model.ts";
 import { expand, type Reference, referencesIn } from "../project/references.ts";
 import { isWorthHiding, looksLikeToken } from "../secrets/shape.ts";
-import type { Use } from "./uses.ts";
+import { type Use, usesOfLink } from "./uses.ts";
 
 export interface Secret {
   /** Absent if it is not set, or is made anew for each trial. */
@@ -24,12 +24,7 @@ const MODEL_KEY =
   /^(ANTHROPIC|OPENAI|OPENROUTER|GEMINI|AZURE|DEEPSEEK|GROQ|MISTRAL|XAI|TOGETHER|FIREWORKS)_\w*(KEY|TOKEN)$/;
 
 /** Decides which of the variables that a run mentions are secrets, and whose. */
-export function planVariables(
-  uses: Use[],
-  apps: App[],
-  env: Record<string, string>,
-  problems: Problem[],
-): VariablePlan {
+export function planVariables(uses: Use[], apps: App[], env: Record<string, string>): VariablePlan {
   const secrets = new Map<string, Secret>();
   const missing = new Map<string, Problem>();
   const generated = new Set(apps.flatMap((app) => Object.keys(app.settings.server?.tokens ?? {})));
@@ -39,12 +34,6 @@ export function planVariables(
     ...uses.filter((use) => use.role === "task script"),
   ];
   for (const use of ordered) {
-    if (holdsPastedToken(use, apps)) {
-      problems.push({
-        ...use.place(),
-        message: `${use.key} holds a token itself. Move it to .env, and write \${NAME} here.`,
-      });
-    }
     for (const { name, fallback } of referencesIn(use.text)) {
       const given = env[name] ?? fallback;
       if (given === undefined && !generated.has(name) && !missing.has(name)) {
@@ -69,6 +58,24 @@ export function planVariables(
   };
 }
 
+/** The names of an app's secrets. */
+export function secretsOf(app: string, { secrets }: VariablePlan): string[] {
+  return [...secrets].filter(([, { apps }]) => apps.includes(app)).map(([name]) => name);
+}
+
+/** Tokens written into a cell itself. Every cell counts, used or not, since each one's wrapper is generated. */
+export function pastedTokens({ apps }: Project): Problem[] {
+  return [...apps.values()].flatMap((app) =>
+    [...app.cells.values()]
+      .flatMap((cell) => usesOfLink({ app, cell }))
+      .filter((use) => holdsPastedToken(use, app))
+      .map((use) => ({
+        ...use.place(),
+        message: `${use.key} holds a token itself. Move it to .env, and write \${NAME} here.`,
+      })),
+  );
+}
+
 /** A token as it was meant, when it was pasted with quotes, spaces or a line end. */
 export function cleanToken(value: string): string {
   return value.trim().replace(/^["'“‘]\s*(.*?)\s*["'”’]$/s, "$1");
@@ -79,10 +86,9 @@ function claims({ settings }: App, name: string, value: string | undefined): boo
   return listed || (value !== undefined && looksLikeToken(value, settings.token_prefixes));
 }
 
-function holdsPastedToken({ text, role }: Use, apps: App[]): boolean {
+function holdsPastedToken({ text, role }: Use, { settings }: App): boolean {
   const literal = expand(text, ({ fallback }) => ` ${fallback ?? ""} `);
   if (role === "credential header" && isWorthHiding(literal.replace(/^\s*(Bearer|Basic|Token)\b/i, "").trim()))
     return true;
-  const words = literal.split(/[^\w.-]+/);
-  return apps.some(({ settings }) => words.some((word) => looksLikeToken(word, settings.token_prefixes)));
+  return literal.split(/[^\w.-]+/).some((word) => looksLikeToken(word, settings.token_prefixes));
 }

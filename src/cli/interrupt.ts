@@ -1,0 +1,28 @@
+import { EXIT } from "../errors.ts";
+
+export interface Interrupts {
+  signal: AbortSignal;
+  /** From now on the first Ctrl-C ends trials in order. Until then nothing is running that needs that. */
+  beGentle(): void;
+}
+
+export function watchInterrupts(say: (line: string) => void): Interrupts {
+  const controller = new AbortController();
+  let gentle = false;
+  let firstAt = 0;
+  const onSignal = (): void => {
+    // npm and the terminal each pass on one and the same Ctrl-C.
+    if (Date.now() - firstAt < 250) return;
+    if (!gentle || controller.signal.aborted) process.exit(EXIT.interrupted);
+    firstAt = Date.now();
+    say("Interrupted: running teardowns and saving. Press Ctrl-C again to stop at once.");
+    controller.abort();
+  };
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, onSignal);
+  return {
+    signal: controller.signal,
+    beGentle: () => {
+      gentle = true;
+    },
+  };
+}

@@ -1,0 +1,37 @@
+import { join } from "node:path";
+import { InputError, throwIfAny } from "../errors.ts";
+import { materialize } from "../generate/materialize.ts";
+import { counted } from "../plan/describe.ts";
+import { pastedTokens } from "../plan/secrets.ts";
+import { findRoot } from "../project/root.ts";
+import { readStudy } from "../project/study.ts";
+import { shown } from "../project/text.ts";
+
+export function materializeAction(paths: string[], flags: { appsDir?: string }): void {
+  const isConfig = (path: string): boolean => /\.ya?ml$/i.test(path);
+  const tasks = paths.length > 0 ? paths.filter((path) => !isConfig(path)) : [allTasks()];
+  const studies = [
+    ...paths.filter(isConfig).map((config) => readStudy(config, flags)),
+    ...(tasks.length > 0 ? [readStudy(undefined, { ...flags, task: tasks })] : []),
+  ];
+  throwIfAny(studies.flatMap((study) => [...study.problems, ...pastedTokens(study.project)]));
+  for (const study of studies) {
+    const { written, removed, kept } = materialize(study.project, study.tasks);
+    for (const path of kept)
+      console.error(`${shown(path)} was edited or hand-written, and is left as it is. Remove it to have it generated.`);
+    const changes =
+      written.length + removed.length === 0
+        ? "nothing to change"
+        : `wrote ${counted(written.length, "file")}, removed ${removed.length}`;
+    console.log(`${counted(study.tasks.length, "task")}: ${changes}.`);
+  }
+}
+
+function allTasks(): string {
+  const root = findRoot(process.cwd());
+  if (root === undefined)
+    throw new InputError(
+      "This is no project: no folder from here upwards has apps/. Make one with `connector-evals init`.",
+    );
+  return join(root, "tasks");
+}

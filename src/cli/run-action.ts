@@ -1,0 +1,130 @@
+import { join } from "node:path";
+import { createInterface } from "node:readline/promises";
+import { EXIT, FatalError } from "../errors.ts";
+import { materialize } from "../generate/materialize.ts";
+import { loadTrials } from "../meter/load.ts";
+import { NONE } from "../plan/arms.ts";
+import { counted } from "../plan/describe.ts";
+import { planRun } from "../plan/plan.ts";
+import { knownApps } from "../project/apps.ts";
+import type { StudyFlags } from "../project/flags.ts";
+import { readStudy } from "../project/study.ts";
+import { shown } from "../project/text.ts";
+import { checkGate, type Gate, gateCaveats } from "../report/gate.ts";
+import { writeHtml } from "../report/html.ts";
+import { summarize } from "../report/summary.ts";
+import { renderTable } from "../report/table.ts";
+import type { RunEvent } from "../run/events.ts";
+import { type Prepared, prepareRun } from "../run/prepare.ts";
+import { executeRun, type RunResult } from "../run/run.ts";
+import { watchInterrupts } from "./interrupt.ts";
+import { hasColor, type Output, openOutput } from "./output.ts";
+import type { RunFlags } from "./run.ts";
+
+export async function runAction(input: [string | undefined, StudyFlags], flags: RunFlags): Promise<void> {
+  let output: Output | undefined;
+  const say = (text: string): void => output?.progress.emit({ event: "message", text });
+  const interrupts = watchInterrupts(say);
+  const study = readStudy(...input);
+  const prepared = await prepareRun(study, planRun(study));
+  // A mistake in --against must show before the run is paid for.
+  const against =
+    flags.against === undefined
+      ? undefined
+      : (await loadTrials([flags.against], () => knownApps(study.project.root))).trials;
+  output = await openOutput(prepared.redactions, flags.json === true);
+  const { progress, redact } = output;
+  for (const path of materialize(study.project, study.tasks).kept)
+    say(`${shown(path)} was edited or hand-written, and is left as it is.`);
+
+  const emit = (event: RunEvent): void => {
+    if (event.event === "begin") interrupts.beGentle();
+    progress.emit(event);
+  };
+  const result = await executeRun(prepared, {
+    mode: flags.fresh ? "fresh" : flags.extend ? "extend" : "resume",
+    progress: { ...progress, emit },
+    confirm: async () => flags.yes === true || confirm(),
+    interrupt: interrupts.signal,
+  })
+    .catch((error: unknown) => {
+      if (!(error instanceof FatalError)) throw error;
+      throw new FatalError(`${redact(error.message)}\nFinished trials are kept, and the same command resumes.`);
+    })
+    .finally(progress.close);
+  await conclude(prepared, result, { failUnder: flags.failUnder, against }, output, {
+    json: flags.json === true,
+    interrupted: interrupts.signal.aborted,
+  });
+}
+
+async function conclude(
+  { study }: Prepared,
+  { dir, manifest, trials, unfinished }: RunResult,
+  gate: Gate,
+  output: Output,
+  { json, interrupted }: { json: boolean; interrupted: boolean },
+): Promise<void> {
+  const summary = summarize({
+    trials,
+    arms: manifest.arms,
+    baseline: trials.some(({ arm }) => arm === manifest.baseline) ? manifest.baseline : undefined,
+    skipped: manifest.skipped,
+  });
+  const report = join(dir, "report.html");
+  await writeHtml(summary, report);
+  const solved = trials.filter(
+    ({ agent, connectors }) => agent === "oracle" && !Object.values(connectors).includes(NONE),
+  );
+  const wrong = solved.filter(({ outcome }) => outcome === "failed" || outcome === "escaped");
+  const failures = [
+    ...(wrong.length > 0
+      ? [`${counted(wrong.length, "reference solution")} did not pass. See ${shown(wrong[0]?.dir ?? dir)}.`]
+      : []),
+    ...checkGate(trials, gate),
+  ];
+  const incomplete = unfinished > 0 && (interrupted ? EXIT.interrupted : EXIT.incomplete);
+  process.exitCode = incomplete || (failures.length > 0 ? EXIT.gateFailed : EXIT.done);
+  const notes = [
+    ...gateCaveats(trials, gate),
+    ...failures,
+    ...(unfinished > 0
+      ? [
+          `${counted(unfinished, "trial")} ended in an error or did not run. The same command runs ${unfinished === 1 ? "it" : "them"}.`,
+        ]
+      : []),
+  ];
+  if (json) {
+    output.result(
+      JSON.stringify({
+        event: "end",
+        at: new Date().toISOString(),
+        dir,
+        report,
+        unfinished,
+        notes,
+        exit_code: process.exitCode,
+      }),
+    );
+    return;
+  }
+  output.result(renderTable(summary, { width: process.stdout.columns ?? 100, color: hasColor(process.stdout) }));
+  output.result(`Report: ${shown(report)}`);
+  if (solved.length === trials.length && study.configFile !== undefined && process.exitCode === EXIT.done) {
+    output.result(
+      `\nTo run a real agent, put ANTHROPIC_API_KEY in .env, and then:\n  ${ownCommand()} run ${shown(study.configFile)} -a claude-code -m anthropic/claude-sonnet-4-5`,
+    );
+  }
+  for (const note of notes) output.note(note);
+}
+
+// In a clone the command is not on PATH.
+function ownCommand(): string {
+  return process.argv[1]?.endsWith("cli.js") ? `node ${shown(process.argv[1])}` : "connector-evals";
+}
+
+async function confirm(): Promise<boolean> {
+  if (!process.stdin.isTTY || !process.stderr.isTTY) return true;
+  const prompt = createInterface({ input: process.stdin, output: process.stderr, terminal: false });
+  return /^y(es)?$/i.test((await prompt.question("Start this run? [y/N] ").finally(() => prompt.close())).trim());
+}

@@ -1,0 +1,57 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { throwIfAny } from "../errors.ts";
+import { addGateFlags, type GateFlags } from "./gate-flags.ts";
+import { addStudyFlags, studyInput, type WrittenFlags, whole } from "./study-flags.ts";
+
+export interface RunFlags extends WrittenFlags, GateFlags {
+  dryRun?: boolean;
+  json?: boolean;
+  yes?: boolean;
+  extend?: boolean;
+  fresh?: boolean;
+}
+
+export function addRunCommand(program: Command): void {
+  const command = addStudyFlags(
+    program.command("run").description("run tasks through each arm, and report which works best"),
+  )
+    .option("-k, --n-attempts <n>", "trials for each task, arm and agent", whole(1))
+    .option("-r, --max-retries <n>", "retries for errors that a retry can mend", whole(0))
+    .option("--max-cost <usd>", "stop starting trials before the run costs more", dollars)
+    .option("--job-name <name>", "starts the name of the run's folder")
+    .option("-o, --jobs-dir <dir>", "where runs are kept")
+    .addOption(new Option("--extend", "add to the latest run, even a finished one").conflicts("fresh"))
+    .option("--fresh", "start a new run, even beside an unfinished one")
+    .option("-y, --yes", "do not ask before a large paid run")
+    .option("--dry-run", "show the plan; start and write nothing")
+    .option("--json", "print the plan, or the run's events, as JSON");
+  addGateFlags(command)
+    .addHelpText(
+      "after",
+      `
+Examples:
+  connector-evals run configs/demo.yaml
+  connector-evals run configs/demo.yaml -a claude-code -m anthropic/claude-sonnet-4-5 -k 5 --max-cost 20
+  connector-evals run -t tasks/demo-lookup --connector mcp --connector cli --dry-run`,
+    )
+    .action(async (config: string | undefined, flags: RunFlags) => {
+      const input = studyInput(config, flags);
+      if (!flags.dryRun) return (await import("./run-action.ts")).runAction(input, flags);
+      const [{ readStudy }, { planRun }, { describePlan, planAsJson }] = await Promise.all([
+        import("../project/study.ts"),
+        import("../plan/plan.ts"),
+        import("../plan/describe.ts"),
+      ]);
+      const study = readStudy(...input);
+      const plan = planRun(study);
+      throwIfAny(plan.problems);
+      console.log(flags.json ? JSON.stringify(planAsJson(plan, study), null, 2) : describePlan(plan, study));
+    });
+}
+
+function dollars(text: string): number {
+  const amount = Number(text.replace(/^\$/, ""));
+  if (!(amount > 0 && Number.isFinite(amount)))
+    throw new InvalidArgumentError("Give an amount in US dollars, such as 20 or 0.50.");
+  return amount;
+}

@@ -1,0 +1,58 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { InputError } from "../errors.ts";
+import type { StudyFlags } from "../project/flags.ts";
+
+export interface WrittenFlags extends StudyFlags {
+  config?: string;
+  path?: string[];
+}
+
+/** The flags that say what to run. They override the config, or stand in for it. */
+export function addStudyFlags(command: Command): Command {
+  return command
+    .argument("[config]", "a config file")
+    .option("-c, --config <file>", "the same")
+    .option("--connector <name>", "an arm; repeat it for more", list)
+    .option("--app <name>", "an app for every task, in place of its own; repeatable", list)
+    .option("--apps-dir <dir>", "where the apps are")
+    .option(
+      "-a, --agent <name>",
+      "a Harbor agent, such as claude-code, codex, opencode, oracle or nop; repeatable",
+      list,
+    )
+    .option("-m, --model <name>", "the model, as provider/model; repeatable", repeated)
+    .option("-t, --task <dir>", "a task's folder, or a folder of tasks; repeatable", repeated)
+    .option("-p, --path <dir>", "the same", repeated)
+    .option("-d, --dataset <name>", "name@version from Harbor's registry, a git URL or a folder; repeatable", repeated)
+    .option("--registry-path <file>", "a registry file for --dataset")
+    .option("--task-name <glob>", "only these tasks; repeatable", repeated)
+    .option("--exclude-task-name <glob>", "not these tasks; repeatable", repeated)
+    .option("-e, --env <sandbox>", "auto, local, docker, or one of Harbor's cloud providers")
+    .option("--env-file <file>", "read this in place of the project's .env")
+    .addOption(new Option("-n, --n-concurrent <n>", "trials at once").argParser(whole(1)));
+}
+
+export function studyInput(
+  argument: string | undefined,
+  { config, path, ...flags }: WrittenFlags,
+): [string | undefined, StudyFlags] {
+  if (argument !== undefined && config !== undefined)
+    throw new InputError("Name the config once: as an argument, or with --config.");
+  return [argument ?? config, { ...flags, task: path ? [...(flags.task ?? []), ...path] : flags.task }];
+}
+
+export function whole(least: number): (text: string) => number {
+  return (text) => {
+    if (!/^\d+$/.test(text) || Number(text) < least)
+      throw new InvalidArgumentError(`Give a whole number, ${least} or more.`);
+    return Number(text);
+  };
+}
+
+function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+function list(value: string, earlier: string[] = []): string[] {
+  return [...earlier, ...value.split(",").map((item) => item.trim())];
+}

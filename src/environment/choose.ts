@@ -1,0 +1,48 @@
+import { resolve } from "node:path";
+import type { Problem } from "../errors.ts";
+import { HOSTED_ENVIRONMENT } from "../plan/job-config.ts";
+import type { Task } from "../project/model.ts";
+import type { Study } from "../project/study.ts";
+import type { Layer } from "../toolbox/layers.ts";
+import { prepareLocal } from "./local.ts";
+import type { Sandboxes } from "./sandboxes.ts";
+
+/** The `--env` that a run really uses. */
+export async function resolveSandboxType({ config }: Study): Promise<string> {
+  return config.environment_type === "auto" ? "local" : config.environment_type;
+}
+
+export function hasGateway(type: string): boolean {
+  return type === "local" || type === "docker";
+}
+
+/** Why this kind of sandbox cannot run these tasks. */
+export function refusals(type: string, tasks: Task[], { project }: Study): Problem[] {
+  if (type !== "local") return [];
+  const fix = "which the local sandbox cannot honour. Use Docker: --env docker.";
+  const reasons = tasks.flatMap(({ needs, source }) =>
+    [
+      needs.ownImage && "an image of its own",
+      needs.compose && "Compose services",
+      needs.verifierImage && "a verifier image of its own",
+      needs.otherUser && "a user other than root",
+      needs.gpus && "GPUs",
+      needs.platform === "windows" && "Windows",
+    ].flatMap((need) => (need ? [{ file: source.file, message: `this task needs ${need}, ${fix}` }] : [])),
+  );
+  const base = { file: "images/base/Dockerfile", message: `this project has a Dockerfile of its own, ${fix}` };
+  return project.base.ownDockerfile ? [base, ...reasons] : reasons;
+}
+
+export async function prepareSandboxes(study: Study, layers: Layer[], say: (line: string) => void): Promise<Sandboxes> {
+  const { project, config } = study;
+  const start = await prepareLocal(layers, { hide: [project.root, resolve(project.root, config.jobs_dir)], say });
+  return {
+    forTask: () => ({ environment: { import_path: HOSTED_ENVIRONMENT }, files: [] }),
+    async start(request) {
+      const sandbox = await start(request.layers);
+      return { shell: sandbox, sandbox, hasRuntime: true };
+    },
+    close: async () => {},
+  };
+}

@@ -1,0 +1,47 @@
+import type { Problem } from "../errors.ts";
+import { referencesIn } from "../project/references.ts";
+import type { Study } from "../project/study.ts";
+import { isWorthHiding } from "../secrets/shape.ts";
+import { appHosts, cellHosts } from "./hosts.ts";
+import type { Job, Plan } from "./plan.ts";
+import { type Use, usesOfLink, usesOfTask } from "./uses.ts";
+
+export interface Exposure {
+  /** The app secrets whose real values go into sandboxes, with the user's leave. */
+  exposed: Set<string>;
+  /** Those that would have to, without it. */
+  problems: Problem[];
+}
+
+export function planExposure(plan: Plan, { config }: Study, gateway: boolean): Exposure {
+  const always = Array.isArray(config.expose_secrets) ? config.expose_secrets : [];
+  const exposed = new Set(always);
+  const problems = new Map<string, Problem>();
+  for (const job of plan.jobs) {
+    for (const use of [...job.links.flatMap(usesOfLink), ...job.tasks.flatMap((task) => usesOfTask(task, job.links))]) {
+      for (const { name } of referencesIn(use.text)) {
+        const secret = plan.variables.secrets.get(name);
+        const guardable =
+          secret !== undefined && secret.apps.length > 0 && (secret.value === undefined || isWorthHiding(secret.value));
+        const obstacle = guardable && !always.includes(name) ? obstacleTo(use, job, plan, gateway) : undefined;
+        if (obstacle === undefined) continue;
+        if (config.expose_secrets === true) exposed.add(name);
+        else if (!problems.has(name + obstacle)) {
+          const message = `${name} cannot be kept out of the sandbox: ${obstacle}, or accept that agents can read it: set expose_secrets: true in the config.`;
+          problems.set(name + obstacle, { ...use.place(), message });
+        }
+      }
+    }
+  }
+  return { exposed, problems: [...problems.values()] };
+}
+
+function obstacleTo(use: Use, job: Job, { variables: { lookUp } }: Plan, gateway: boolean): string | undefined {
+  if (!gateway) return "this kind of sandbox has no gateway. Use --env local or docker";
+  if (use.role === "url") return "the gateway puts a token only in a header, never in a URL. Move it to `headers`";
+  const forCell = use.role === "cell" || use.role === "credential header";
+  const links = job.links.filter(({ app }) => use.apps.includes(app.name));
+  const hosts = links.flatMap(({ app, cell }) => (forCell ? cellHosts(app, cell, lookUp) : appHosts(app, lookUp)));
+  if (links.length === 0 || hosts.length > 0) return undefined;
+  return `the hosts that it is for are unknown. List them, as in hosts: [api.example.com], in app ${use.apps[0]}'s app.yaml`;
+}

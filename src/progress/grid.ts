@@ -1,0 +1,85 @@
+import picocolors from "picocolors";
+import { duration } from "../run/announce.ts";
+import type { Board, Tally } from "./board.ts";
+
+export interface Window {
+  columns: number;
+  rows: number;
+  color: boolean;
+}
+
+const MARKS = { passed: "✓", failed: "✗", escaped: "↯", error: "!", running: "▸", waiting: "·" } satisfies Record<
+  keyof Tally,
+  string
+>;
+const KINDS = Object.keys(MARKS) as (keyof Tally)[];
+const MOST_MARKS = 10;
+
+/** A tasks × arms grid, the running trials and a status line, never larger than the window. */
+export function renderGrid(board: Board, { columns, rows, color }: Window, now: number): string {
+  const room = Math.max(rows - 2, 0);
+  const running = [...board.running.values()].map(
+    ({ label, phase, since }) =>
+      `${MARKS.running} ${phase.padEnd(8)} ${duration((now - since) / 1000).padStart(6)}  ${label.task}  ${label.arm}  ${label.agent}`,
+  );
+  const shownRunning = fit(running, Math.max(Math.floor(room / 3), room - board.tasks.size - 1), "running");
+  const lines = [...table(board, columns, room - shownRunning.length), ...shownRunning, status(board, now)];
+  const paint = picocolors.createColors(color);
+  const paints = {
+    passed: paint.green,
+    failed: paint.red,
+    escaped: paint.magenta,
+    error: paint.yellow,
+    running: paint.cyan,
+    waiting: paint.dim,
+  };
+  return lines
+    .map((line) =>
+      KINDS.reduce(
+        (text, kind) => text.replaceAll(MARKS[kind], paints[kind](MARKS[kind])),
+        clip(line, columns - 1).trimEnd(),
+      ),
+    )
+    .join("\n");
+}
+
+function table({ arms, tasks }: Board, columns: number, room: number): string[] {
+  if (room < 3) return [];
+  const all = [...tasks];
+  // Where not all fit, the rows follow the work.
+  const busy = all.findIndex(([, row]) => [...row.values()].some((tally) => tally.running > 0));
+  const first = all.length < room ? 0 : Math.max(Math.min(busy, all.length - (room - 2)), 0);
+  const visible = all.slice(first, all.length < room ? undefined : first + room - 2);
+  const body = [["", ...arms], ...visible.map(([task, row]) => [task, ...arms.map((arm) => cell(row.get(arm)))])];
+  const widths = ["", ...arms].map((_, column) => Math.max(...body.map((row) => row[column]?.length ?? 0)));
+  const spare = columns - 1 - widths.slice(1).reduce((sum, width) => sum + width + 2, 0);
+  widths[0] = Math.min(widths[0] ?? 0, Math.max(spare, 10));
+  const lines = body.map((row) =>
+    row.map((text, column) => clip(text, widths[column] ?? 0).padEnd(widths[column] ?? 0)).join("  "),
+  );
+  return visible.length < all.length ? [...lines, `… and ${all.length - visible.length} more tasks`] : lines;
+}
+
+function cell(tally: Tally | undefined): string {
+  if (tally === undefined) return "";
+  const kinds = KINDS.filter((kind) => tally[kind] > 0);
+  const few = kinds.reduce((sum, kind) => sum + tally[kind], 0) <= MOST_MARKS;
+  return kinds
+    .map((kind) => (few ? MARKS[kind].repeat(tally[kind]) : `${tally[kind]}${MARKS[kind]}`))
+    .join(few ? "" : " ");
+}
+
+function status({ done, total, doneHere, startedAt, spent }: Board, now: number): string {
+  const left =
+    doneHere > 0 && done < total && `about ${duration((((now - startedAt) / doneHere) * (total - done)) / 1000)} left`;
+  return [`${done}/${total} trials`, spent > 0 && `$${spent.toFixed(2)} spent`, left].filter(Boolean).join(", ");
+}
+
+function fit(lines: string[], room: number, what: string): string[] {
+  if (lines.length <= room) return lines;
+  return room < 1 ? [] : [...lines.slice(0, room - 1), `… ${lines.length - room + 1} more ${what}`];
+}
+
+function clip(text: string, width: number): string {
+  return text.length <= width ? text : `${text.slice(0, Math.max(width - 1, 0))}…`;
+}

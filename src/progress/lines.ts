@@ -1,0 +1,33 @@
+import type { StoredTrial } from "../meter/record.ts";
+import type { Progress } from "../run/events.ts";
+
+/** One plain line for each trial, for logs and pipes. */
+export function lineProgress(write: (line: string) => void): Progress {
+  let total = 0;
+  let done = 0;
+  return {
+    emit(event) {
+      if (event.event === "message") write(event.text);
+      if (event.event === "begin") total = event.pending.length;
+      if (event.event !== "trial") return;
+      if (!event.retrying) done++;
+      write(`[${done}/${total}] ${describeTrial(event.trial, event.retrying)}`);
+    },
+    close() {},
+  };
+}
+
+export function describeTrial(
+  { outcome, task, arm, agent, attempt, seconds, usage, error, warnings }: StoredTrial,
+  retrying: boolean,
+): string {
+  const figures = [
+    seconds.total !== null && `${seconds.total.toFixed(1)} s`,
+    usage.cost_usd ? `$${usage.cost_usd.toFixed(3)}` : false,
+  ];
+  const notes = [error && `${error.cause}: ${error.message}`, ...warnings, retrying && "It will be retried."];
+  return [outcome.padEnd(7), task, arm, `${agent} #${attempt}`, ...figures, ...notes]
+    .filter(Boolean)
+    .join("  ")
+    .replace(/\s*\n\s*/g, " ");
+}

@@ -1,0 +1,35 @@
+import { createLogUpdate } from "log-update";
+import type { Progress } from "../run/events.ts";
+import { type Board, openBoard, updateBoard } from "./board.ts";
+import { renderGrid } from "./grid.ts";
+import { describeTrial } from "./lines.ts";
+
+/** A grid that redraws itself on a terminal. Messages and errors stay above it. */
+export function liveProgress(terminal: NodeJS.WriteStream, color: boolean, clean: (text: string) => string): Progress {
+  const draw = createLogUpdate(terminal, { showCursor: true });
+  let board: Board | undefined;
+  const redraw = (): void => {
+    if (board)
+      draw(renderGrid(board, { columns: terminal.columns || 80, rows: terminal.rows || 24, color }, Date.now()));
+  };
+  const timer = setInterval(redraw, 200).unref();
+  const print = (text: string): void => {
+    draw.clear();
+    terminal.write(`${clean(text)}\n`);
+    redraw();
+  };
+  return {
+    emit(event) {
+      if (event.event === "message") print(event.text);
+      else if (event.event === "begin") board = openBoard(event, Date.now());
+      else if (board) updateBoard(board, event, Date.now());
+      if (event.event !== "trial" || event.trial.error?.cause === "interrupted") return;
+      if (event.trial.error || event.trial.warnings.length > 0) print(describeTrial(event.trial, event.retrying));
+    },
+    close() {
+      clearInterval(timer);
+      draw.clear();
+      board = undefined;
+    },
+  };
+}

@@ -1,0 +1,50 @@
+import { counted, describeSize } from "../plan/describe.ts";
+import { shown } from "../project/text.ts";
+import { isFree, type Prices, totalPrice } from "./budget.ts";
+import type { OpenRun } from "./open-run.ts";
+import type { Prepared } from "./prepare.ts";
+import type { Reuse } from "./reuse.ts";
+
+const LARGE = { trials: 100, usd: 20 };
+
+/** What a user should know before trials start, and whether it is enough to ask about. */
+export function announce(
+  { study, plan, sandboxType, exposed }: Prepared,
+  run: OpenRun,
+  reuse: Reuse,
+  prices: Prices,
+): { lines: string[]; large: boolean } {
+  const paid = reuse.pending.map(({ label }) => label).filter((label) => !isFree(label));
+  const estimate = totalPrice(paid, prices.mean);
+  const budget = study.config.max_cost_usd;
+  const times = reuse.reused.flatMap(({ finished_at: at }) => at ?? []).sort();
+  const lines = [
+    `${study.name}: ${describeSize(plan, study)}. Sandbox: ${sandboxType}.`,
+    !run.isNew && `Going on with ${shown(run.dir)}: ${counted(reuse.pending.length, "trial")} to run.`,
+    reuse.reused.length > 0 &&
+      `Reusing ${counted(reuse.reused.length, "finished trial")}, the oldest from ${ageOf(times[0])} ago.`,
+    reuse.superseded.length > 0 && `Moving ${counted(reuse.superseded.length, "superseded trial")} to .history.`,
+    exposed.size > 0 && `Agents can read ${[...exposed].join(", ")}, as expose_secrets allows.`,
+    paid.length > 0 &&
+      `${counted(paid.length, "trial")} will use a model. ${
+        estimate === undefined
+          ? "No earlier trial shows what that costs."
+          : `Earlier ones put the cost at about $${estimate.toFixed(2)}.`
+      }${budget === undefined ? "" : ` The budget is $${budget}.`}`,
+  ];
+  const atStake = Math.min(
+    estimate ?? (paid.length >= LARGE.trials ? LARGE.usd : 0),
+    budget ?? Number.POSITIVE_INFINITY,
+  );
+  return { lines: lines.filter((line) => line !== false), large: atStake >= LARGE.usd };
+}
+
+export function duration(seconds: number): string {
+  if (seconds < 90) return `${Math.round(seconds)} s`;
+  if (seconds < 90 * 60) return `${Math.round(seconds / 60)} min`;
+  return seconds < 48 * 3600 ? `${Math.round(seconds / 3600)} h` : `${Math.round(seconds / 86_400)} days`;
+}
+
+function ageOf(time: string | undefined): string {
+  return time === undefined ? "an unknown time" : duration((Date.now() - Date.parse(time)) / 1000);
+}

@@ -1,0 +1,62 @@
+import type { TrialLabel, TrialRecord } from "../meter/record.ts";
+import { isReferenceAgent } from "../project/flags.ts";
+
+/** What trials have cost so far, by agent and arm. */
+export interface Prices {
+  note(trial: TrialRecord): void;
+  /** Undefined until a trial of this agent and model has shown a cost. */
+  mean(label: TrialLabel): number | undefined;
+  highest(label: TrialLabel): number | undefined;
+}
+
+export function createPrices(known: TrialRecord[]): Prices {
+  const seen = new Map<string, { total: number; count: number; highest: number }>();
+  const keysOf = ({ agent, model, arm }: TrialLabel): string[] => [`${agent}\0${model}\0${arm}`, `${agent}\0${model}`];
+  const find = (label: TrialLabel): { total: number; count: number; highest: number } | undefined =>
+    isFree(label)
+      ? { total: 0, count: 1, highest: 0 }
+      : keysOf(label)
+          .map((key) => seen.get(key))
+          .find(Boolean);
+  const prices: Prices = {
+    note(trial) {
+      const cost = trial.usage.cost_usd;
+      if (cost === null || trial.outcome === "error") return;
+      for (const key of keysOf(trial)) {
+        const { total, count, highest } = seen.get(key) ?? { total: 0, count: 0, highest: 0 };
+        seen.set(key, { total: total + cost, count: count + 1, highest: Math.max(highest, cost) });
+      }
+    },
+    mean(label) {
+      const found = find(label);
+      return found && found.total / found.count;
+    },
+    highest: (label) => find(label)?.highest,
+  };
+  for (const trial of known) prices.note(trial);
+  return prices;
+}
+
+export function isFree(label: TrialLabel): boolean {
+  return isReferenceAgent({ name: label.agent.replace(/#\d+$/, "") });
+}
+
+/** What these trials will cost together. Undefined if that is unknown for any. */
+export function totalPrice(labels: TrialLabel[], price: (label: TrialLabel) => number | undefined): number | undefined {
+  let total = 0;
+  for (const label of labels) {
+    const one = price(label);
+    if (one === undefined) return undefined;
+    total += one;
+  }
+  return total;
+}
+
+/**
+ * Whether a round may begin beside the trials already promised. Each is reckoned at the dearest of its kind so far, and
+ * while an agent's price is unknown, one round runs alone to find it.
+ */
+export function roundFits(round: TrialLabel[], promised: TrialLabel[], left: number, prices: Prices): boolean {
+  const need = totalPrice([...round, ...promised], prices.highest);
+  return need === undefined ? promised.length === 0 && left > 0 : need <= left + 1e-9;
+}

@@ -1,0 +1,35 @@
+import { mkdirSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { isAlive, type Owner, thisProcess } from "./owner.ts";
+
+const CLAIM = ".owner";
+
+/** Takes a folder for this process, unless a live one has it. A dead owner's claim lapses at once, with no timeout. */
+export function claim(dir: string): { release(): void } | { heldBy: Owner } {
+  mkdirSync(dir, { recursive: true });
+  const path = join(dir, CLAIM);
+  const holder = liveOwner(dir);
+  if (holder) return { heldBy: holder };
+  if (ownerOf(dir)) rmSync(path, { force: true });
+  try {
+    // A link is made together with its content, so no reader sees half a claim.
+    symlinkSync(JSON.stringify(thisProcess()), path);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "EEXIST" && ownerOf(dir)) return claim(dir);
+    throw error;
+  }
+  return { release: () => rmSync(path, { force: true }) };
+}
+
+export function liveOwner(dir: string): Owner | undefined {
+  const owner = ownerOf(dir);
+  return owner && isAlive(owner) ? owner : undefined;
+}
+
+function ownerOf(dir: string): Owner | undefined {
+  try {
+    return JSON.parse(readlinkSync(join(dir, CLAIM)));
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,71 @@
+import { hasGateway, refusals, resolveSandboxType } from "../environment/choose.ts";
+import { type Problem, throwIfAny } from "../errors.ts";
+import { planExposure } from "../plan/exposure.ts";
+import type { Plan } from "../plan/plan.ts";
+import { listTrials } from "../plan/trials.ts";
+import type { App } from "../project/model.ts";
+import type { Study } from "../project/study.ts";
+import { attempt } from "../project/validate.ts";
+import type { Redactions } from "../secrets/redactor.ts";
+import { appLayer, baseLayer, type Layer } from "../toolbox/layers.ts";
+import { type PreparedAgent, prepareAgents } from "./agents.ts";
+import { createIdentities, type Identities } from "./identity.ts";
+import { redactionsOf } from "./redactions.ts";
+import type { IdentifiedTrial } from "./reuse.ts";
+
+/** A plan that can run on this machine. */
+export interface Prepared {
+  study: Study;
+  plan: Plan;
+  sandboxType: string;
+  agents: PreparedAgent[];
+  appLayers: Map<App, Layer | undefined>;
+  layers: Layer[];
+  exposed: Set<string>;
+  redactions: Redactions;
+  identities: Identities;
+  trials: IdentifiedTrial[];
+}
+
+/** Lists every reason for which the plan cannot run, before anything is installed, written or started. */
+export async function prepareRun(study: Study, plan: Plan): Promise<Prepared> {
+  const sandboxType = await resolveSandboxType(study);
+  const exposure = planExposure(plan, study, hasGateway(sandboxType));
+  const tasks = [...new Set(plan.jobs.flatMap((job) => job.tasks))];
+  const problems: Problem[] = [
+    ...plan.problems,
+    ...plan.variables.missing,
+    ...exposure.problems,
+    ...refusals(sandboxType, tasks, study),
+  ];
+  const agents = attempt(problems, () => prepareAgents(study, plan)) ?? [];
+  const apps = new Set(plan.jobs.flatMap((job) => job.links.map(({ app }) => app)));
+  const appLayers = new Map([...apps].map((app) => [app, attempt(problems, () => appLayer(app))]));
+  const layers = [baseLayer(), ...appLayers.values(), ...agents.map((agent) => agent.layer)];
+  const identities = createIdentities(
+    study,
+    plan,
+    sandboxType,
+    agents.map(({ version, settings }) => [version, settings]),
+  );
+  for (const task of tasks) attempt(problems, () => identities.task(task));
+  if (problems.length === 0 && plan.trials === 0) {
+    problems.push({
+      ...study.placeOf([]),
+      message: `every task is skipped, so there is nothing to run: ${plan.skipped[0]?.reason}.`,
+    });
+  }
+  throwIfAny(problems);
+  return {
+    study,
+    plan,
+    sandboxType,
+    agents,
+    appLayers,
+    layers: [...new Map(layers.flatMap((layer) => (layer ? [[layer.name, layer]] : []))).values()],
+    exposed: exposure.exposed,
+    redactions: redactionsOf(study, plan),
+    identities,
+    trials: listTrials(plan).map((trial) => ({ ...trial, identity: identities.of(trial) })),
+  };
+}

@@ -1,0 +1,30 @@
+import { pastedKeys } from "../plan/job-config.ts";
+import type { Plan } from "../plan/plan.ts";
+import { cleanToken } from "../plan/secrets.ts";
+import type { Study } from "../project/study.ts";
+import type { Redactions } from "../secrets/redactor.ts";
+import { isWorthHiding } from "../secrets/shape.ts";
+
+// Harbor's adapters read model keys straight from the environment, so any variable that is named like one counts.
+const KEY_LIKE = /(^|_)(TOKEN|(API)?KEY|SECRET|PASSWORD)(_|$)/i;
+const NAMES_A_PLACE = /_(FILE|PATH|DIR|URL|NAME|ID)$/i;
+
+/** The variables of the user's environment that are keys, whether or not the project mentions them. */
+export function keysInEnvironment({ project, config }: Study): Record<string, string> {
+  const named = config.agents.map((agent) => agent.model_api_key_name);
+  const isKey = (name: string): boolean => named.includes(name) || (KEY_LIKE.test(name) && !NAMES_A_PLACE.test(name));
+  return Object.fromEntries(
+    Object.entries(project.env).flatMap(([name, value]) => (isKey(name) ? [[name, cleanToken(value)]] : [])),
+  );
+}
+
+/** Everything that must appear in no file and no output of a run. */
+export function redactionsOf(study: Study, plan: Plan): Redactions {
+  const values = [
+    ...[...plan.variables.secrets.values()].flatMap(({ value }) => value ?? []),
+    ...Object.values(keysInEnvironment(study)),
+    ...study.config.agents.flatMap((agent) => Object.values(pastedKeys(agent))),
+  ];
+  const prefixes = [...study.project.apps.values()].flatMap((app) => app.settings.token_prefixes);
+  return { values: [...new Set(values)].filter(isWorthHiding), prefixes: [...new Set(prefixes)] };
+}

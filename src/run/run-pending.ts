@@ -1,0 +1,55 @@
+import type { StoredTrial } from "../meter/record.ts";
+import { createPrices } from "./budget.ts";
+import type { Progress } from "./events.ts";
+import { keyOf, type Reuse } from "./reuse.ts";
+import { schedule } from "./scheduler.ts";
+import { moveTrial, recoverIncoming } from "./store.ts";
+import type { Services } from "./trial/context.ts";
+import { runTrial } from "./trial/keep.ts";
+
+interface Pending {
+  services: Services;
+  dir: string;
+  reuse: Reuse;
+  /** The trials that count. It is kept up to date. */
+  trials: Set<StoredTrial>;
+  budget: number | undefined;
+  progress: Progress;
+}
+
+/** Runs what the run lacks, and gives each trial its place as it ends. */
+export async function runPending({ services, dir, reuse, trials, budget, progress }: Pending): Promise<void> {
+  const { config } = services.study;
+  const say = (text: string): void => progress.emit({ event: "message", text });
+  const heldBack = await schedule({
+    trials: reuse.pending,
+    concurrency: config.n_concurrent_trials,
+    retries: config.max_retries,
+    budget,
+    prices: createPrices([...trials]),
+    signal: services.interrupt,
+    say,
+    async run(planned, again) {
+      const key = keyOf(planned);
+      progress.emit({ event: "phase", key, label: planned.label, phase: "setup" });
+      const trial = await runTrial(planned, services, dir, (phase) =>
+        progress.emit({ event: "phase", key, label: planned.label, phase }),
+      );
+      const interrupted = trial.error?.cause === "interrupted";
+      if (!interrupted) {
+        for (const replaced of reuse.errored.get(key) ?? []) {
+          moveTrial(dir, replaced.dir, "retried");
+          trials.delete(replaced);
+        }
+        // An error stays in its job until its successor is there, so that an interrupt cannot hide it.
+        reuse.errored.set(key, [trial]);
+        trials.add(trial);
+      }
+      trial.dir = moveTrial(dir, trial.dir, interrupted ? "interrupted" : undefined);
+      progress.emit({ event: "trial", key, trial, retrying: again(trial) });
+      return trial;
+    },
+  });
+  recoverIncoming(dir);
+  if (heldBack !== undefined) say(heldBack);
+}

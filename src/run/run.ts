@@ -1,0 +1,111 @@
+import { basename, dirname } from "node:path";
+import { FatalError, InputError } from "../errors.ts";
+import type { StoredTrial } from "../meter/record.ts";
+import { shown } from "../project/text.ts";
+import { createRedactor } from "../secrets/redactor.ts";
+import { announce } from "./announce.ts";
+import { createPrices, isFree } from "./budget.ts";
+import type { RunMode } from "./choose-run.ts";
+import type { Progress } from "./events.ts";
+import { markStale, staleJobs, writeJobConfig, writeJobResults } from "./job-files.ts";
+import { type Manifest, writeManifest } from "./manifest.ts";
+import { type OpenRun, openRun } from "./open-run.ts";
+import type { Prepared } from "./prepare.ts";
+import { keyOf, planReuse, type Reuse } from "./reuse.ts";
+import { runPending } from "./run-pending.ts";
+import { withServices } from "./services.ts";
+import { removeFolder } from "./staging.ts";
+import { costOf, historyCost, moveTrial, readTrials, recoverIncoming } from "./store.ts";
+
+export interface RunOptions {
+  mode: RunMode;
+  progress: Progress;
+  /** Asked before a large paid run. */
+  confirm(): Promise<boolean>;
+  interrupt: AbortSignal;
+}
+
+export interface RunResult {
+  dir: string;
+  manifest: Manifest;
+  /** Every trial that counts, reused ones included. */
+  trials: StoredTrial[];
+  /** Planned trials that ended in an error or did not run. */
+  unfinished: number;
+}
+
+export async function executeRun(prepared: Prepared, options: RunOptions): Promise<RunResult> {
+  const run = await openRun(prepared, options.mode);
+  try {
+    return await work(prepared, run, options);
+  } catch (error) {
+    if (error instanceof InputError && run.isNew && readTrials(run.dir).trials.length === 0) removeFolder(run.dir);
+    const { code, path, syscall, message } = error as NodeJS.ErrnoException;
+    if (syscall === undefined) throw error;
+    if (code !== "ENOSPC" && code !== "EDQUOT") throw new FatalError(message);
+    throw new FatalError(`The disk is full: ${shown(path ?? run.dir)} cannot be written. Free some space.`);
+  } finally {
+    run.release();
+  }
+}
+
+async function work(
+  prepared: Prepared,
+  run: OpenRun,
+  { mode, progress, confirm, interrupt }: RunOptions,
+): Promise<RunResult> {
+  const { plan, study } = prepared;
+  const { dir } = run;
+  const say = (text: string): void => progress.emit({ event: "message", text });
+  recoverIncoming(dir);
+  const stored = readTrials(dir);
+  const reuse = planReuse(prepared.trials, stored.trials, readTrials(dir, "superseded").trials, mode === "extend");
+  const paid = reuse.pending.some(({ label }) => !isFree(label));
+  const earlier = paid ? run.others.slice(0, 3).flatMap((other) => readTrials(other.dir).trials) : [];
+  const { lines, large } = announce(prepared, run, reuse, createPrices([...earlier, ...stored.trials]));
+  for (const line of [
+    ...lines,
+    ...stored.damaged.map((path) => `${shown(path)} has no readable record. It moves to .history, and runs again.`),
+  ])
+    say(line);
+  if (large && !(await confirm())) throw new InputError("Nothing was run.");
+
+  writeManifest(dir, { ...run.manifest, history_cost_usd: historyCost(dir) });
+  for (const job of plan.jobs) writeJobConfig(dir, job, createRedactor(prepared.redactions).text);
+  rearrange(dir, reuse, stored.damaged);
+  const trials = new Set([...reuse.reused, ...reuse.extra, ...[...reuse.errored.values()].flat()]);
+  if (staleJobs(dir).length > 0) {
+    await withServices(prepared, { interrupt, say }, async (services) => {
+      const spent = costOf([...trials]) + historyCost(dir);
+      const budget = study.config.max_cost_usd === undefined ? undefined : study.config.max_cost_usd - spent;
+      progress.emit({
+        event: "begin",
+        dir,
+        arms: plan.arms,
+        pending: reuse.pending.map(({ label }) => label),
+        reused: reuse.reused,
+        spent_usd: spent,
+      });
+      await runPending({ services, dir, reuse, trials, budget, progress });
+      await writeJobResults(services.bridge, dir, plan.jobs);
+    });
+  }
+
+  const done = new Set([...trials].filter(({ outcome }) => outcome !== "error").map(keyOf));
+  const unfinished = prepared.trials.filter((trial) => !done.has(keyOf(trial))).length;
+  const manifest = {
+    ...run.manifest,
+    finished_at: unfinished === 0 ? new Date().toISOString() : null,
+    history_cost_usd: historyCost(dir),
+  };
+  writeManifest(dir, manifest);
+  return { dir, manifest, trials: [...trials], unfinished };
+}
+
+function rearrange(dir: string, { pending, superseded, restored }: Reuse, damaged: string[]): void {
+  const moving = [...damaged, ...[...superseded, ...restored].map((trial) => trial.dir)];
+  markStale(dir, [...pending.map(({ job }) => job.name), ...moving.map((path) => basename(dirname(path)))]);
+  for (const path of damaged) moveTrial(dir, path, "damaged");
+  for (const trial of superseded) moveTrial(dir, trial.dir, "superseded");
+  for (const trial of restored) trial.dir = moveTrial(dir, trial.dir);
+}

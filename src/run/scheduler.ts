@@ -1,0 +1,117 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { TrialRecord } from "../meter/record.ts";
+import type { PlannedTrial } from "../plan/trials.ts";
+import { createBreaker } from "./breaker.ts";
+import { isFree, type Prices, roundFits } from "./budget.ts";
+
+export interface Schedule<Trial extends PlannedTrial> {
+  trials: Trial[];
+  concurrency: number;
+  retries: number;
+  /** What is left of the budget, if there is one. */
+  budget: number | undefined;
+  prices: Prices;
+  /** `again` says whether a result will be retried. It must be called. */
+  run(trial: Trial, again: (record: TrialRecord) => boolean): Promise<TrialRecord>;
+  say(line: string): void;
+  signal: AbortSignal;
+  backoffMs?: (retry: number) => number;
+}
+
+/** Runs trials in their order, within every limit. Resolves to why some were held back, if the budget did that. */
+export async function schedule<Trial extends PlannedTrial>(options: Schedule<Trial>): Promise<string | undefined> {
+  const { prices, signal, backoffMs = backoff } = options;
+  const queue = new Set(options.trials);
+  const rounds = new Map<string, Trial[]>();
+  for (const trial of queue) rounds.set(trial.round, [...(rounds.get(trial.round) ?? []), trial]);
+  const running = new Map<Trial, Promise<void>>();
+  /** The unfinished trials of the rounds that have begun. */
+  const promised = new Set<Trial>();
+  const inUse = new Map<string, number>();
+  const breaker = createBreaker();
+  const failures: unknown[] = [];
+  let left = options.budget ?? Number.POSITIVE_INFINITY;
+  let unpriced: string | undefined;
+
+  const affordable = (trial: Trial): boolean => {
+    if (options.budget === undefined || promised.has(trial)) return true;
+    const round = (rounds.get(trial.round) ?? []).filter((member) => queue.has(member));
+    const labels = (trials: Iterable<Trial>): Trial["label"][] => [...trials].map(({ label }) => label);
+    if (unpriced !== undefined || !roundFits(labels(round), labels(promised), left, prices)) return false;
+    for (const member of round) promised.add(member);
+    return true;
+  };
+  const attempt = async (trial: Trial): Promise<void> => {
+    for (let retry = 0; !signal.aborted; retry++) {
+      let again = false;
+      const record = await options.run(trial, ({ error, usage }) => {
+        again =
+          retry < options.retries &&
+          error?.retryable === true &&
+          !breaker.stops(trial.label) &&
+          left > (usage.cost_usd ?? 0);
+        return again;
+      });
+      left -= record.usage.cost_usd ?? 0;
+      prices.note(record);
+      if (record.outcome !== "error" && !isFree(record) && prices.highest(record) === undefined)
+        unpriced = record.model ?? record.agent;
+      if (!again) {
+        const stop = signal.aborted ? undefined : breaker.note(record);
+        return stop === undefined ? undefined : options.say(stop);
+      }
+      await sleep(backoffMs(retry), undefined, { signal }).catch(() => {});
+    }
+  };
+  const start = (trial: Trial): void => {
+    const count = (step: number): void => {
+      for (const [pool] of poolsOf(trial)) inUse.set(pool, (inUse.get(pool) ?? 0) + step);
+    };
+    queue.delete(trial);
+    count(1);
+    const finished = attempt(trial)
+      .catch((error: unknown) => void failures.push(error))
+      .finally(() => {
+        count(-1);
+        running.delete(trial);
+        promised.delete(trial);
+      });
+    running.set(trial, finished);
+  };
+
+  do {
+    // After a fatal fault the running trials still end in order, so that what was paid for is kept.
+    for (const trial of signal.aborted || failures.length > 0 ? [] : queue) {
+      if (running.size >= options.concurrency) break;
+      if (breaker.stops(trial.label)) {
+        queue.delete(trial);
+        promised.delete(trial);
+      } else if (poolsOf(trial).every(([pool, limit]) => (inUse.get(pool) ?? 0) < limit)) {
+        if (!affordable(trial)) break;
+        start(trial);
+      }
+    }
+  } while (running.size > 0 && (await Promise.race(running.values()).then(() => true)));
+  if (failures.length > 0) throw failures[0];
+  if (queue.size === 0 || signal.aborted) return undefined;
+  return unpriced === undefined
+    ? "The budget is spent. Raise --max-cost, and the same command goes on."
+    : `The budget cannot be kept, since the cost of ${unpriced} is unknown. Leave out max_cost_usd and --max-cost to go on.`;
+}
+
+/** The limits that a trial counts against, beside the run's own. */
+function poolsOf({ job, agentIndex }: PlannedTrial): [pool: string, limit: number][] {
+  const agent = job.harbor.agents[agentIndex];
+  return [
+    [`agent ${agent?.concurrency_group ?? agentIndex}`, agent?.n_concurrent ?? Number.POSITIVE_INFINITY],
+    ...job.links.map(({ app }): [string, number] => [
+      `app ${app.name}`,
+      app.settings.max_concurrent_trials ?? Number.POSITIVE_INFINITY,
+    ]),
+  ];
+}
+
+// The jitter keeps trials that met one rate limit from coming back together.
+function backoff(retry: number): number {
+  return Math.min(60_000, 2000 * 2 ** retry) * (0.5 + Math.random() / 2);
+}

@@ -1,0 +1,84 @@
+import { setMaxListeners } from "node:events";
+import { join } from "node:path";
+import { hasGateway, prepareSandboxes } from "../environment/choose.ts";
+import { throwIfAny } from "../errors.ts";
+import { createGateway } from "../gateway/gateway.ts";
+import { type Bridge, startBridge } from "../harbor/bridge.ts";
+import type { KeyPath } from "../project/model.ts";
+import { problemAt } from "../project/validate.ts";
+import { installHarbor } from "../toolbox/harbor.ts";
+import type { Prepared } from "./prepare.ts";
+import { keysInEnvironment } from "./redactions.ts";
+import { openStaging } from "./staging.ts";
+import { createCopies } from "./task-copy.ts";
+import type { Services } from "./trial/context.ts";
+import { secretsForBridge } from "./trial/vault.ts";
+
+const TEARDOWN_SECONDS_AFTER_INTERRUPT = 8;
+
+/** Installs what is missing, starts what trials share, lends it to `work`, and stops it however that ends. */
+export async function withServices<Result>(
+  prepared: Prepared,
+  options: { interrupt: AbortSignal; say(line: string): void },
+  work: (services: Services) => Promise<Result>,
+): Promise<Result> {
+  const { study, plan, sandboxType, exposed, layers } = prepared;
+  const { interrupt, say } = options;
+  const staging = openStaging();
+  const guarded = hasGateway(sandboxType);
+  const env = {
+    ...study.project.env,
+    ...keysInEnvironment(study),
+    ...secretsForBridge(plan, (name) => guarded && !exposed.has(name)),
+  };
+  const starting = {
+    bridge: installHarbor({ say }).then(({ python }) =>
+      startBridge(python, { env, cwd: staging.dir, root: study.project.root }),
+    ),
+    sandboxes: prepareSandboxes(study, layers, say),
+    gateway: guarded ? createGateway({ env: study.project.env }) : Promise.resolve(undefined),
+  };
+  try {
+    const checked = starting.bridge.then((bridge) => checkWithHarbor(bridge, prepared));
+    const [bridge, sandboxes, gateway] = await Promise.all([
+      starting.bridge,
+      starting.sandboxes,
+      starting.gateway,
+      checked,
+    ]);
+    const deadline = new AbortController();
+    setMaxListeners(0, interrupt, deadline.signal);
+    interrupt.addEventListener("abort", () =>
+      setTimeout(() => deadline.abort(), TEARDOWN_SECONDS_AFTER_INTERRUPT * 1000).unref(),
+    );
+    const copies = createCopies(join(staging.dir, "inputs"), (task) => sandboxes.forTask(task).files);
+    return await work({
+      ...prepared,
+      bridge,
+      sandboxes,
+      gateway,
+      copies,
+      staging: staging.dir,
+      interrupt,
+      deadline: deadline.signal,
+    });
+  } finally {
+    await Promise.allSettled(Object.values(starting).map(async (service) => (await service)?.close()));
+    staging.remove();
+  }
+}
+
+async function checkWithHarbor(bridge: Bridge, { study, plan }: Prepared): Promise<void> {
+  const tasks = new Map(study.tasks.map((task) => [join(task.dir, "task.toml"), task]));
+  const refusals = await bridge.call<{ file: string | null; path: KeyPath; message: string }[]>("checkJobs", {
+    jobs: plan.jobs.map((job) => job.harbor),
+    task_files: [...tasks.keys()],
+  });
+  throwIfAny(
+    refusals.map(({ file, path, message }) => {
+      const source = tasks.get(file ?? "")?.source;
+      const text = `Harbor refuses ${path.join(".") || "this"}: ${message}`;
+      return source ? problemAt(source, path, text) : { ...study.placeOf(path), message: text };
+    }),
+  );
+}

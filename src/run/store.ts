@@ -1,0 +1,66 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { RECORD_FILE, type StoredTrial, type TrialLabel } from "../meter/record.ts";
+import { subfolders } from "../project/folder.ts";
+
+// Harbor's viewer lists every folder of a job as a trial, so whatever must not count is moved here. Nothing is deleted.
+const HISTORY = ".history";
+/** Scrubbed trials whose record is being written. */
+export const INCOMING = ".incoming";
+
+export type Shelf = "superseded" | "retried" | "interrupted" | "damaged";
+
+/** The trials under a run's job folders, or under one shelf of its history. Those with no readable record are named. */
+export function readTrials(runDir: string, shelf?: Shelf): { trials: StoredTrial[]; damaged: string[] } {
+  const parent = shelf === undefined ? runDir : join(runDir, HISTORY, shelf);
+  const trials: StoredTrial[] = [];
+  const damaged: string[] = [];
+  for (const job of subfolders(parent)) {
+    for (const dir of subfolders(join(parent, job)).map((name) => join(parent, job, name))) {
+      const trial = readRecord(dir);
+      if (trial) trials.push(trial);
+      else damaged.push(dir);
+    }
+  }
+  return { trials, damaged };
+}
+
+/** Moves a trial's folder to a shelf, or with none, into its job. Returns where it is now. */
+export function moveTrial(runDir: string, dir: string, shelf?: Shelf): string {
+  const target = join(runDir, ...(shelf === undefined ? [] : [HISTORY, shelf]), basename(dirname(dir)), basename(dir));
+  mkdirSync(dirname(target), { recursive: true });
+  renameSync(dir, target);
+  return target;
+}
+
+/** Finishes what a killed process was doing: a trial with a record was paid for, and takes its place. */
+export function recoverIncoming(runDir: string): void {
+  const { trials, damaged } = readTrials(join(runDir, INCOMING));
+  for (const trial of trials)
+    moveTrial(runDir, trial.dir, trial.error?.cause === "interrupted" ? "interrupted" : undefined);
+  for (const dir of damaged) moveTrial(runDir, dir, "interrupted");
+  rmSync(join(runDir, INCOMING), { recursive: true, force: true });
+}
+
+export function historyCost(runDir: string): number {
+  const shelves = existsSync(join(runDir, HISTORY)) ? (readdirSync(join(runDir, HISTORY)) as Shelf[]) : [];
+  return costOf(shelves.flatMap((shelf) => readTrials(runDir, shelf).trials));
+}
+
+export function costOf(trials: StoredTrial[]): number {
+  return trials.reduce((sum, trial) => sum + (trial.usage.cost_usd ?? 0), 0);
+}
+
+/** A trial's place in a study, whatever its content. */
+export function slotOf({ task, arm, agent, model }: TrialLabel): string {
+  return JSON.stringify([task, arm, agent, model]);
+}
+
+function readRecord(dir: string): StoredTrial | undefined {
+  try {
+    const record = JSON.parse(readFileSync(join(dir, RECORD_FILE), "utf8"));
+    return typeof record.identity === "string" && record.usage ? { ...record, dir } : undefined;
+  } catch {
+    return undefined;
+  }
+}

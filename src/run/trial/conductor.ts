@@ -1,0 +1,217 @@
+import type { ExecRequest, ExecResult, Sandbox } from "../../environment/sandbox.ts";
+import type { StartRequest } from "../../environment/sandboxes.ts";
+import { messageOf } from "../../errors.ts";
+import type { TrialGateway } from "../../gateway/gateway.ts";
+import { BEGIN_AGENT_PHASE, END_AGENT_PHASE, verifierFiles } from "../../generate/trial-files.ts";
+import type { CallEvent } from "../../meter/evidence.ts";
+import type { TrialError } from "../../meter/record.ts";
+import { verifierVariables } from "../../plan/job-config.ts";
+import type { Variables } from "../../project/model.ts";
+import { LIB_DIR } from "../../sandbox/layout.ts";
+import type { AppServer } from "./app-server.ts";
+import { type TrialContext, TrialFault } from "./context.ts";
+import { collectCalls } from "./evidence.ts";
+import { probe } from "./probes.ts";
+import { cleanUp, setUp, tearDown } from "./scripts.ts";
+import { agentEnv, connectorFiles, enter, exec, libFiles, libVariables, type Stage, trialVariables } from "./stage.ts";
+import type { Access, Vault } from "./vault.ts";
+
+type Policy = Parameters<TrialGateway["setPolicy"]>[0];
+type Transfer = keyof Pick<Sandbox, "uploadFile" | "uploadDir" | "downloadFile" | "downloadDir">;
+
+/** Answers Harbor at each turn of one trial. Its public methods are those that the bridge calls. */
+export class Conductor {
+  /** The first thing of ours that went wrong. */
+  fault: TrialError | undefined;
+  /** Whether all that costs money is over, and only the verdict is missing. */
+  agentDone = false;
+  readonly #shared: Pick<Stage, "context" | "gateway" | "vault" | "access">;
+  readonly #servers: AppServer[];
+  readonly #stages = new Map<string, Promise<Stage>>();
+  /** The agent's sandbox. */
+  #main: Stage | undefined;
+  #user: string | undefined;
+  #verifier: Access | undefined;
+  #probed: CallEvent[] | undefined;
+  #owed = { teardown: false, cleanup: false };
+  #finished: Promise<void> | undefined;
+
+  constructor(context: TrialContext, vault: Vault, gateway: TrialGateway | undefined, servers: AppServer[]) {
+    this.#shared = { context, vault, gateway, access: vault.open("agent", gateway) };
+    this.#servers = servers;
+  }
+
+  async start(
+    params: Pick<StartRequest, "session" | "settings"> & { policy: Policy; settings: { workdir?: string | null } },
+  ): Promise<void> {
+    const starting = this.#start(params, params.settings.workdir ?? undefined);
+    this.#stages.set(params.session, starting);
+    this.policy(params);
+    await this.#blaming("sandbox", () => starting);
+  }
+
+  policy({ policy }: { policy: Policy }): void {
+    this.#shared.gateway?.setPolicy(policy);
+  }
+
+  async exec(
+    { session, request }: { session: string; request: ExecRequest },
+    signal: AbortSignal,
+  ): Promise<ExecResult> {
+    const env = (this.#verifier ?? this.#shared.access).unmark(request.env ?? {});
+    return exec(await this.#stage(session), { ...request, env, signal });
+  }
+
+  async transfer({
+    session,
+    way,
+    source,
+    target,
+  }: {
+    session: string;
+    way: Transfer;
+    source: string;
+    target: string;
+  }): Promise<void> {
+    await (await this.#stage(session)).started.sandbox?.[way](source, target);
+  }
+
+  /** Harbor calls this for each step of a task. Resolves to the agent's variables. */
+  agentStart({ user }: { user: string | null }, signal: AbortSignal): Promise<Variables> {
+    return this.#blaming("sandbox", async () => {
+      const stage = this.#main;
+      if (stage === undefined || this.fault) throw new Error(this.fault?.message ?? "The sandbox has not started");
+      this.#user = user ?? undefined;
+      this.#probed ??= await this.#prepare(stage, signal);
+      const solves = stage.context.job.harbor.agents[stage.context.agentIndex]?.name === "oracle";
+      const hide = solves ? "" : `rm -rf ${LIB_DIR}; `;
+      if (stage.started.hasRuntime) await exec(stage, { command: hide + BEGIN_AGENT_PHASE, user: "root" });
+      enter(stage, "agent");
+      return { ...(solves && libVariables(stage)), ...agentEnv(stage) };
+    });
+  }
+
+  agentEnd({ last }: { last: boolean }): Promise<void> {
+    return this.#blaming("sandbox", async () => {
+      const stage = this.#main;
+      if (stage === undefined) return;
+      this.agentDone = last && !stage.context.services.interrupt.aborted;
+      enter(stage, "teardown");
+      if (stage.started.hasRuntime) {
+        await exec(stage, { command: END_AGENT_PHASE, user: "root" });
+        const missing = await collectCalls(stage, this.#probed ?? []);
+        this.fault ??= missing;
+        await stage.started.shell.writeFiles(libFiles(stage.context));
+      }
+      if (last) await this.#tearDown(stage);
+    });
+  }
+
+  /** Resolves to the verifier's variables. */
+  verifierStart({ session }: { session: string }): Promise<Variables> {
+    return this.#blaming("sandbox", async () => {
+      const stage = await this.#stage(session);
+      const { context, started, vault, gateway } = stage;
+      // Reward Kit would take a file that the agent put among the tests for a check.
+      if (stage === this.#main && !context.task.needs.ownImage && started.hasRuntime) {
+        await exec(stage, { command: "rm -rf /tests /logs/verifier/*", user: "root" });
+      }
+      if (started.hasRuntime) await started.shell.writeFiles([...verifierFiles(), ...libFiles(context)]);
+      enter(stage, "verifier");
+      this.#verifier = vault.open("task", gateway);
+      return {
+        ...libVariables(stage),
+        ...this.#verifier.resolve(verifierVariables(context.job.links)),
+        ...trialVariables(context),
+      };
+    });
+  }
+
+  verifierEnd(): void {
+    this.#verifier?.revoke();
+    this.#verifier = undefined;
+  }
+
+  /** Resolves to whether the sandbox may go. The agent's must stay while a script has yet to run in it. */
+  async stop({ session }: { session: string }): Promise<boolean> {
+    const stage = await this.#stages.get(session)?.catch(() => undefined);
+    if (stage !== undefined && stage === this.#main && (this.#owed.teardown || this.#owed.cleanup)) return false;
+    await stage?.started.sandbox?.stop();
+    return true;
+  }
+
+  /** Runs the scripts that are still owed, and stops every sandbox. It is safe to call twice. */
+  finish(): Promise<void> {
+    this.#finished ??= (async () => {
+      this.verifierEnd();
+      const stage = this.#main;
+      if (stage !== undefined) await this.#tearDown(stage);
+      if (stage !== undefined && this.#owed.cleanup) {
+        enter(stage, "cleanup");
+        await stage.started.shell.writeFiles(libFiles(stage.context)).catch(() => {});
+        await cleanUp(stage);
+      }
+      this.#owed.cleanup = false;
+      await Promise.all([...this.#stages.keys()].map((session) => this.stop({ session })));
+    })();
+    return this.#finished;
+  }
+
+  async #start(params: Pick<StartRequest, "session" | "settings">, workdir: string | undefined): Promise<Stage> {
+    const { context, gateway } = this.#shared;
+    const { services, job, task, name, agentIndex } = context;
+    const role = this.#stages.size === 0 ? "agent" : "verifier";
+    const layers = [
+      ...job.links.map(({ app }) => services.appLayers.get(app)?.name),
+      services.agents[agentIndex]?.layer?.name,
+    ].filter((layer) => layer !== undefined);
+    const started = await services.sandboxes.start({ ...params, trial: name, task, role, layers });
+    const stage = { ...this.#shared, started, workdir };
+    try {
+      const routed = started.sandbox && gateway;
+      await Promise.all([
+        routed && started.sandbox?.listen(routed.entrances, (connection) => routed.accept(connection)),
+        started.shell.writeFiles([
+          ...(routed?.files ?? []),
+          ...(started.hasRuntime ? [...connectorFiles(stage), ...libFiles(context)] : []),
+        ]),
+      ]);
+    } catch (error) {
+      await started.sandbox?.stop();
+      throw error;
+    }
+    if (role === "agent") this.#main = stage;
+    return stage;
+  }
+
+  async #prepare(stage: Stage, signal: AbortSignal): Promise<CallEvent[]> {
+    const { job, task } = stage.context;
+    await Promise.all(this.#servers.map((server) => server.ready(signal)));
+    this.#owed = { teardown: job.links.some(({ cell }) => cell?.teardown), cleanup: task.cleanup !== undefined };
+    await setUp(stage, this.#user, signal);
+    enter(stage, "probe");
+    return probe(stage, this.#user, signal);
+  }
+
+  async #tearDown(stage: Stage): Promise<void> {
+    if (this.#owed.teardown) {
+      this.#owed.teardown = false;
+      enter(stage, "teardown");
+      await tearDown(stage, this.#user);
+    }
+    stage.access.revoke();
+  }
+
+  #stage(session: string): Promise<Stage> {
+    return this.#stages.get(session) ?? Promise.reject(new Error("The sandbox has not started"));
+  }
+
+  async #blaming<Result>(cause: TrialError["cause"], work: () => Promise<Result>): Promise<Result> {
+    try {
+      return await work();
+    } catch (error) {
+      this.fault ??= error instanceof TrialFault ? error.fault : { cause, message: messageOf(error), retryable: true };
+      throw error;
+    }
+  }
+}

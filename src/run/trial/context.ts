@@ -1,0 +1,57 @@
+import type { Sandboxes } from "../../environment/sandboxes.ts";
+import type { Gateway } from "../../gateway/gateway.ts";
+import type { Bridge } from "../../harbor/bridge.ts";
+import type { Phase } from "../../meter/evidence.ts";
+import type { TrialError } from "../../meter/record.ts";
+import type { Plan } from "../../plan/plan.ts";
+import type { App } from "../../project/model.ts";
+import type { Study } from "../../project/study.ts";
+import type { Redactions } from "../../secrets/redactor.ts";
+import type { Layer } from "../../toolbox/layers.ts";
+import type { PreparedAgent } from "../agents.ts";
+import type { IdentifiedTrial } from "../reuse.ts";
+import type { Copies } from "../task-copy.ts";
+
+/** What all the trials of a run share. */
+export interface Services {
+  study: Study;
+  plan: Plan;
+  bridge: Bridge;
+  /** Absent where the sandboxes cannot reach this machine. */
+  gateway: Gateway | undefined;
+  sandboxes: Sandboxes;
+  /** In the order of the config's agents. */
+  agents: PreparedAgent[];
+  appLayers: Map<App, Layer | undefined>;
+  copies: Copies;
+  /** App secrets whose real values go into sandboxes. */
+  exposed: Set<string>;
+  redactions: Redactions;
+  staging: string;
+  /** Aborts when the user interrupts the run. */
+  interrupt: AbortSignal;
+  /** Aborts when teardowns have had their time after that. */
+  deadline: AbortSignal;
+}
+
+export interface TrialContext extends IdentifiedTrial {
+  services: Services;
+  /** The name of the trial's folder. */
+  name: string;
+  /** Its private folder, before the scrub. */
+  dir: string;
+  /** CONNECTOR_EVALS_TRIAL_ID. */
+  id: string;
+  warnings: string[];
+  onPhase(phase: Phase): void;
+}
+
+/** Ends a trial as an error that is not the agent's doing. */
+export class TrialFault extends Error {
+  readonly fault: TrialError;
+
+  constructor(fault: TrialError) {
+    super(fault.message);
+    this.fault = fault;
+  }
+}

@@ -1,0 +1,38 @@
+import type { TrialSpec } from "../../gateway/gateway.ts";
+import { appHosts, cellHosts } from "../../plan/hosts.ts";
+import type { AppServer } from "./app-server.ts";
+import type { TrialContext } from "./context.ts";
+import type { Vault } from "./vault.ts";
+
+export function gatewaySpec(
+  { job, task, agentIndex, services }: TrialContext,
+  vault: Vault,
+  servers: AppServer[],
+): TrialSpec {
+  const { config } = services.study;
+  const { lookUp } = services.plan.variables;
+  const served = servers.flatMap(({ app, port }) =>
+    app.settings.hosts.map((host) => [host, `http://127.0.0.1:${port}`]),
+  );
+  const verifierValues = task.harborEnv.flatMap(({ variables }) => Object.entries(vault.reveal(variables)));
+  const judges = verifierValues.flatMap(([name, value]) =>
+    /(BASE_URL|API_BASE)$/.test(name) && URL.canParse(value) ? [value] : [],
+  );
+  return {
+    apps: job.links.map(({ app, cell }) => ({
+      name: app.name,
+      hosts: appHosts(app, lookUp),
+      cellHosts: cellHosts(app, cell, lookUp),
+      metered: cell !== undefined && cell.servers.length + cell.commands.length > 0,
+      prefixes: app.settings.token_prefixes,
+      credentialHeaders: [...(cell?.servers ?? []), ...(cell?.clientServers ?? [])].flatMap(({ headers }) =>
+        Object.keys(headers),
+      ),
+    })),
+    secrets: vault.guarded,
+    routes: { ...Object.fromEntries(served), ...config.routes },
+    openUrls: [...(services.agents[agentIndex]?.modelUrls ?? []), ...judges],
+    namedHosts: [...task.allowedHosts, ...(job.harbor.agents[agentIndex]?.extra_allowed_hosts ?? [])],
+    allowEscapes: config.allow_escapes,
+  };
+}

@@ -1,0 +1,96 @@
+import { join } from "node:path";
+import type { ExecRequest, ExecResult } from "../../environment/sandbox.ts";
+import type { Started } from "../../environment/sandboxes.ts";
+import type { FileContent } from "../../files.ts";
+import type { TrialGateway } from "../../gateway/gateway.ts";
+import { trialFiles } from "../../generate/trial-files.ts";
+import type { Phase } from "../../meter/evidence.ts";
+import { agentVariables, armVariables } from "../../plan/job-config.ts";
+import { handWrittenCommands } from "../../project/base-image.ts";
+import type { McpServer } from "../../project/cell-schema.ts";
+import { readFolder } from "../../project/folder.ts";
+import type { Variables } from "../../project/model.ts";
+import { referencesIn } from "../../project/references.ts";
+import { LIB_DIR, MCP_CONFIG_FILE, PYTHON_DIR } from "../../sandbox/layout.ts";
+import type { TrialContext } from "./context.ts";
+import type { Access, Vault } from "./vault.ts";
+
+/** A trial's running sandbox, with all that commands in it need. */
+export interface Stage {
+  context: TrialContext;
+  started: Started;
+  gateway: TrialGateway | undefined;
+  vault: Vault;
+  /** The agent's placeholders, which the cells' scripts share so that a login lasts. */
+  access: Access;
+  /** The task's working folder, if it names one. */
+  workdir: string | undefined;
+}
+
+export function exec({ started, gateway }: Stage, request: ExecRequest): Promise<ExecResult> {
+  return started.shell.exec({ ...request, env: { ...(started.sandbox && gateway?.env), ...request.env } });
+}
+
+export function enter({ context, gateway }: Stage, phase: Phase): void {
+  gateway?.enter(phase);
+  context.onPhase(phase);
+}
+
+/** What everything that runs in the trial is told. */
+export function trialVariables({ job, id }: TrialContext): Variables {
+  const hasClient = job.links.some(({ cell }) => cell?.clientServers.length);
+  return {
+    ...armVariables(job.links),
+    CONNECTOR_EVALS_TRIAL_ID: id,
+    ...(hasClient && { CONNECTOR_EVALS_MCP_CONFIG: MCP_CONFIG_FILE }),
+  };
+}
+
+export function agentEnv({ context, access }: Stage): Variables {
+  return { ...access.resolve(agentVariables(context.job.links)), ...trialVariables(context) };
+}
+
+/** Lets scripts, solutions and checks find the apps' shared code. */
+export function libVariables({ context: { job }, started }: Stage): Variables {
+  if (!started.hasRuntime) return {};
+  const folders = [PYTHON_DIR, ...job.links.map(({ app }) => `${LIB_DIR}/${app.name}`)];
+  return { CONNECTOR_EVALS_LIB: LIB_DIR, PYTHONPATH: folders.join(":") };
+}
+
+export function libFiles({ job }: TrialContext): FileContent[] {
+  return job.links.flatMap(({ app }) =>
+    readFolder(join(app.dir, "lib")).map((file) => ({ ...file, path: `${LIB_DIR}/${app.name}/${file.path}` })),
+  );
+}
+
+/** The wrappers, shims and commands of this trial's cells, and of no others. */
+export function connectorFiles(stage: Stage): FileContent[] {
+  const { context, access, gateway, started, vault } = stage;
+  const { config, project } = context.services.study;
+  const cells = context.job.links.flatMap(({ cell }) => cell ?? []);
+  const serverEnv = cells.flatMap((cell) =>
+    [...cell.servers, ...cell.clientServers].map((server) => [
+      server.name,
+      {
+        ...(started.sandbox && gateway?.env),
+        ...access.resolve({ ...mentionedBy(server), ...cell.env.agent }),
+        ...trialVariables(context),
+      },
+    ]),
+  );
+  return trialFiles({
+    apps: context.job.links.map(({ app }) => app),
+    cells,
+    commands: project.base.ownDockerfile ? [] : handWrittenCommands(project.base),
+    serverEnv: Object.fromEntries(serverEnv),
+    secretValues: vault.exposedValues,
+    allowEscapes: config.allow_escapes,
+  });
+}
+
+function mentionedBy({ url, command, args, headers }: McpServer): Variables {
+  const references = [url ?? "", command ?? "", ...args, ...Object.values(headers)].flatMap(referencesIn);
+  return Object.fromEntries(
+    references.map(({ name, fallback }) => [name, `\${${name}${fallback === undefined ? "" : `:-${fallback}`}}`]),
+  );
+}

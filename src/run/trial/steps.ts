@@ -1,0 +1,64 @@
+import { join } from "node:path";
+import type { ExecRequest } from "../../environment/sandbox.ts";
+import { messageOf } from "../../errors.ts";
+import { writeAtomically } from "../../files.ts";
+import { diagnose } from "../../gateway/diagnose.ts";
+import type { RequestEvent } from "../../meter/evidence.ts";
+import type { TrialError } from "../../meter/record.ts";
+import { secretsOf } from "../../plan/secrets.ts";
+import { TrialFault } from "./context.ts";
+import { lastWords } from "./last-words.ts";
+import { exec, type Stage } from "./stage.ts";
+
+/** A command of ours that must succeed: a script or a probe. */
+export interface Step {
+  /** How messages name it. */
+  title: string;
+  /** The name of its log under the trial's `scripts/`. */
+  log: string;
+  cause: "script" | "probe";
+  /** The app whose cell it belongs to. */
+  app?: string;
+  request: ExecRequest & { timeoutSec: number };
+}
+
+/** Resolves to the step's standard output. Its failure is explained by what the gateway saw, where that can be. */
+export async function runStep(stage: Stage, { title, log, cause, app, request }: Step): Promise<string> {
+  const startedAt = Date.now();
+  const result = await exec(stage, request).catch((error: unknown) => {
+    request.signal?.throwIfAborted();
+    const timedOut = Date.now() - startedAt >= request.timeoutSec * 1000;
+    return {
+      code: undefined,
+      stdout: "",
+      stderr: "",
+      fault: timedOut ? `did not end within ${request.timeoutSec} s` : `could not run (${messageOf(error)})`,
+    };
+  });
+  const output = result.stdout + result.stderr;
+  writeAtomically(join(stage.context.dir, "scripts", `${log}.log`), output);
+  const requests = (stage.gateway?.requests() ?? []).filter(({ at }) => at >= startedAt);
+  // Some clients exit 0 whatever the server said.
+  const rejected = cause === "probe" && onlyFailures(requests.filter((event) => event.app === app));
+  if (result.code === 0 && !rejected) return result.stdout;
+
+  const fault =
+    "fault" in result
+      ? result.fault
+      : rejected && result.code === 0
+        ? "got only errors from the app"
+        : `failed with exit code ${result.code}`;
+  const reason = explain(stage, requests, app);
+  const message = `${title} ${fault}.${reason === undefined ? "" : ` ${reason.message}`}${lastWords(output)}`;
+  throw new TrialFault({ cause, retryable: true, ...reason, app, message });
+}
+
+function onlyFailures(requests: RequestEvent[]): boolean {
+  return requests.length > 0 && requests.every(({ status, fault }) => fault !== null || (status ?? 0) >= 400);
+}
+
+function explain({ context }: Stage, requests: RequestEvent[], app: string | undefined): TrialError | undefined {
+  return (app === undefined ? Object.keys(context.job.connectors) : [app])
+    .map((name) => diagnose(requests, { name, secrets: secretsOf(name, context.services.plan.variables) }))
+    .find(Boolean);
+}

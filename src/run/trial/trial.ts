@@ -1,0 +1,91 @@
+import { join } from "node:path";
+import { FatalError, messageOf } from "../../errors.ts";
+import { writeAtomically } from "../../files.ts";
+import { launcherPath } from "../../generate/trial-files.ts";
+import type { TrialHandlers } from "../../harbor/bridge.ts";
+import { EVIDENCE } from "../../meter/evidence.ts";
+import type { TrialError } from "../../meter/record.ts";
+import { armVariables, type JobConfig } from "../../plan/job-config.ts";
+import { startAppServer } from "./app-server.ts";
+import { Conductor } from "./conductor.ts";
+import type { TrialContext } from "./context.ts";
+import { jsonLines } from "./evidence.ts";
+import { gatewaySpec } from "./gateway-spec.ts";
+import type { Vault } from "./vault.ts";
+
+const VERDICT_GRACE_MS = 3000;
+const INTERRUPTED: TrialError = { cause: "interrupted", message: "The run was interrupted.", retryable: false };
+
+/** Has Harbor run one trial into its private folder. Resolves to what went wrong on our side, if anything did. */
+export async function conductTrial(
+  context: TrialContext,
+  vault: Vault,
+  lasting: { dir: string; jobId: string },
+): Promise<TrialError | undefined> {
+  const { services, job, task, name, dir } = context;
+  const served = job.links.filter(({ app }) => app.settings.server !== undefined);
+  const servers = await Promise.all(
+    served.map(({ app }) => {
+      const env = { ...vault.reveal(app.settings.server?.env ?? {}), ...vault.tokens };
+      return startAppServer(app, env, join(dir, "scripts", `${app.name}-server.log`));
+    }),
+  );
+  const gateway = services.gateway?.openTrial(gatewaySpec(context, vault, servers));
+  const conductor = new Conductor(context, vault, gateway, servers);
+  const leave = services.bridge.attend(name, conductor as unknown as TrialHandlers);
+  const cancel = new AbortController();
+  // An agent's finished work has been paid for, so its verifier gets a moment.
+  const onInterrupt = (): void =>
+    void setTimeout(() => cancel.abort(), conductor.agentDone ? VERDICT_GRACE_MS : 0).unref();
+  services.interrupt.addEventListener("abort", onInterrupt);
+  try {
+    services.interrupt.throwIfAborted();
+    const params = { job: trialJob(context), job_id: lasting.jobId, name, kept_at: lasting.dir, task_dir: task.dir };
+    await services.bridge.call("runTrial", params, cancel.signal);
+    return conductor.fault;
+  } catch (error) {
+    if (error instanceof FatalError) throw error;
+    if (services.interrupt.aborted) return INTERRUPTED;
+    return (
+      conductor.fault ?? {
+        cause: "sandbox",
+        message: `Harbor could not run the trial: ${messageOf(error)}`,
+        retryable: false,
+      }
+    );
+  } finally {
+    services.interrupt.removeEventListener("abort", onInterrupt);
+    await conductor.finish();
+    leave();
+    const requests = gateway?.requests();
+    gateway?.close();
+    await Promise.all(servers.map((server) => server.stop()));
+    if (requests) writeAtomically(join(dir, EVIDENCE.requests), jsonLines(requests));
+  }
+}
+
+/** The job, narrowed to this trial. The cells' variables are not in it: the hooks give them, with placeholders. */
+function trialJob({ services, job, task, agentIndex }: TrialContext): JobConfig {
+  const { copies, sandboxes, agents, staging } = services;
+  const planned = job.harbor.agents[agentIndex];
+  const servers = job.links.flatMap(({ cell }) => cell?.servers ?? []);
+  const agent = {
+    ...agents[agentIndex]?.config,
+    skills: planned?.skills?.map(copies.folder),
+    mcp_servers: planned?.mcp_servers?.map((entry) => {
+      const server = servers.find(({ name }) => name === entry.name);
+      return server === undefined ? entry : { ...entry, command: launcherPath(server), args: [] };
+    }),
+  };
+  return {
+    ...job.harbor,
+    job_name: "trials",
+    jobs_dir: staging,
+    n_attempts: 1,
+    environment: sandboxes.forTask(task).environment,
+    agents: [agent],
+    tasks: [{ path: copies.task(task) }],
+    extra_instruction_paths: job.harbor.extra_instruction_paths.map(copies.file),
+    verifier: { env: armVariables(job.links) },
+  };
+}
