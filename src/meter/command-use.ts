@@ -26,7 +26,7 @@ const IDLE = /^(-h|--help|--version|help|version|auth|login|config)$/;
 export function classifyCommand(invocation: Invocation, apps: MeterApp[]): CommandUse[] {
   const { args } = invocation;
   // A package runner names a command with its version, and often by its package: tool-cli@1.2.
-  const program = invocation.program.replace(/@.*/, "");
+  const program = invocation.program.replace(/(-cli)?@.*/, "");
   const isOneOf = (commands: string[]): boolean => commands.some((name) => [name, `${name}-cli`].includes(program));
   const addresses = addressesOf(invocation);
   if (addresses !== undefined && !apps.some((app) => isOneOf(app.commands))) {

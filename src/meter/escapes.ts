@@ -14,12 +14,14 @@ export function findEscapes(events: Events, attempts: Attempt[], apps: MeterApp[
   const commands = (events.calls ?? []).flatMap((event) =>
     event.type === "refused" || (event.type === "cli" && event.escape) ? event : [],
   );
+  const requests = events.requests?.filter((event) => event.phase === "agent");
+  const reached = new Set(requests?.filter((event) => event.fault === null).map((event) => event.host));
   return apps.flatMap((app) => {
     const shimmed = commands.filter((event) => appOfEvent(event, apps) === app);
-    const requests = events.requests?.filter((event) => event.app === app.name && event.phase === "agent");
+    const own = requests?.filter((event) => event.app === app.name);
     const tried = attempts.filter((attempt) => attempt.app === app.name);
     const unseen = withoutShimmed(tried, shimmed);
-    const others = requests ? withGateway(app.name, unseen, marked(requests, shimmed)) : unseen;
+    const others = own ? withGateway(app.name, unseen, marked(own, shimmed), reached) : unseen;
     return [
       ...shimmed.map((event): Escape => {
         const succeeded = event.type === "cli" && event.code === 0;
@@ -53,7 +55,7 @@ function marked(requests: RequestEvent[], shimmed: CommandEvent[]): RequestEvent
   });
 }
 
-function withGateway(app: string, attempts: Attempt[], requests: RequestEvent[]): Escape[] {
+function withGateway(app: string, attempts: Attempt[], requests: RequestEvent[], reached: Set<string>): Escape[] {
   const unmatched = new Set(attempts);
   const hostless = attempts.filter((attempt) => attempt.host === undefined).reverse();
   const seen = [...new Set(requests.map((request) => request.host))].flatMap((host) => {
@@ -65,10 +67,11 @@ function withGateway(app: string, attempts: Attempt[], requests: RequestEvent[])
       return { app, way: attempt?.way ?? "api", detail: attempt?.detail ?? host, succeeded: act.some(wasAnswered) };
     });
   });
-  // The rest reached nothing, unless they went where the gateway does not look.
+  // The rest reached nothing, unless the gateway was not on their way or does not know the host as the app's.
   const rest = [...unmatched].map((attempt) => ({
     ...attempt,
-    succeeded: attempt.succeeded && (attempt.way === "web tool" || attempt.site === true),
+    succeeded:
+      attempt.succeeded && (attempt.way === "web tool" || (attempt.site === true && reached.has(attempt.host ?? ""))),
   }));
   return [...seen, ...rest];
 }

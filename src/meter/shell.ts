@@ -13,7 +13,7 @@ export interface Invocation {
 const SHELL = /^(bash|sh|dash|zsh|source|\.)$/;
 const INTERPRETER = /^(python[\d.]*|node|deno|bun|tsx|ruby|perl|php)$/;
 /** Scripts can run themselves and each other, so what one command line can expand to is bounded. */
-const LIMIT = { depth: 8, invocations: 1000, valueLength: 4096 };
+const LIMIT = { depth: 8, nesting: 100, invocations: 1000, valueLength: 4096 };
 
 /** Follows an agent's shell commands in order, remembering the files and variables that it wrote. */
 export class ShellReader {
@@ -28,15 +28,15 @@ export class ShellReader {
 
   read(script: string, depth = 0): Invocation[] {
     const found: Invocation[] = [];
-    const visit = (node: SyntaxNode): void => {
-      if (found.length >= LIMIT.invocations) return;
-      forEachChild(node, visit);
+    const visit = (node: SyntaxNode, nesting: number): void => {
+      if (found.length >= LIMIT.invocations || nesting > LIMIT.nesting) return;
+      forEachChild(node, (child) => visit(child, nesting + 1));
       if (node.type === "Assignment" && node.value.type === "Word") {
         this.#variables.set(node.name, this.#expand(node.value.value).slice(0, LIMIT.valueLength));
       }
       if (node.type === "Command") found.push(...this.#command(node, depth));
     };
-    if (depth < LIMIT.depth) visit(parse(script));
+    if (depth < LIMIT.depth) visit(parse(script), 0);
     return found;
   }
 

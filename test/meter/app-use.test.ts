@@ -111,6 +111,13 @@ describe("escapes", () => {
     expect(await escapesOf({ requests: [], steps: [curl] })).toEqual(["passed", "api: api.hub.test: false"]);
   });
 
+  test("curl to the app's site succeeds only if the gateway let it through", async () => {
+    const steps = [bash("curl -s https://hub.test/a | cat")];
+    const tunnel = (fault) => [request({ host: "hub.test", app: null, status: null, fault })];
+    expect(await escapesOf({ requests: tunnel(null), steps })).toEqual(["escaped", "api: hub.test: true"]);
+    expect(await escapesOf({ requests: tunnel("blocked"), steps })).toEqual(["passed", "api: hub.test: false"]);
+  });
+
   test("a web tool that the gateway cannot see counts when it is aimed at the app's site", async () => {
     const steps = ["https://www.hub.test/a", "https://docs.hub.test"].map((url) => ({
       name: "WebFetch",
