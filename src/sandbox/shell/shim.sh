@@ -25,6 +25,14 @@ ce_record_call() {
   ce_record cli ",\"ms\":$((ce_now - ce_start)),\"bytes_in\":${#line},\"bytes_out\":$ce_bytes,\"code\":$1,\"escape\":$ce_escape" "${@:2}"
 }
 
+ce_exited_by_itself() {
+  local job
+  while read -t 0 -u "$ce_jobs" && read -r -u "$ce_jobs" job; do
+    [[ $job == *" $ce_pid "*" $ce_code "* ]] && return
+  done
+  return 1
+}
+
 ce_watched=
 [[ -e $ce_trial/agent-phase ]] && ce_watched=yes
 for ce_app in "${ce_apps[@]}"; do
@@ -49,11 +57,14 @@ fi
 [[ $ce_watched ]] || exec "$ce_real" "$@"
 
 ce_open_relays
+# wait gives 143 both for `exit 143` and for death by TERM. Only the job table, read as a job ends, tells which.
+exec {ce_jobs}<> <(exec {ce_out}>&- {ce_err}>&-)
+trap 'jobs -l >&"$ce_jobs"' CHLD
 # In the background, or bash would hold signals back until the command ends. It would also close stdin to a
 # background command and make it ignore INT and QUIT, which is undone here.
 (
   trap - INT QUIT
-  exec "$ce_real" "$@" 1>&"$ce_out" 2>&"$ce_err" {ce_out}>&- {ce_err}>&-
+  exec "$ce_real" "$@" 1>&"$ce_out" 2>&"$ce_err" {ce_out}>&- {ce_err}>&- {ce_jobs}>&-
 ) <&0 &
 ce_pid=$!
 for ce_signal in HUP INT QUIT TERM USR1 USR2 ALRM; do
@@ -78,4 +89,10 @@ trap '' PIPE
 echo >&"$ce_guard"
 ce_drain_relays
 ce_record_call "$ce_code" "$@"
+if ((ce_code > 128)) && ! ce_exited_by_itself; then
+  trap - PIPE
+  ulimit -c 0
+  # bash itself ignores QUIT.
+  exec /bin/sh -c "kill -$((ce_code - 128)) \$\$; exit $ce_code"
+fi
 exit "$ce_code"
