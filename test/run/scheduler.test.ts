@@ -1,0 +1,110 @@
+import { setImmediate as tick } from "node:timers/promises";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { listTrials } from "../../src/plan/trials.ts";
+import { createPrices } from "../../src/run/budget.ts";
+import { schedule } from "../../src/run/scheduler.ts";
+import { ALL_TASKS, shopProject } from "../support/shop.ts";
+
+function trialsOf(files = {}, attempts = 4) {
+  const config = `connectors: [mcp, cli, skill]\nn_attempts: ${attempts}\n${ALL_TASKS}agents: [{name: codex, model_name: a/b}]`;
+  return listTrials(shopProject(files).plan(config));
+}
+
+/** Runs a schedule in which `end` says how each trial ends. */
+async function play(trials, options, end = () => ({})) {
+  const seen = { records: [], said: [], running: new Set(), peaks: [] };
+  const heldBack = await schedule({
+    trials,
+    concurrency: 4,
+    retries: 0,
+    budget: undefined,
+    prices: createPrices([]),
+    signal: new AbortController().signal,
+    backoffMs: () => 0,
+    say: (line) => seen.said.push(line),
+    async run(trial, again) {
+      seen.peaks.push([...seen.running.add(trial)]);
+      await tick();
+      const { cost = 0.1, error = null, outcome = error ? "error" : "passed" } = end(trial, seen.records);
+      const record = { ...trial.label, trial, outcome, error, usage: { cost_usd: cost } };
+      seen.running.delete(trial);
+      seen.records.push(record);
+      again(record);
+      return record;
+    },
+    ...options,
+  });
+  return { ...seen, heldBack };
+}
+
+test("the run's limit holds across jobs, and an app's own limit within it", async () => {
+  const trials = trialsOf({ "apps/mail/app.yaml": "max_concurrent_trials: 1" });
+  const { peaks, records } = await play(trials, {});
+  expect(records).toHaveLength(trials.length);
+  expect(Math.max(...peaks.map((running) => running.length))).toBe(4);
+  expect(Math.max(...peaks.map((running) => running.filter(({ label }) => label.connectors.mail).length))).toBe(1);
+});
+
+test("only an error that a retry can mend is retried", async () => {
+  const endings = {
+    mcp: { error: { cause: "model provider", retryable: true } },
+    cli: { error: { cause: "verifier", retryable: false } },
+    skill: { outcome: "failed" },
+  };
+  const { records } = await play(trialsOf().slice(0, 3), { retries: 2 }, ({ label }) => endings[label.arm]);
+  expect(records.map(({ arm }) => arm).sort()).toEqual(["cli", "mcp", "mcp", "mcp", "skill"]);
+});
+
+test("a bad token stops its cell after a few trials, and the rest go on", async () => {
+  const error = { cause: "bad token", message: "401", retryable: false, app: "shop" };
+  const { records, said } = await play(trialsOf(), { concurrency: 1 }, ({ label }) =>
+    label.arm === "cli" ? { error } : {},
+  );
+  expect(["mcp", "cli", "skill"].map((arm) => records.filter((record) => record.arm === arm).length)).toEqual([
+    12, 3, 12,
+  ]);
+  expect(said).toEqual(["Stopped cell shop/cli after 3 errors in a row: 401"]);
+});
+
+test("a budget is kept, nearly used, and leaves the arms balanced", async () => {
+  const trials = trialsOf({}, 10);
+  const cents = fc.integer({ min: 1, max: 50 });
+  await fc.assert(
+    fc.asyncProperty(
+      fc.record({ mcp: cents, cli: cents, skill: cents }),
+      fc.integer({ min: 1, max: 25 }),
+      fc.integer({ min: 1, max: 16 }),
+      async (costs, rounds, concurrency) => {
+        const round = costs.mcp + costs.cli + costs.skill;
+        const { records, heldBack } = await play(
+          trials,
+          { budget: round * (rounds + 0.5), concurrency },
+          ({ label }) => ({ cost: costs[label.arm] }),
+        );
+        expect(Object.keys(costs).map((arm) => records.filter((record) => record.arm === arm).length)).toEqual([
+          rounds,
+          rounds,
+          rounds,
+        ]);
+        expect(heldBack).toMatch(/budget is spent/);
+      },
+    ),
+    { seed: 2, numRuns: 60 },
+  );
+});
+
+test("a budget that cannot be kept, for want of a price, stops the run", async () => {
+  const { records, heldBack } = await play(trialsOf(), { budget: 100 }, () => ({ cost: null }));
+  expect([records.length, heldBack]).toEqual([3, expect.stringMatching(/cost of a\/b is unknown/)]);
+});
+
+test("after a fatal fault nothing new starts, and running trials end first", async () => {
+  const ended = [];
+  const end = (trial) => {
+    if (ended.push(trial) === 1) throw new Error("disk full");
+    return {};
+  };
+  await expect(play(trialsOf(), {}, end)).rejects.toThrow("disk full");
+  expect(ended).toHaveLength(4);
+});
