@@ -4,6 +4,7 @@ import { z } from "zod";
 import type { WireConnection, WireExec, WireFile } from "../sandbox/daemon/protocol.ts";
 import { RUNTIME_DIR } from "../sandbox/layout.ts";
 import { type Channel, type DaemonProcess, openChannel } from "./channel.ts";
+import { relayedSocket } from "./relayed.ts";
 import type { Entrances, ExecRequest, ExecResult, Outbound, Sandbox } from "./sandbox.ts";
 import { downloadDir, downloadFile, uploadDir, uploadFile } from "./transfer.ts";
 
@@ -68,7 +69,7 @@ function listen(channel: Channel, entrances: Entrances, accept: (connection: Out
     lines.on("line", (line) => {
       try {
         const { id, port, via } = connectionSchema.parse(JSON.parse(line));
-        accept({ socket: channel.open("accept", id), port, via });
+        accept({ socket: relayedSocket(channel.open("accept", id)), port, via });
       } catch {
         // The sandbox is ending, or its daemon has been tampered with. Either way, calls now say that it has ended.
         channel.close();

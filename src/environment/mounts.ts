@@ -34,6 +34,7 @@ export function systemMounts(hide: string[]): string[] {
     ...hidden.flatMap((path) => ["--tmpfs", path]),
     // Where the real user is root, a writable /proc would let the sandbox change the kernel's settings.
     ...["--proc", "/proc", "--remount-ro", "/proc", "--dev", "/dev"],
+    ...(existsSync("/proc/keys") ? ["--dev-bind", "/dev/null", "/proc/keys"] : []),
     ...EMPTY_DIRS.flatMap((path) => ["--dir", path]),
     ...["/tmp", "/var/tmp"].flatMap((path) => ["--perms", "1777", "--dir", path]),
     ...["--symlink", "/usr/lib/os-release", "/etc/os-release"],

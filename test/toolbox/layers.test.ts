@@ -1,0 +1,50 @@
+import { execa } from "execa";
+import { expect, test } from "vitest";
+import { InputError } from "../../src/errors.ts";
+import { appSchema } from "../../src/project/app-schema.ts";
+import { installHarbor } from "../../src/toolbox/harbor.ts";
+import { appLayer, layerFiles, packagesLayer } from "../../src/toolbox/layers.ts";
+import { tempProject } from "../support/project.ts";
+import { localSandbox } from "../support/sandbox.ts";
+
+function app(install, files = {}) {
+  const source = { file: "apps/base/app.yaml", lineOf: () => 7 };
+  return { name: "base", settings: appSchema.parse({ install }), settingsDir: tempProject(files).dir, source };
+}
+
+test("an app has a layer of its own only if it installs something", () => {
+  expect(appLayer(app({}))).toBeUndefined();
+  const layer = appLayer(app({ npm: ["a@1.0.0"], files: { tool: "tool.sh" } }, { "tool.sh": "true" }));
+  expect(layerFiles([layer]).map(({ path }) => path)).toEqual(["layers/app-base/npm.txt", "layers/app-base/bin/tool"]);
+});
+
+test("a command with no file is refused at its line", () => {
+  expect(() => appLayer(app({ files: { tool: "missing.sh" } }))).toThrow('apps/base/app.yaml:7: the command "tool"');
+});
+
+test("commands from conda-forge, npm and PyPI run in the sandbox", async () => {
+  const install = { conda: ["zstd=1.5.7"], npm: ["semver@7.6.3"], pip: ["tabulate==0.9.0"] };
+  const { sh } = await localSandbox({ layers: [packagesLayer("test-packages", install)] });
+  const output = await sh("toolbox=/opt/connector-evals/toolbox; $toolbox/test-packages/bin/zstd -qV; semver v1.2.3");
+  expect(output).toBe("1.5.7\n1.2.3");
+  expect(await sh("echo a b | tabulate -f plain")).toBe("a  b");
+});
+
+test("a changed definition is installed afresh", async () => {
+  for (const word of ["old", "new"]) {
+    const layer = { name: "test-change", files: [{ path: "bin/word", content: `echo ${word}` }] };
+    expect(await (await localSandbox({ layers: [layer] })).sh("word")).toBe(word);
+  }
+});
+
+test("a version that does not exist is a mistake in the input, with the installer's words", async () => {
+  const failure = localSandbox({ layers: [packagesLayer("test-missing", { npm: ["semver@999.0.0"] })] });
+  await expect(failure).rejects.toThrow(InputError);
+  await expect(failure).rejects.toThrow(/Could not install test-missing.*semver@999/s);
+});
+
+test("Harbor is installed at the pinned version", async () => {
+  const { python, version } = await installHarbor({ say: () => {} });
+  const { stdout } = await execa(python, ["-c", "import importlib.metadata as m; print(m.version('harbor'))"]);
+  expect([stdout, version]).toEqual(["0.25.0", "0.25.0"]);
+});
