@@ -1,9 +1,12 @@
 export const EXIT = { done: 0, gateFailed: 1, badInput: 2, incomplete: 3, interrupted: 130 } as const;
 
-/** One mistake in the input. The message gives the value and the fix. */
-export interface Problem {
+export interface Place {
   file?: string;
   line?: number;
+}
+
+/** One mistake in the input. The message gives the value and the fix. */
+export interface Problem extends Place {
   message: string;
 }
 

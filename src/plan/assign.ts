@@ -4,7 +4,7 @@ import { kindInName } from "../project/cells.ts";
 import type { App, Cell, Task } from "../project/model.ts";
 import type { Study } from "../project/study.ts";
 import { suggest } from "../project/suggest.ts";
-import { problemAt } from "../project/validate.ts";
+import { placeIn } from "../project/validate.ts";
 import { type Arm, type Choice, NONE } from "./arms.ts";
 
 /** One app of a job, and how the job's arm reaches it. */
@@ -23,7 +23,7 @@ export function appsOf(task: Task, { config, project, placeOf }: Study, problems
   const names = [...new Set(config.apps ?? task.apps ?? [])].sort();
   const unknown = names.filter((name) => !project.apps.has(name));
   for (const name of unknown) {
-    const place = config.apps ? placeOf(["apps"]) : problemAt(task.source, ["connector_evals", "apps"], "");
+    const place = config.apps ? placeOf(["apps"]) : placeIn(task.source, ["connector_evals", "apps"]);
     const folder = `${relative(project.root, project.appsDir)}/${name}`;
     problems.push({
       ...place,

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import type { Problem } from "../errors.ts";
 import type { KeyPath, Source } from "../project/model.ts";
-import { problemAt } from "../project/validate.ts";
+import { placeIn, problemAt } from "../project/validate.ts";
 import type { Link } from "./assign.ts";
 
 interface Claim {
@@ -19,7 +19,7 @@ export function findClashes(links: Link[]): Problem[] {
     const other = first.get(claim.what) ?? claim;
     first.set(claim.what, other);
     if (other.value === claim.value) return [];
-    const place = [other.source.file, other.source.lineOf(other.path)].filter(Boolean).join(":");
+    const place = Object.values(placeIn(other.source, other.path)).filter(Boolean).join(":");
     const fix = typeof claim.value === "string" ? "Give both one value, or rename one" : "Rename one of them";
     return [
       problemAt(

@@ -1,7 +1,8 @@
-import type { Problem } from "../errors.ts";
+import type { Place } from "../errors.ts";
 import { isCredentialHeader } from "../gateway/hosts.ts";
 import type { KeyPath, Source, Task, Variables } from "../project/model.ts";
 import type { Study } from "../project/study.ts";
+import { placeIn } from "../project/validate.ts";
 import type { Link } from "./assign.ts";
 
 /** One value in the project that may mention variables. */
@@ -12,7 +13,7 @@ export interface Use {
   role: "cell" | "url" | "credential header" | "verifier" | "task script" | "harbor";
   /** The apps that a secret in it is taken to be for. */
   apps: string[];
-  place(): Omit<Problem, "message">;
+  place(): Place;
 }
 
 export function usesOfLink({ app, cell }: Link): Use[] {
@@ -77,6 +78,6 @@ function usesIn(source: Source, path: KeyPath, values: Variables, role: Use["rol
     key,
     role,
     apps,
-    place: () => ({ file: source.file, line: source.lineOf([...path, key]) }),
+    place: () => placeIn(source, [...path, key]),
   }));
 }

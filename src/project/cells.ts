@@ -4,7 +4,7 @@ import { type CellSettings, cellSchema, KINDS, type Kind } from "./cell-schema.t
 import { readYaml } from "./document.ts";
 import { NAME_PATTERN } from "./fields.ts";
 import { existing, subfolders } from "./folder.ts";
-import type { App, Cell, Source } from "./model.ts";
+import type { App, Cell, KeyPath, Source } from "./model.ts";
 import { findYaml } from "./root.ts";
 import { checkServers, withTransport } from "./servers.ts";
 import { findSkills } from "./skills.ts";
@@ -61,8 +61,8 @@ function buildCell(app: Owner, connector: string, own: CellFile, files: Map<stri
     ...own.settings[key],
   });
   const servers = (settings.mcp_servers ?? []).map(withTransport);
-  const lender = linked({ ...own, settings }, "servers_from", files)?.settings;
-  const clientServers = (lender?.mcp_servers ?? []).map(withTransport);
+  const lender = linked({ ...own, settings }, "servers_from", files);
+  const clientServers = (lender?.settings.mcp_servers ?? []).map(withTransport);
   const kind = settings.kind ?? kindInName(connector) ?? (servers.length > 0 ? "mcp" : "cli");
   const instruction = join(own.dir, "instruction.md");
   readText(instruction);
@@ -70,17 +70,20 @@ function buildCell(app: Owner, connector: string, own: CellFile, files: Map<stri
     app: app.name,
     connector,
     dir: own.dir,
-    source: own.source,
+    source: {
+      ...own.source,
+      originOf: (path) => [own, parent, lender].find((file) => file && sets(file, path))?.source,
+    },
     kind,
     servers,
     clientServers,
     env: {
-      agent: { ...lender?.environment_env, ...variables("environment_env") },
+      agent: { ...lender?.settings.environment_env, ...variables("environment_env") },
       setup: variables("setup_env"),
       teardown: variables("teardown_env"),
       verifier: variables("verifier_env"),
     },
-    hosts: settings.hosts ?? lender?.hosts,
+    hosts: settings.hosts ?? lender?.settings.hosts,
     commands: settings.commands ?? { cli: app.settings.commands, mcpc: ["mcpc"], mcp: [] }[kind],
     probe: settings.probe ?? (kind === "cli" ? app.settings.probe : undefined),
     instruction,
@@ -88,6 +91,11 @@ function buildCell(app: Owner, connector: string, own: CellFile, files: Map<stri
     setup: script("setup.sh"),
     teardown: script("teardown.sh"),
   };
+}
+
+function sets({ settings }: CellFile, [key = "", inner]: KeyPath): boolean {
+  const value: unknown = Reflect.get(settings, key);
+  return typeof value === "object" && value !== null && (inner === undefined || inner in value);
 }
 
 function linked(cell: CellFile, key: "extends" | "servers_from", files: Map<string, CellFile>): CellFile | undefined {

@@ -12,6 +12,8 @@ export interface Source {
   /** The path that messages show. */
   file: string;
   lineOf(path: KeyPath): number | undefined;
+  /** The file from which this one inherits a value, if it does. */
+  originOf?(path: KeyPath): Source | undefined;
 }
 
 export interface App {

@@ -1,5 +1,5 @@
 import { basename, dirname, extname, resolve } from "node:path";
-import { InputError, type Problem } from "../errors.ts";
+import { InputError, type Place, type Problem } from "../errors.ts";
 import { type Config, configSchema } from "./config-schema.ts";
 import { type ParsedFile, readYaml } from "./document.ts";
 import { overridesFrom, type StudyFlags } from "./flags.ts";
@@ -8,9 +8,9 @@ import { readProject } from "./project.ts";
 import { downloadedTasks, type RemoteSource } from "./remote.ts";
 import { findRoot } from "./root.ts";
 import { readTask } from "./task.ts";
-import { filterTasks, type Place, taskFolders } from "./tasks.ts";
+import { filterTasks, taskFolders } from "./tasks.ts";
 import { shown } from "./text.ts";
-import { attempt, validate } from "./validate.ts";
+import { attempt, placeIn, validate } from "./validate.ts";
 
 /** All the input of one run: a config under its flags, the project around it, and the tasks that it names. */
 export interface Study {
@@ -47,10 +47,7 @@ export function readStudy(configPath: string | undefined, flags: StudyFlags): St
   const project = readProject(root, problems, { appsDir: config?.apps_dir, envFile: flags.envFile });
   if (!parsed || !written || !config) throw new InputError(problems);
 
-  const placeOf = (path: KeyPath): Place => {
-    const source = String(path[0]) in overrides ? COMMAND_LINE : parsed.source;
-    return { file: source.file, line: source.lineOf(path) };
-  };
+  const placeOf = (path: KeyPath): Place => placeIn(String(path[0]) in overrides ? COMMAND_LINE : parsed.source, path);
   const name = config.job_name ?? (configFile ? basename(configFile, extname(configFile)).replace(/^\.+/, "") : "run");
   const study = { name, configFile, flags, config, placeOf, project, problems };
   return { ...study, ...selectTasks(study) };

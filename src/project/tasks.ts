@@ -1,12 +1,10 @@
 import { basename, dirname, join, resolve } from "node:path";
 import picomatch from "picomatch";
-import { InputError, type Problem } from "../errors.ts";
+import { InputError, type Place } from "../errors.ts";
 import type { DatasetSettings } from "./config-schema.ts";
 import { existing, isFolder, subfolders } from "./folder.ts";
 import { suggest } from "./suggest.ts";
 import { shown } from "./text.ts";
-
-export type Place = Omit<Problem, "message">;
 
 /** The folder itself if it is a task, else the tasks in it. */
 export function taskFolders(path: string, place: Place): string[] {

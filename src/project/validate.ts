@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { InputError, type Problem } from "../errors.ts";
+import { InputError, type Place, type Problem } from "../errors.ts";
 import type { ParsedFile } from "./document.ts";
 import type { KeyPath, Source } from "./model.ts";
 import { suggest } from "./suggest.ts";
@@ -38,7 +38,12 @@ export function attempt<Result>(problems: Problem[], step: () => Result): Result
 }
 
 export function problemAt(source: Source, path: KeyPath, message: string): Problem {
-  return { file: source.file, line: source.lineOf(path), message };
+  return { ...placeIn(source, path), message };
+}
+
+export function placeIn(source: Source, path: KeyPath): Place {
+  const origin = source.originOf?.(path) ?? source;
+  return { file: origin.file, line: origin.lineOf(path) };
 }
 
 const TYPE_NAMES: Record<string, string> = {

@@ -7,6 +7,8 @@ export interface Prices {
   /** Undefined until a trial of this agent and model has shown a cost. */
   mean(label: TrialLabel): number | undefined;
   highest(label: TrialLabel): number | undefined;
+  /** Whether the price comes from the trial's own arm, and not from another. */
+  isSure(label: TrialLabel): boolean;
 }
 
 export function createPrices(known: TrialRecord[]): Prices {
@@ -32,6 +34,7 @@ export function createPrices(known: TrialRecord[]): Prices {
       return found && found.total / found.count;
     },
     highest: (label) => find(label)?.highest,
+    isSure: (label) => isFree(label) || seen.has(keysOf(label)[0] ?? ""),
   };
   for (const trial of known) prices.note(trial);
   return prices;
@@ -54,9 +57,10 @@ export function totalPrice(labels: TrialLabel[], price: (label: TrialLabel) => n
 
 /**
  * Whether a round may begin beside the trials already promised. Each is reckoned at the dearest of its kind so far, and
- * while an agent's price is unknown, one round runs alone to find it.
+ * while an arm's price is unknown, one round runs alone to find it.
  */
 export function roundFits(round: TrialLabel[], promised: TrialLabel[], left: number, prices: Prices): boolean {
-  const need = totalPrice([...round, ...promised], prices.highest);
-  return need === undefined ? promised.length === 0 && left > 0 : need <= left + 1e-9;
+  const all = [...round, ...promised];
+  if (promised.length > 0 && !all.every(prices.isSure)) return false;
+  return left > 0 && (totalPrice(all, prices.highest) ?? 0) <= left + 1e-9;
 }

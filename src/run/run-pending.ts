@@ -1,5 +1,5 @@
 import type { StoredTrial } from "../meter/record.ts";
-import { createPrices } from "./budget.ts";
+import type { Prices } from "./budget.ts";
 import type { Progress } from "./events.ts";
 import { keyOf, type Reuse } from "./reuse.ts";
 import { schedule } from "./scheduler.ts";
@@ -14,11 +14,12 @@ interface Pending {
   /** The trials that count. It is kept up to date. */
   trials: Set<StoredTrial>;
   budget: number | undefined;
+  prices: Prices;
   progress: Progress;
 }
 
 /** Runs what the run lacks, and gives each trial its place as it ends. */
-export async function runPending({ services, dir, reuse, trials, budget, progress }: Pending): Promise<void> {
+export async function runPending({ services, dir, reuse, trials, budget, prices, progress }: Pending): Promise<void> {
   const { config } = services.study;
   const say = (text: string): void => progress.emit({ event: "message", text });
   const heldBack = await schedule({
@@ -26,7 +27,7 @@ export async function runPending({ services, dir, reuse, trials, budget, progres
     concurrency: config.n_concurrent_trials,
     retries: config.max_retries,
     budget,
-    prices: createPrices([...trials]),
+    prices,
     signal: services.interrupt,
     say,
     async run(planned, again) {

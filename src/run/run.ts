@@ -62,7 +62,8 @@ async function work(
   const reuse = planReuse(prepared.trials, stored.trials, readTrials(dir, "superseded").trials, mode === "extend");
   const paid = reuse.pending.some(({ label }) => !isFree(label));
   const earlier = paid ? run.others.slice(0, 3).flatMap((other) => readTrials(other.dir).trials) : [];
-  const { lines, large } = announce(prepared, run, reuse, createPrices([...earlier, ...stored.trials]));
+  const prices = createPrices([...earlier, ...stored.trials]);
+  const { lines, large } = announce(prepared, run, reuse, prices);
   for (const line of [
     ...lines,
     ...stored.damaged.map((path) => `${shown(path)} has no readable record. It moves to .history, and runs again.`),
@@ -86,7 +87,7 @@ async function work(
         reused: reuse.reused,
         spent_usd: spent,
       });
-      await runPending({ services, dir, reuse, trials, budget, progress });
+      await runPending({ services, dir, reuse, trials, budget, prices, progress });
       await writeJobResults(services.bridge, dir, plan.jobs);
     });
   }

@@ -35,7 +35,7 @@ export async function schedule<Trial extends PlannedTrial>(options: Schedule<Tri
 
   const affordable = (trial: Trial): boolean => {
     if (options.budget === undefined || promised.has(trial)) return true;
-    const round = (rounds.get(trial.round) ?? []).filter((member) => queue.has(member));
+    const round = (rounds.get(trial.round) ?? []).filter((member) => queue.has(member) && !breaker.stops(member.label));
     const labels = (trials: Iterable<Trial>): Trial["label"][] => [...trials].map(({ label }) => label);
     if (unpriced !== undefined || !roundFits(labels(round), labels(promised), left, prices)) return false;
     for (const member of round) promised.add(member);
