@@ -59,6 +59,8 @@ export interface RequestEvent {
   /** The app that the host belongs to. */
   app: string | null;
   fault: RequestFault | null;
+  /** Set on a 403 whose headers say that it is a rate limit. */
+  rate_limited?: true;
   /** Why it counts as an escape: the host belongs to another connector, or no tap or shim accounts for it. */
   escape: "closed-host" | "unaccounted" | null;
 }

@@ -10,8 +10,12 @@ export interface Search {
 
 export interface Replacer {
   bytes(input: string): string;
+  scanner(): Scanner;
   stream(): Transform;
 }
+
+/** Takes the next chunk of a text, and returns what can be let through so far. */
+type Scanner = (chunk: string, last: boolean) => string;
 
 /** Enough of what came before a match to see a `\u123` that it would cut. */
 const CONTEXT = 5;
@@ -37,23 +41,27 @@ export function createReplacer(search: Search, replace: (match: string) => strin
     return { output: output + text.slice(cursor, end), end };
   }
 
-  function stream(): Transform {
+  function scanner(): Scanner {
     let before = "";
     let held = "";
-    function take(chunk: string, last: boolean): Buffer | undefined {
+    return (chunk, last) => {
       const text = before + held + chunk;
       const { output, end } = scan(text, before.length, last);
       before = text.slice(Math.max(0, end - CONTEXT), end);
       held = text.slice(end);
-      return output === "" ? undefined : Buffer.from(output, "latin1");
-    }
-    return new Transform({
-      transform: (chunk: Buffer, _encoding, done) => done(null, take(chunk.toString("latin1"), false)),
-      flush: (done) => done(null, take("", true)),
-    });
+      return output;
+    };
   }
 
-  return { bytes: (input) => scan(input, 0, true).output, stream };
+  return { bytes: (input) => scan(input, 0, true).output, scanner, stream: () => toStream(scanner()) };
+}
+
+function toStream(scanner: Scanner): Transform {
+  const toChunk = (output: string): Buffer | undefined => (output === "" ? undefined : Buffer.from(output, "latin1"));
+  return new Transform({
+    transform: (chunk: Buffer, _encoding, done) => done(null, toChunk(scanner(chunk.toString("latin1"), false))),
+    flush: (done) => done(null, toChunk(scanner("", true))),
+  });
 }
 
 /** The result gives the first place from which the rest of a text is the start of a possible match. */

@@ -1,0 +1,49 @@
+import { isIP } from "node:net";
+import { GatewayFault } from "./fault.ts";
+import { hostOfUrl } from "./hosts.ts";
+import { judge, judgeAddresses } from "./policy.ts";
+import type { Situation, Target } from "./spec.ts";
+
+export interface Network {
+  resolve(name: string): Promise<string[]>;
+  /** The user's own proxy for this server, if any. */
+  proxyFor(target: Target, secure: boolean): URL | undefined;
+}
+
+/** The server that is really connected to. */
+export interface Destination extends Target {
+  secure: boolean;
+  /** The addresses that passed the policy. Empty for a route, and where only the user's proxy can resolve the name. */
+  addresses: string[];
+  proxy: URL | undefined;
+}
+
+/** Finds where a target leads, or throws why it leads nowhere. A name is resolved once, so it cannot change after the check. */
+export async function admit(
+  situation: Situation,
+  target: Target,
+  secure: boolean,
+  network: Network,
+): Promise<Destination> {
+  const { refusal, route } = judge(situation, target, null);
+  if (refusal !== null) throw new GatewayFault("blocked", refusal);
+  if (route !== undefined) {
+    const server = hostOfUrl(route);
+    const https = new URL(route).protocol === "https:";
+    return { ...server, secure: https, addresses: [], proxy: network.proxyFor(server, https) };
+  }
+  const proxy = network.proxyFor(target, secure);
+  const resolved = isIP(target.host) ? [target.host] : await network.resolve(target.host).catch(() => []);
+  const verdict = judgeAddresses(situation, target, resolved);
+  if (verdict.refusal !== null) throw new GatewayFault("blocked", verdict.refusal);
+  if (resolved.length === 0 && proxy === undefined) throw new GatewayFault("dns", `${target.host} does not resolve.`);
+  return { ...target, secure, addresses: verdict.addresses, proxy };
+}
+
+/** Whether a destination that was admitted earlier would still be. */
+export function isStillOpen(situation: Situation, target: Target, { addresses }: Destination): boolean {
+  const { refusal, route } = judge(situation, target, null);
+  if (refusal !== null || route !== undefined) return refusal === null;
+  const verdict = judgeAddresses(situation, target, addresses);
+  return verdict.refusal === null && verdict.addresses.length === addresses.length;
+}

@@ -1,0 +1,78 @@
+import type { RequestEvent } from "../meter/evidence.ts";
+import type { TrialError } from "../meter/record.ts";
+import { CLIENT_HANDSHAKE } from "./log.ts";
+
+interface DiagnosedApp {
+  name: string;
+  /** The names of its secrets. */
+  secrets: string[];
+}
+
+type Finding = Omit<TrialError, "app">;
+
+/** Says why a probe or a script failed, if its requests show it, and what to change. */
+export function diagnose(requests: RequestEvent[], app: DiagnosedApp): TrialError | undefined {
+  const own = requests.filter((request) => request.app === app.name);
+  // Clients probe and retry, so what a host then answered well is not the cause.
+  const lastGood = new Map(
+    own.flatMap((request, index) => (succeeded(request) ? [[request.host, index] as const] : [])),
+  );
+  const failed = own.filter((request, index) => index > (lastGood.get(request.host) ?? -1));
+  const strangers = requests.filter(({ app: owner, fault }) => owner === null && fault === "blocked");
+  const finding = [...failed.flatMap((request) => explain(request, app) ?? []), ...strangers.map(blocked)][0];
+  return finding && { ...finding, app: app.name };
+}
+
+function succeeded({ status }: RequestEvent): boolean {
+  return status !== null && status < 300;
+}
+
+function explain(request: RequestEvent, { name, secrets }: DiagnosedApp): Finding | undefined {
+  const { host, status, fault } = request;
+  const variables = secrets.join(" or ") || `the token of ${name}`;
+  if (status === 401) {
+    const message = `${host} refused the token (401). Set ${variables} to a valid one, in .env or the environment.`;
+    return { cause: "bad token", retryable: false, message };
+  }
+  if (status === 429 || request.rate_limited) {
+    const message = `${host} is limiting the rate of requests (${status}). Wait, or lower -n, or max_concurrent_trials in the app.yaml of ${name}.`;
+    return { cause: "app rate limit", retryable: true, message };
+  }
+  if (status === 403) {
+    return {
+      cause: "bad token",
+      retryable: false,
+      message: `${host} denied access (403). Check the scopes of ${variables}.`,
+    };
+  }
+  if (fault === "blocked") return blocked(request);
+  const message = unreachable(request);
+  return message === undefined
+    ? undefined
+    : { cause: "app server", retryable: request.method !== CLIENT_HANDSHAKE, message };
+}
+
+function blocked({ host, port, escape: escaped }: RequestEvent): Finding {
+  const fix = escaped
+    ? "hosts in cell.yaml, or set allow_escapes"
+    : "hosts in app.yaml, or to the task's allowed_hosts";
+  return {
+    cause: "blocked host",
+    retryable: false,
+    message: `The gateway blocked ${host}:${port}. If it is needed, add it to ${fix}.`,
+  };
+}
+
+function unreachable({ host, method, status, fault }: RequestEvent): string | undefined {
+  const check = "Check the network, HTTPS_PROXY, and the host's entry in routes if it has one.";
+  if (status !== null) return status >= 500 ? `${host} answered ${status}. Try again later.` : undefined;
+  if (method === CLIENT_HANDSHAKE) {
+    return `A client refused the gateway's certificate for ${host}. Make it trust the file in $SSL_CERT_FILE.`;
+  }
+  if (fault === "tls") {
+    return `The TLS handshake with ${host} stalled or failed. Set HTTPS_PROXY if this network needs a proxy, or NODE_EXTRA_CA_CERTS for a private certificate.`;
+  }
+  if (fault === "dns") return `${host} does not resolve. ${check}`;
+  if (fault === "refused") return `${host} refused the connection. Is its server running? ${check}`;
+  return `${host} gave no answer. ${check}`;
+}

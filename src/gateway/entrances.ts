@@ -1,0 +1,29 @@
+import { isIP } from "node:net";
+import type { Entrances } from "../environment/sandbox.ts";
+import { PROXY_PORT } from "../sandbox/layout.ts";
+import { isLoopback } from "./addresses.ts";
+import { parseHostPattern } from "./hosts.ts";
+import { appHosts, neededHosts } from "./policy.ts";
+import type { Target, TrialSpec } from "./spec.ts";
+
+/** The ways in for clients that ignore proxy variables, or that skip the proxy for localhost. */
+export function entrancesFor(spec: TrialSpec): Entrances {
+  const named = [...appHosts(spec), ...Object.keys(spec.routes)]
+    .map(parseHostPattern)
+    .filter(({ host }) => /^[\w.-]+$/.test(host) && !isIP(host) && !isLoopback(host));
+  const ports = [
+    ...named.flatMap(({ port }) => (port === undefined ? [443, 80] : [port])),
+    ...localServers(spec).map(({ port }) => port),
+  ];
+  return {
+    names: [...new Set(named.map(({ host }) => host))],
+    ports: [...new Set(ports)].filter((port) => port !== PROXY_PORT),
+  };
+}
+
+/** The servers on the user's machine that the project names with their ports. */
+export function localServers(spec: TrialSpec): Target[] {
+  return [...neededHosts(spec), ...Object.keys(spec.routes), ...spec.namedHosts]
+    .map(parseHostPattern)
+    .flatMap(({ host, port }) => (isLoopback(host) && port !== undefined ? [{ host, port }] : []));
+}

@@ -1,0 +1,78 @@
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { Duplex } from "node:stream";
+import type { Outbound } from "../environment/sandbox.ts";
+import { PROXY_PORT } from "../sandbox/layout.ts";
+import { localServers } from "./entrances.ts";
+import { type Addressee, forward } from "./forward.ts";
+import { hostOfUrl } from "./hosts.ts";
+import { intercept } from "./intercept.ts";
+import { judge } from "./policy.ts";
+import type { TrialState } from "./trial-state.ts";
+import { refuse, tunnel } from "./tunnel.ts";
+
+const ESTABLISHED = "HTTP/1.1 200 Connection established\r\n\r\n";
+const BAD_REQUEST = "connector-evals: the gateway cannot tell which server this request is for.\n";
+
+/** What is known of a connection. `port` is absent while it speaks the proxy protocol. */
+type Origin = Partial<Addressee> & Pick<Addressee, "via">;
+
+/** Finds out where each connection and request wants to go. Its server parses HTTP, and never listens. */
+export function createFront(trial: TrialState): (connection: Outbound) => void {
+  const origins = new WeakMap<Duplex, Origin>();
+  const server = createServer({ keepAliveTimeout: 0, requestTimeout: 0, maxHeaderSize: 65_536 });
+
+  function serve(socket: Duplex, origin: Origin): void {
+    origins.set(socket, origin);
+    server.emit("connection", socket);
+  }
+
+  function open(
+    socket: Duplex,
+    { host, port }: { host?: string; port: number },
+    via: Origin["via"],
+    greeting = "",
+  ): void {
+    if (host !== undefined && !judge(trial, { host, port }, via).intercepted) {
+      return void tunnel(trial, socket, { host, port }, greeting);
+    }
+    // A closed host of an app is opened too: clients show the body of a refused request, but not of a refused CONNECT.
+    if (greeting !== "") socket.write(greeting);
+    intercept(trial, socket, { host, port }, (opened) =>
+      serve(opened.socket, { host: opened.host, secure: opened.secure, port, via }),
+    );
+  }
+
+  server.on("connect", ({ url }: IncomingMessage, socket: Duplex, head: Buffer) => {
+    const origin = origins.get(socket);
+    if (origin?.port !== undefined || !URL.canParse(`https://${url}`)) return refuse(socket, 400, BAD_REQUEST);
+    socket.unshift(head);
+    open(socket, hostOfUrl(`https://${url}`), origin?.via ?? null, ESTABLISHED);
+  });
+
+  server.on("request", (request: IncomingMessage, response: ServerResponse) => {
+    const to = addresseeOf(request, origins.get(request.socket) ?? { via: null });
+    if (to === undefined) return void response.writeHead(400).end(BAD_REQUEST);
+    // A server would trust the host in an absolute URL over the Host header.
+    request.url = request.url?.replace(/^[a-z][\w+.-]*:\/\/[^/?]*/i, "");
+    void forward(trial, request, response, to);
+  });
+
+  return ({ socket, port, via }) => {
+    if (port === PROXY_PORT) serve(socket, { via });
+    else open(socket, localServers(trial.spec).find((local) => local.port === port) ?? { port }, via);
+  };
+}
+
+function addresseeOf(
+  { url = "", headers }: IncomingMessage,
+  { host, port, secure = false, via }: Origin,
+): Addressee | undefined {
+  if (port === undefined) {
+    return /^https?:\/\//i.test(url) && URL.canParse(url)
+      ? { ...hostOfUrl(url), secure: /^https/i.test(url), via }
+      : undefined;
+  }
+  if (host !== undefined) return { host, port, secure, via };
+  const named = `http://${headers.host ?? ""}`;
+  return URL.canParse(named) ? { host: hostOfUrl(named).host, port, secure, via } : undefined;
+}

@@ -1,0 +1,94 @@
+import type { Duplex } from "node:stream";
+import type { Entrances, Outbound } from "../environment/sandbox.ts";
+import type { FileContent } from "../files.ts";
+import type { Phase, RequestEvent } from "../meter/evidence.ts";
+import { createAuthority } from "./authority.ts";
+import { CLIENT_ENV } from "./client-env.ts";
+import { entrancesFor } from "./entrances.ts";
+import { createFront } from "./front.ts";
+import { createGrants, type Grant, type Role } from "./grants.ts";
+import { createLog } from "./log.ts";
+import { hostNetwork } from "./network.ts";
+import { createPool } from "./pool.ts";
+import type { HostEnv, NetworkPolicy, TrialSpec } from "./spec.ts";
+import type { TrialState } from "./trial-state.ts";
+import { loadTrust } from "./trust.ts";
+
+export type { Grant, NetworkPolicy, TrialSpec };
+
+export interface Gateway {
+  openTrial(spec: TrialSpec): TrialGateway;
+  close(): Promise<void>;
+}
+
+export interface TrialGateway {
+  /** These three are what the sandbox needs so that every client just works. */
+  files: FileContent[];
+  env: Record<string, string>;
+  entrances: Entrances;
+  accept(connection: Outbound): void;
+  enter(phase: Phase): void;
+  /**
+   * The agent's placeholders last the whole trial, and in its own phase are good for its cells' hosts only.
+   * A task's are fresh for each script or verifier, and good for all of the app's hosts until revoked.
+   */
+  grant(role: Role): Grant;
+  setPolicy(policy: NetworkPolicy): void;
+  /** So far, open streams included. */
+  requests(): RequestEvent[];
+  close(): void;
+}
+
+/** The sandboxes' way out. It listens nowhere: each trial is handed its connections. */
+export async function createGateway({ env }: { env: HostEnv }): Promise<Gateway> {
+  const network = hostNetwork(env);
+  const authority = await createAuthority();
+  const trust = loadTrust(env, authority.certificate);
+  const live = new Set<TrialGateway>();
+
+  function openTrial(spec: TrialSpec): TrialGateway {
+    const state: TrialState = {
+      ...{ spec, phase: "setup", policy: { network_mode: "public", allowed_hosts: [] }, network, authority },
+      ...{ grants: createGrants(spec), log: createLog(), pool: createPool(trust.context), checks: new Set() },
+    };
+    const front = createFront(state);
+    const sockets = new Set<Duplex>();
+
+    function change(changes: Partial<TrialState>): void {
+      Object.assign(state, changes);
+      for (const check of state.checks) check();
+    }
+
+    const trial: TrialGateway = {
+      files: trust.files,
+      env: { ...CLIENT_ENV },
+      entrances: entrancesFor(spec),
+      accept(connection): void {
+        const { socket } = connection;
+        socket.on("error", () => socket.destroy()).once("close", () => sockets.delete(socket));
+        if (!live.has(trial)) return void socket.destroy();
+        sockets.add(socket);
+        front(connection);
+      },
+      enter: (phase) => change({ phase }),
+      grant: state.grants.grant,
+      setPolicy: (policy) => change({ policy }),
+      requests: state.log.events,
+      close(): void {
+        live.delete(trial);
+        for (const holder of state.grants.holders()) holder.revoke();
+        for (const socket of sockets) socket.destroy();
+        state.pool.close();
+      },
+    };
+    live.add(trial);
+    return trial;
+  }
+
+  return {
+    openTrial,
+    async close(): Promise<void> {
+      for (const trial of live) trial.close();
+    },
+  };
+}

@@ -1,0 +1,39 @@
+import type { Phase, RequestEvent } from "../meter/evidence.ts";
+import type { Verdict } from "./policy.ts";
+import type { Target } from "./spec.ts";
+
+/** The log's method for a client that refused the gateway's certificate. */
+export const CLIENT_HANDSHAKE = "HANDSHAKE";
+
+export interface LogEntry {
+  /** Filled in as the request goes on. */
+  event: RequestEvent;
+  end(): void;
+}
+
+export interface RequestLog {
+  start(phase: Phase, target: Target, method: string, verdict: Verdict): LogEntry;
+  events(): RequestEvent[];
+}
+
+export function createLog(): RequestLog {
+  const events: RequestEvent[] = [];
+  const open = new Set<RequestEvent>();
+  return {
+    start(phase, { host, port }, method, verdict): LogEntry {
+      const event: RequestEvent = {
+        ...{ at: Date.now(), phase, host, port, method, status: null, bytes_in: 0, bytes_out: 0, ms: 0 },
+        ...{ app: verdict.app, fault: null, escape: verdict.escape },
+      };
+      events.push(event);
+      open.add(event);
+      return {
+        event,
+        end(): void {
+          if (open.delete(event)) event.ms = Date.now() - event.at;
+        },
+      };
+    },
+    events: () => events.map((event) => ({ ...event, ms: open.has(event) ? Date.now() - event.at : event.ms })),
+  };
+}

@@ -1,0 +1,94 @@
+import { isIP } from "node:net";
+import type { RequestEvent } from "../meter/evidence.ts";
+import { canNamePrivate, isPublicAddress } from "./addresses.ts";
+import { formatHost, hostOfUrl, matchesHost, parseHostPattern } from "./hosts.ts";
+import type { GatewayApp, Situation, Target, TrialSpec } from "./spec.ts";
+
+export interface Verdict {
+  /** Why the target is closed, in one line; null if it is open. */
+  refusal: string | null;
+  app: string | null;
+  escape: RequestEvent["escape"];
+  /** Whether the gateway reads the requests. If not, it tunnels them. */
+  intercepted: boolean;
+  /** The stand-in server that the host leads to. */
+  route: string | undefined;
+}
+
+/** Judges a target by its name. Unless it is refused or routed, `judgeAddresses` has the last word. */
+export function judge(situation: Situation, target: Target, via: string[] | null): Verdict {
+  const { spec, phase } = situation;
+  const route = routeFor(spec, target);
+  const cellApps = spec.apps.filter((app) => covers(app.cellHosts, target));
+  const open = { refusal: null, app: null, escape: null, intercepted: route !== undefined, route };
+  if (cellApps[0] !== undefined) {
+    const owner = cellApps.find((app) => via?.includes(app.name));
+    const unaccounted = phase === "agent" && via !== null && !owner && cellApps.every((app) => app.metered);
+    return { ...open, intercepted: true, app: (owner ?? cellApps[0]).name, escape: unaccounted ? "unaccounted" : null };
+  }
+  if (covers(openHosts(spec), target)) return open;
+  const app = spec.apps.find(({ hosts }) => covers(hosts, target));
+  if (app === undefined) return { ...open, refusal: policyRefusal(situation, target, route === undefined) };
+  if (phase !== "agent") return { ...open, intercepted: true, app: app.name };
+  const refusal = spec.allowEscapes ? null : closedHost(app, target);
+  return { refusal, app: app.name, escape: "closed-host", intercepted: true, route };
+}
+
+/** Which of the addresses that an open name resolves to may be connected to. */
+export function judgeAddresses(
+  { spec, policy }: Situation,
+  target: Target,
+  addresses: string[],
+): { addresses: string[]; refusal: string | null } {
+  const needed = neededHosts(spec);
+  const listed = policy.network_mode === "public" || covers([...needed, ...policy.allowed_hosts], target);
+  const allowed = addresses.filter((host) => listed || covers(policy.allowed_hosts, { ...target, host }));
+  if (!listed && allowed.length === 0) return { addresses: [], refusal: notListed(target) };
+  const named = [...needed, ...spec.namedHosts, ...policy.allowed_hosts].filter(canNamePrivate);
+  const safe = allowed.filter(
+    (host) => isPublicAddress(host) || covers(named, target) || covers(named, { ...target, host }),
+  );
+  const refusal = `${formatHost(target.host, target.port)} is a private or local address. To open it, name it in a cell's hosts or the task's allowed_hosts.`;
+  return { addresses: safe, refusal: safe.length === 0 && allowed.length > 0 ? refusal : null };
+}
+
+export function covers(patterns: string[], { host, port }: Target): boolean {
+  return patterns.some((pattern) => matchesHost(pattern, host, port));
+}
+
+/** The hosts that the run cannot do without. */
+export function neededHosts(spec: TrialSpec): string[] {
+  return [...appHosts(spec), ...openHosts(spec)];
+}
+
+export function appHosts(spec: TrialSpec): string[] {
+  return spec.apps.flatMap((app) => [...app.cellHosts, ...app.hosts]);
+}
+
+function openHosts(spec: TrialSpec): string[] {
+  return spec.openUrls.map(hostOfUrl).map(({ host, port }) => formatHost(host, port));
+}
+
+/** An exact name wins over a wildcard, and a longer pattern over a shorter. */
+function routeFor({ routes }: TrialSpec, target: Target): string | undefined {
+  const matching = Object.entries(routes).filter(([pattern]) => covers([pattern], target));
+  const rank = (pattern: string): number => pattern.length - (pattern.startsWith("*.") ? 1000 : 0);
+  return matching.sort(([a], [b]) => rank(b) - rank(a))[0]?.[1];
+}
+
+function policyRefusal({ policy }: Situation, target: Target, resolves: boolean): string | null {
+  if (policy.network_mode === "no-network") return `${target.host} is closed: the task's network_mode is no-network.`;
+  if (policy.network_mode === "public" || covers(policy.allowed_hosts, target)) return null;
+  // A look-up itself carries data out, so an unlisted name is resolved only if an address could still admit it.
+  const hasAddresses = policy.allowed_hosts.some((entry) => entry.includes("/") || isIP(parseHostPattern(entry).host));
+  return resolves && hasAddresses ? null : notListed(target);
+}
+
+function notListed({ host }: Target): string {
+  return `${host} is closed: it is not in the task's allowed_hosts.`;
+}
+
+function closedHost({ name, cellHosts }: GatewayApp, { host }: Target): string {
+  const advice = cellHosts.length > 0 ? `Use the ${name} tools that you were given.` : `It gives no access to ${name}.`;
+  return `${host} is closed in this trial, which does not reach ${name} this way. ${advice}`;
+}

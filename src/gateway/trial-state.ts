@@ -1,0 +1,17 @@
+import type { Network } from "./admit.ts";
+import type { Authority } from "./authority.ts";
+import type { Grants } from "./grants.ts";
+import type { RequestLog } from "./log.ts";
+import type { Pool } from "./pool.ts";
+import type { Situation } from "./spec.ts";
+
+/** What the connections of one trial share. */
+export interface TrialState extends Situation {
+  network: Network;
+  authority: Authority;
+  grants: Grants;
+  log: RequestLog;
+  pool: Pool;
+  /** One for each open tunnel or request: closes it if the policy no longer allows it. */
+  checks: Set<() => void>;
+}

@@ -1,0 +1,44 @@
+import { existsSync, readFileSync } from "node:fs";
+import { createSecureContext, rootCertificates, type SecureContext } from "node:tls";
+import type { FileContent } from "../files.ts";
+import { CA_BUNDLE_FILE, CA_FILE } from "../sandbox/layout.ts";
+import type { HostEnv } from "./spec.ts";
+
+const SYSTEM_BUNDLES = ["/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"];
+
+export interface Trust {
+  /** For the sandbox. */
+  files: FileContent[];
+  /** For the gateway's own connections. */
+  context(): SecureContext;
+}
+
+/** The roots that this machine trusts, which the sandbox trusts too, together with the gateway's certificate. */
+export function loadTrust(env: HostEnv, gatewayCertificate: string): Trust {
+  const builtIn = new Set(rootCertificates.flatMap(certificatesIn));
+  const extra = readCertificates(env.NODE_EXTRA_CA_CERTS).filter((certificate) => !builtIn.has(certificate));
+  const system = readCertificates(env.SSL_CERT_FILE || SYSTEM_BUNDLES.find(existsSync));
+  const roots = [...new Set([...builtIn, ...extra, ...system])];
+  const own = certificatesIn(gatewayCertificate);
+  let context: SecureContext | undefined;
+  return {
+    files: [
+      // Every Node process parses this file, so it leaves out what Node has built in.
+      { path: CA_FILE, content: [...own, ...extra].join("") },
+      { path: CA_BUNDLE_FILE, content: [...own, ...roots].join("") },
+    ],
+    context: () => (context ??= createSecureContext({ ca: roots })),
+  };
+}
+
+function readCertificates(path: string | undefined): string[] {
+  return path && existsSync(path) ? certificatesIn(readFileSync(path, "utf8")) : [];
+}
+
+/** Certificates alone, since a bundle can hold a key too, and wrapped alike so that equal ones compare equal. */
+function certificatesIn(pem: string): string[] {
+  return [...pem.matchAll(/-----BEGIN CERTIFICATE-----([^-]+)-----END CERTIFICATE-----/g)].map(([, body = ""]) => {
+    const lines = body.replace(/\s/g, "").replace(/.{1,64}/g, "$&\n");
+    return `-----BEGIN CERTIFICATE-----\n${lines}-----END CERTIFICATE-----\n`;
+  });
+}

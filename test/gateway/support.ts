@@ -1,0 +1,116 @@
+import { once } from "node:events";
+import http from "node:http";
+import https from "node:https";
+import net from "node:net";
+import tls from "node:tls";
+import { onTestFinished } from "vitest";
+import { createGateway, type TrialSpec } from "../../src/gateway/gateway.ts";
+import { PROXY_PORT } from "../../src/sandbox/layout.ts";
+
+export const TOKEN = "acme_Zq81LmXw4Rt7Yb2Nc5Vd9Kf3Hj6Ps0Ga";
+
+export function specOf(changes: Partial<TrialSpec> = {}): TrialSpec {
+  return {
+    apps: [
+      {
+        name: "acme",
+        hosts: ["api.acme.test", "mcp.acme.test"],
+        cellHosts: ["mcp.acme.test"],
+        metered: true,
+        prefixes: ["acme_"],
+      },
+    ],
+    secrets: [{ name: "ACME_TOKEN", value: TOKEN, apps: ["acme"] }],
+    routes: {},
+    openUrls: [],
+    namedHosts: [],
+    allowEscapes: false,
+    ...changes,
+  };
+}
+
+export async function listen(server: net.Server) {
+  const sockets = new Set<net.Socket>();
+  server.on("connection", (socket) => sockets.add(socket));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => {
+    server.close();
+    for (const socket of sockets) socket.destroy();
+  });
+  return (server.address() as net.AddressInfo).port;
+}
+
+/** A server on the loopback that remembers what it was sent. */
+export async function serve(
+  handler: http.RequestListener = (_, response) => response.end("ok"),
+  secure?: https.ServerOptions,
+) {
+  const seen: http.IncomingMessage[] = [];
+  const server = secure ? https.createServer(secure, handler) : http.createServer(handler);
+  server.prependListener("request", (request) => seen.push(request));
+  const port = await listen(server);
+  return { seen, port, server, url: `${secure ? "https" : "http"}://localhost:${port}` };
+}
+
+export async function openTrial(spec: TrialSpec, env = {}) {
+  const gateway = await createGateway({ env });
+  onTestFinished(() => gateway.close());
+  const trial = gateway.openTrial(spec);
+  const ca = String(trial.files[0].content);
+
+  async function enter(port = PROXY_PORT, via: string[] | null = ["acme"]) {
+    const door = await listen(
+      net.createServer({ allowHalfOpen: true }, (socket) => trial.accept({ socket, port, via })),
+    );
+    return net.connect(door, "127.0.0.1").on("error", () => {});
+  }
+
+  async function connect(authority: string, via?: string[] | null) {
+    const socket = await enter(PROXY_PORT, via);
+    const [{ statusCode }] = await once(
+      http.request({ method: "CONNECT", path: authority, createConnection: () => socket }).end(),
+      "connect",
+    );
+    return { status: statusCode, socket };
+  }
+
+  async function connectTls(host: string, via?: string[] | null) {
+    return tls.connect({ socket: (await connect(`${host}:443`, via)).socket, servername: host, ca });
+  }
+
+  /** Through the proxy, as a client would: CONNECT for https, an absolute URL for http. */
+  async function send(url: string, options: http.RequestOptions = {}, body?: string) {
+    const { protocol, hostname, pathname, search, host } = new URL(url);
+    const secure = protocol === "https:";
+    const socket = secure ? await connectTls(hostname) : await enter();
+    return ask(
+      socket,
+      { path: secure ? pathname + search : url, ...options, headers: { host, ...options.headers } },
+      body,
+    );
+  }
+
+  return {
+    gateway,
+    trial,
+    ca,
+    enter,
+    connect,
+    connectTls,
+    send,
+    placeholder: trial.grant("agent").placeholders.ACME_TOKEN,
+  };
+}
+
+export async function ask(socket: net.Socket, options: http.RequestOptions, body?: string) {
+  const headers = { connection: "keep-alive", ...options.headers };
+  const [response] = await once(
+    http.request({ ...options, headers, createConnection: () => socket }).end(body),
+    "response",
+  );
+  return Object.assign(response as http.IncomingMessage, {
+    text: async () => Buffer.concat(await response.toArray()).toString(),
+  });
+}
+
+export const bearer = (token: string) => ({ headers: { authorization: `Bearer ${token}` } });
