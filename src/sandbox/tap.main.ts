@@ -12,13 +12,16 @@ import { relay } from "./tap/relay.ts";
 import { startWatchdog } from "./tap/watchdog.ts";
 
 const FORWARDED = ["SIGHUP", "SIGINT", "SIGQUIT", "SIGTERM", "SIGUSR1", "SIGUSR2"] as const;
+/** Marks the variables that shell/node.sh kept from this process. */
+const HELD = /^CONNECTOR_EVALS_HELD_/;
 /** How long a process that the server left behind, such as a filter of its own, has to finish writing. */
 const LAST_WORDS_MS = 300;
 
 async function tap([app = "", name = "", ...words]: string[]): Promise<void> {
   const server = readServer(name);
   const via = new Set([...(process.env[VIA_VARIABLE]?.match(/[^,]+/g) ?? []), app]);
-  const env = { ...process.env, ...server.env, [VIA_VARIABLE]: [...via].join(",") };
+  const inherited = Object.entries(process.env).map(([key, value]) => [key.replace(HELD, ""), value]);
+  const env = { ...Object.fromEntries(inherited), ...server.env, [VIA_VARIABLE]: [...via].join(",") };
   const [command = "", ...args] = expandCommand(words, env);
 
   // In a process group of its own, so that a signal reaches whatever the server starts, and only once.

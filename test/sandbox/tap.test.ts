@@ -18,6 +18,12 @@ test("a server gets its variables and references from a harness that passes none
   expect(await sh(`env -i ${LAUNCHER}`)).toEqual({ code: 0, stdout: "eu|shop|eu|a b|$(id)|", stderr: "" });
 });
 
+test("a server inherits Node's network settings, which the tap itself starts without", async () => {
+  const { sh } = await tapped("node", ["--no-warnings", "/fixtures/server.cjs"]);
+  const { stdout } = await sh(`mcp-call shop env '{"name": "NODE_USE_ENV_PROXY"}'`, { NODE_USE_ENV_PROXY: "1" });
+  expect(stdout).toBe("1\n");
+});
+
 test("both streams are redacted to their last byte, and the exit code is kept", async () => {
   const body = 'printf "a $KEY shop_A1b2C3d4E5f6G7h8I9j0K1l2 s3cr"; printf "b $KEY" >&2; exit 7';
   const { sh } = await tappedShell(body, { KEY: TOKEN });

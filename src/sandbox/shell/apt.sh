@@ -1,6 +1,7 @@
 # shellcheck shell=bash disable=SC2154
 # Stands in front of apt-get for the verifier, since a test.sh often installs curl just to fetch uv's installer.
 # An update waits until something needs it, and installing what the sandbox already has does nothing.
+# shellcheck source=SCRIPTDIR/common.sh
 source /opt/connector-evals/runtime/shell/common.sh
 
 ce_update_owed=${TMPDIR:-/tmp}/.connector-evals-apt-update

@@ -1,7 +1,9 @@
 # shellcheck shell=bash disable=SC2154
 # Stands in front of an app's command. It is bash because starting Node would cost more than many a call.
 # The generated shim sets ce_name, ce_apps, ce_fields, ce_escape, ce_refusal and ce_real, and sources this file.
+# shellcheck source=SCRIPTDIR/common.sh
 source /opt/connector-evals/runtime/shell/common.sh
+# shellcheck source=SCRIPTDIR/relay.sh
 source /opt/connector-evals/runtime/shell/relay.sh
 
 # ce_record TYPE MORE_FIELDS ARGUMENT...

@@ -1,5 +1,6 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash
 # Stands in front of uvx for the verifier. Reward Kit at the toolbox's version runs from the toolbox.
+# shellcheck source=SCRIPTDIR/common.sh
 source /opt/connector-evals/runtime/shell/common.sh
 
 ce_words=("$@") ce_pinned='' ce_more=''

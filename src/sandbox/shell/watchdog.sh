@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # watchdog.sh GROUP: waits for its tap to end in any way, then records the calls still open and ends the server.
 # The tap writes "KEY START EVENT" when a call begins, and "KEY" when it is answered.
+# shellcheck source=SCRIPTDIR/common.sh
 source /opt/connector-evals/runtime/shell/common.sh
 LC_ALL=C
 
