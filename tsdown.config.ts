@@ -18,6 +18,12 @@ function standalone(entry: string, outDir: string, options: UserConfig = {}): Us
 
 export default defineConfig([
   { entry: { cli: "src/cli/main.ts" }, fixedExtension: false, clean: ["dist/*.js"] },
+  standalone("src/report/page/page.main.ts", "dist/report", {
+    format: "iife",
+    platform: "browser",
+    minify: true,
+    outputOptions: { entryFileNames: "page.js" },
+  }),
   ...fg.sync("src/sandbox/*.main.ts").map((entry) => standalone(entry, "dist/sandbox")),
   ...fg.sync("apps/*/src/*.main.ts").map((entry) => standalone(entry, join(dirname(entry), "../build"))),
 ]);

@@ -3,7 +3,9 @@ import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { EXIT, FatalError, InputError } from "../errors.ts";
 import { addMaterializeCommand } from "./materialize.ts";
+import { addReportCommand } from "./report.ts";
 import { addRunCommand } from "./run.ts";
+import { addViewCommand } from "./view.ts";
 
 const program = new Command("connector-evals")
   .description(manifest.description)
@@ -12,6 +14,8 @@ const program = new Command("connector-evals")
   .exitOverride();
 
 addRunCommand(program);
+addReportCommand(program);
+addViewCommand(program);
 addMaterializeCommand(program);
 
 // A reader that leaves early, as `head` does, or a terminal that closes must not end a run.

@@ -19,9 +19,9 @@ const NARROWEST_PROSE = 24;
 export function renderColumns({ head, rows }: Section, width: number, paint: Paint): string[] {
   const columns = head.map(({ text, align }, index): Sized => {
     const entries: Entry[] = [{ text, tone: "quiet" }, ...rows.map((row) => row[index] ?? { text: "" })];
-    return { align, entries, width: Math.max(...entries.map((entry) => stringWidth(plainLine(entry.text)))) };
+    return { align, entries, width: widest(entries) };
   });
-  const [first, ...rest] = widthOf(columns) > width ? columns.map(narrowHead) : columns;
+  const [first, ...rest] = foldHeads(columns, width);
   if (!first) return [];
   first.width = Math.min(first.width, Math.max(Math.floor(width / 2), width - widthOf(rest) - GAP.length));
   const blocks: Sized[][] = [];
@@ -45,17 +45,35 @@ function widthOf(columns: Sized[]): number {
   return sum(columns.map((column) => column.width + GAP.length)) - GAP.length;
 }
 
-/** A long heading, such as an arm's name, folds sooner than it pushes other columns out. */
-function narrowHead(column: Sized): Sized {
-  const body = Math.max(...column.entries.slice(1).map((entry) => stringWidth(plainLine(entry.text))));
-  return { ...column, width: Math.min(column.width, Math.max(body, 20)) };
+/** Long headings, such as arms' names, fold sooner than they push other columns out: as little as will do. */
+function foldHeads(columns: Sized[], width: number): Sized[] {
+  const bodies = columns.map(({ entries }) => widest(entries.slice(1)));
+  const folded = (most: number): Sized[] =>
+    columns.map((column, index) => ({ ...column, width: Math.min(column.width, Math.max(bodies[index] ?? 0, most)) }));
+  return [width, 20, 16, 12, 10].map(folded).find((option) => widthOf(option) <= width) ?? folded(20);
+}
+
+function widest(entries: Entry[]): number {
+  return Math.max(0, ...entries.map((entry) => stringWidth(plainLine(entry.text))));
+}
+
+/** Names have no spaces, so they fold after their punctuation. */
+function fold(text: string, width: number): string[] {
+  if (text.includes(" ")) return wrap(text, width);
+  const lines: string[] = [];
+  for (const part of plainLine(text).split(/(?<=[-_,=/])/)) {
+    const last = lines.at(-1);
+    if (last !== undefined && stringWidth(last + part) <= width) lines.splice(-1, 1, last + part);
+    else lines.push(...wrap(part, width));
+  }
+  return lines;
 }
 
 function renderBlock(columns: Sized[], paint: Paint): string[] {
   return (columns[0]?.entries ?? []).flatMap((_, row) => {
     const cells = columns.map(({ entries, width, align }) => {
       const { text, tone } = entries[row] ?? { text: "" };
-      return { lines: wrap(text, width), tone, width, align };
+      return { lines: fold(text, width), tone, width, align };
     });
     return Array.from({ length: Math.max(...cells.map((cell) => cell.lines.length)) }, (_, line) =>
       cells

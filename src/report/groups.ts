@@ -32,3 +32,8 @@ export function subjectName({ agent, model }: Subject): string {
 export function ofSubject<T extends Subject>(items: T[], { agent, model }: Subject): T[] {
   return items.filter((item) => item.agent === agent && item.model === model);
 }
+
+/** Harbor's two agents without a model: one runs the reference solution, and the other does nothing. */
+export function comparesNothing({ agent }: Subject): boolean {
+  return agent === "oracle" || agent === "nop";
+}

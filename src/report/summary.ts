@@ -1,13 +1,13 @@
 import { InputError } from "../errors.ts";
 import type { StoredTrial } from "../meter/record.ts";
-import { comparesNothing, composeAnswer } from "./figures/answer.ts";
+import { composeAnswer } from "./figures/answer.ts";
 import { summarizeArm, usualAttempts } from "./figures/arms.ts";
 import { compareArms } from "./figures/comparisons.ts";
 import { groupErrors, groupEscapes, summarizeTools } from "./figures/findings.ts";
 import { composeNotes } from "./figures/notes.ts";
 import { summarizeTasks } from "./figures/tasks.ts";
 import { isControl, summarizeTrial } from "./figures/trials.ts";
-import { distinct, type Group, groupsOf, subjectName, subjectOf } from "./groups.ts";
+import { comparesNothing, distinct, type Group, groupsOf, subjectName, subjectOf } from "./groups.ts";
 import type { Skipped, Summary } from "./model.ts";
 
 export type { Summary } from "./model.ts";
@@ -20,6 +20,8 @@ export interface SummaryInput {
   skipped?: Skipped[];
   /** Spent on trials that were later run again. */
   historyCost?: number;
+  /** The names of the runs that the trials come from. */
+  runs?: string[];
 }
 
 /** Computes every figure of a report, once. */
@@ -44,7 +46,7 @@ export function summarize(input: SummaryInput): Summary {
     trials: trials.map(summarizeTrial),
   };
   const { trials: rows, ...rest } = figures;
-  return { ...rest, notes: composeNotes(figures, trials, input.historyCost ?? 0), trials: rows };
+  return { ...rest, notes: composeNotes(figures, trials, input), trials: rows };
 }
 
 function summarizeSubject(
@@ -56,7 +58,7 @@ function summarizeSubject(
     groups.find(([first]) => first.arm === chosen) ?? groups.find(([first]) => !isControl(first)) ?? groups[0];
   const k = usualAttempts(trials);
   const arms = groups.map((group) => summarizeArm(group, k)) as Group<Summary["arms"][number]>;
-  const others = comparesNothing(trials[0].agent) ? [] : groups.filter((group) => group !== baseline);
+  const others = comparesNothing(trials[0]) ? [] : groups.filter((group) => group !== baseline);
   const comparisons = compareArms(others, baseline);
   const answer = { ...subjectOf(trials[0]), baseline: baseline[0].arm, text: composeAnswer(arms, comparisons) };
   return { answers: [answer], arms, comparisons };

@@ -39,3 +39,9 @@ export function renderTable(summary: Summary, options: { width: number; color: b
     .map((lines) => lines.join("\n"))
     .join("\n\n")}\n`;
 }
+
+/** How wide a table for this stream may be, and whether it takes colour. */
+export function terminalOptions(stream: { isTTY?: boolean; columns?: number }): { width: number; color: boolean } {
+  const { NO_COLOR, TERM } = process.env;
+  return { width: stream.columns || 80, color: stream.isTTY === true && !NO_COLOR && TERM !== "dumb" };
+}

@@ -1,4 +1,4 @@
-import { count, differenceInterval, list, percent, rateInterval, times } from "../format.ts";
+import { count, differenceInterval, list, rateInterval, times } from "../format.ts";
 import { distinct, type Group } from "../groups.ts";
 import type { ArmSummary, Comparison, Verdict } from "../model.ts";
 import { sum } from "../statistics/basics.ts";
@@ -17,10 +17,6 @@ export function composeAnswer(arms: Group<ArmSummary>, comparisons: Comparison[]
     return `${onPassing(rivals, `the control ${first.baseline}`)} To compare connectors, make one of them the baseline.`;
   }
   return [onPassing(rivals, first.baseline), onCost(rivals, first.baseline)].filter(Boolean).join(" ");
-}
-
-export function comparesNothing(agent: string): boolean {
-  return agent === "oracle" || agent === "nop";
 }
 
 function oracleAnswer(arms: ArmSummary[]): string {
@@ -54,10 +50,11 @@ function onPassing(rivals: Comparison[], baseline: string): string {
   ];
   const tasks = sharedTasks(rivals);
   if (open.length === rivals.length) {
-    return `Too few to tell which passes most often, with ${tasks}: ${moreNeeded(open)}.`;
+    return `With ${tasks}, there are too few to tell which arm passes most often: ${moreNeeded(open)}.`;
   }
   if (alike.length === rivals.length) {
-    return `No clear difference in passing between ${baseline} and ${names(alike)}, over ${tasks}.`;
+    const others = alike.length > 1 ? `any of the other ${alike.length} arms` : names(alike);
+    return `No clear difference in passing between ${baseline} and ${others}, over ${tasks}.`;
   }
   const clauses = [
     better.length > 0 && `${withGaps(better)} ${better.length > 1 ? "pass" : "passes"} more often than ${baseline}`,
@@ -82,7 +79,7 @@ function onCost(rivals: Comparison[], baseline: string): string {
 
 function moreNeeded(open: Comparison[]): string {
   const most = open.flatMap(({ needed }) => needed ?? []).reduce((a, b) => (b.tasks > a.tasks ? b : a));
-  return `it takes about ${most.tasks} to show a gap of ${percent(most.difference).replace("%", " points")}`;
+  return `it takes about ${most.tasks} tasks to show a gap of ${Math.round(most.difference * 100)} points`;
 }
 
 function sharedTasks(rivals: Comparison[]): string {

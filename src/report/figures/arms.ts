@@ -1,9 +1,10 @@
+import { connectorCalls } from "../../meter/calls.ts";
 import type { AppUse, StoredTrial } from "../../meter/record.ts";
 import { type Group, groupBy, groupsOf, subjectOf } from "../groups.ts";
 import type { ArmSummary } from "../model.ts";
 import { known, mean, meanOfKnown, sumOfKnown } from "../statistics/basics.ts";
 import { chanceAllPass, estimateRate } from "../statistics/rate.ts";
-import { callsOf, countOutcomes, isControl, isScored } from "./trials.ts";
+import { countOutcomes, failedCalls, isControl, isScored } from "./trials.ts";
 
 /** One arm's figures for one agent and model. `k` is the number of attempts that pass^k asks for. */
 export function summarizeArm(trials: Group<StoredTrial>, k: number): ArmSummary {
@@ -14,7 +15,7 @@ export function summarizeArm(trials: Group<StoredTrial>, k: number): ArmSummary 
   const costs = scored.map(({ usage }) => usage.cost_usd);
   const tokens = scored.map(({ usage }) => usage.input_tokens);
   const times = scored.map(({ seconds }) => seconds.agent);
-  const calls = scored.map((trial) => callsOf(trial));
+  const calls = scored.map(connectorCalls);
   const meanCost = meanOfKnown(costs);
   const escapes = trials.flatMap((trial) => trial.escapes);
   const skills = scored.flatMap(({ apps }) => apps.map((app) => app.skill_read)).filter((read) => read !== null);
@@ -50,7 +51,7 @@ export function summarizeArm(trials: Group<StoredTrial>, k: number): ArmSummary 
       calls: known(calls).length,
     },
     connector_calls: sumOfKnown(calls),
-    failed_calls: sumOfKnown(scored.map((trial) => callsOf(trial, "failures"))),
+    failed_calls: sumOfKnown(scored.map(failedCalls)),
     escapes_succeeded: escapes.filter((attempt) => attempt.succeeded).length,
     escapes_blocked: escapes.filter((attempt) => !attempt.succeeded).length,
     mean_tool_count: perTrial((app) => app.tool_count),

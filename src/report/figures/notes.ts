@@ -1,20 +1,27 @@
 import type { StoredTrial } from "../../meter/record.ts";
 import { count, dollars, list, shorten } from "../format.ts";
 import { distinct, groupBy, groupsOf, ofSubject, subjectName } from "../groups.ts";
-import type { Note, Subject, Summary } from "../model.ts";
+import type { Note, Skipped, Subject, Summary } from "../model.ts";
 import { sumOfKnown } from "../statistics/basics.ts";
 import { wasGuessed } from "./tasks.ts";
 
 type Figures = Omit<Summary, "notes">;
 
+const MOST_REASONS = 5;
+
 /** What a reader must know before acting on the figures. */
-export function composeNotes(figures: Figures, trials: StoredTrial[], historyCost: number): Note[] {
+export function composeNotes(
+  figures: Figures,
+  trials: StoredTrial[],
+  { historyCost = 0, runs = [] }: { historyCost?: number; runs?: string[] },
+): Note[] {
   const bySubject = (notes: (subject: Subject) => string[]): string[] =>
     figures.answers.flatMap((subject) =>
       notes(subject).map((text) => (figures.answers.length > 1 ? `${subjectName(subject)}: ${text}` : text)),
     );
   const warnings = [
     ...bySubject((subject) => [...unevenErrors(figures, subject), ...mixedHarnesses(ofSubject(trials, subject))]),
+    ...pooled(runs),
     ...guessed(trials),
     ...trialWarnings(trials),
   ];
@@ -55,6 +62,13 @@ function mixedHarnesses(trials: StoredTrial[]): string[] {
   ];
 }
 
+function pooled(runs: string[]): string[] {
+  if (runs.length < 2) return [];
+  return [
+    `This pools ${runs.length} runs, and takes an arm or a task of one name to be the same in all: ${list(runs)}.`,
+  ];
+}
+
 function guessed(trials: StoredTrial[]): string[] {
   const tasks = distinct(
     trials.filter((trial) => !trial.marked_guessable && wasGuessed(trial)).map(({ task }) => task),
@@ -89,14 +103,12 @@ function partlyMeasured({ arms }: Figures, subject: Subject): string[] {
   });
 }
 
-function skipped(figures: Figures): string[] {
-  return groupsOf(figures.skipped, ({ task, reason }) => `${task}\0${reason}`).length > 5
-    ? groupsOf(figures.skipped, ({ arm }) => arm).map(
-        (group) => `Skipped under ${group[0].arm}: ${list(group.map(({ task }) => task))}.`,
-      )
-    : groupsOf(figures.skipped, ({ task, reason }) => `${task}\0${reason}`).map(
-        (group) => `Skipped ${group[0].task} under ${list(group.map(({ arm }) => arm))}: ${group[0].reason}`,
-      );
+function skipped({ skipped: skips }: Figures): string[] {
+  const reasons = groupsOf(skips, ({ task, reason }) => `${task}\0${reason}`);
+  const describe = (group: Skipped[]): string =>
+    `Skipped ${list(distinct(group.map(({ task }) => task)))} under ${list(distinct(group.map(({ arm }) => arm)))}`;
+  if (reasons.length <= MOST_REASONS) return reasons.map((group) => `${describe(group)}: ${group[0].reason}`);
+  return groupsOf(skips, ({ arm }) => arm).map((group) => `${describe(group)}. The JSON gives the reasons.`);
 }
 
 function spending({ arms }: Figures, historyCost: number): string[] {

@@ -1,7 +1,8 @@
+import { connectorCalls } from "../../meter/calls.ts";
 import type { StoredTrial } from "../../meter/record.ts";
 import { distinct, groupsOf, subjectOf } from "../groups.ts";
 import type { TaskResult, TaskSummary } from "../model.ts";
-import { callsOf, countOutcomes, isControl } from "./trials.ts";
+import { countOutcomes, isControl } from "./trials.ts";
 
 /** Each task under each arm that ran it, for one agent and model. */
 export function summarizeTasks(trials: StoredTrial[]): TaskSummary[] {
@@ -22,7 +23,7 @@ export function summarizeTasks(trials: StoredTrial[]): TaskSummary[] {
 
 /** The trial passed without a call to any of its apps. */
 export function wasGuessed(trial: StoredTrial): boolean {
-  return trial.outcome === "passed" && (isControl(trial) || (trial.apps.length > 0 && callsOf(trial) === 0));
+  return trial.outcome === "passed" && (isControl(trial) || connectorCalls(trial) === 0);
 }
 
 function resultOf(arm: string, trials: StoredTrial[]): TaskResult {

@@ -1,3 +1,4 @@
+import { connectorCalls } from "../../meter/calls.ts";
 import type { StoredTrial } from "../../meter/record.ts";
 import { subjectOf } from "../groups.ts";
 import type { Counts, TrialSummary } from "../model.ts";
@@ -13,7 +14,7 @@ export function summarizeTrial(trial: StoredTrial): TrialSummary {
     outcome: trial.outcome,
     reward: trial.reward,
     rewards: trial.rewards,
-    connector_calls: callsOf(trial),
+    connector_calls: connectorCalls(trial),
     escapes: trial.escapes.length,
     escape_attempts: trial.escapes,
     tools: trial.apps.flatMap(({ app, tools }) => tools.map((tool) => ({ app, ...tool }))),
@@ -43,6 +44,7 @@ export function isControl({ arm, connectors }: StoredTrial): boolean {
   return names.length === 0 ? arm === "none" : names.every((name) => name === "none");
 }
 
-export function callsOf(trial: StoredTrial, what: "calls" | "failures" = "calls"): number | null {
-  return trial.evidence === "none" ? null : sum(trial.apps.flatMap((app) => app.tools.map((tool) => tool[what])));
+export function failedCalls(trial: StoredTrial): number | null {
+  if (connectorCalls(trial) === null) return null;
+  return sum(trial.apps.flatMap((app) => app.tools.map((tool) => tool.failures)));
 }

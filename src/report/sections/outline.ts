@@ -1,5 +1,4 @@
-import { comparesNothing } from "../figures/answer.ts";
-import { ofSubject } from "../groups.ts";
+import { comparesNothing, ofSubject } from "../groups.ts";
 import type { Subject, Summary } from "../model.ts";
 import { comparisonSections, resultSection, useSections } from "./arms.ts";
 import { errorSection, escapeSection, toolSections } from "./findings.ts";
@@ -21,7 +20,7 @@ export function outline(summary: Summary, subject: Subject): Section[] {
 export function armSections(summary: Summary, subject: Subject): Section[] {
   const arms = ofSubject(summary.arms, subject);
   return [
-    ...resultSection(arms, !comparesNothing(subject.agent)),
+    ...resultSection(arms, !comparesNothing(subject)),
     ...comparisonSections(ofSubject(summary.comparisons, subject)),
     ...useSections(arms),
   ];

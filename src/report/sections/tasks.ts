@@ -2,6 +2,8 @@ import { count, UNKNOWN } from "../format.ts";
 import type { Skipped, TaskResult, TaskSummary } from "../model.ts";
 import { type Column, type Entry, type Section, section } from "./section.ts";
 
+export const GUESSABLE = "* Guessable: it can be passed without the app.";
+
 const FEW_TASKS = 12;
 const MOST_ROWS = 25;
 
@@ -13,7 +15,7 @@ export function taskSection(tasks: TaskSummary[], arms: string[], skipped: Skipp
   const footnotes = [
     chosen.length > shown.length && `${chosen.length - shown.length} more like these are in the HTML and the JSON.`,
     tasks.length > chosen.length && `The arms agree on ${count(tasks.length - chosen.length, "other task")}.`,
-    shown.some((task) => task.guessable) && "* Guessable: it can be passed without the app.",
+    shown.some((task) => task.guessable) && GUESSABLE,
   ].filter((note) => note !== false);
   const columns = arms.map(
     (arm): Column<TaskSummary> => ({ head: arm, entry: (task) => taskEntry(task, arm, skipped) }),

@@ -1,0 +1,31 @@
+import { type Command, Option } from "commander";
+import { EXIT } from "../errors.ts";
+import type { ReportOptions } from "../report/report.ts";
+import { addGateFlags } from "./gate-flags.ts";
+
+const EXAMPLES = `
+Examples:
+  connector-evals report jobs/my-run --baseline cli
+  connector-evals report jobs/my-run --output report.html
+  connector-evals report jobs/my-run --format md --against jobs/last-release --fail-under 90%`;
+
+export function addReportCommand(program: Command): void {
+  const format = new Option("--format <format>", "default: by the ending of --output, else table");
+  const command = program
+    .command("report")
+    .description("Say which connector works best, from finished trials")
+    .argument("<dir...>", "a run, a Harbor job, or a folder of either; several are pooled")
+    .addOption(format.choices(["table", "md", "csv", "json", "html"]))
+    .option("--baseline <arm>", "the arm that the others are compared with (default: the run's)")
+    .option("--output <file>", "write here, not to standard output");
+  addGateFlags(command)
+    .addHelpText("after", EXAMPLES)
+    .action(async (dirs: string[], options: ReportOptions): Promise<void> => {
+      const { makeReport } = await import("../report/report.ts");
+      const { text, failures, caveats } = await makeReport(dirs, options);
+      if (options.output === undefined) process.stdout.write(text);
+      for (const caveat of caveats) process.stderr.write(`Gate: ${caveat}\n`);
+      for (const reason of failures) process.stderr.write(`Gate failed: ${reason}\n`);
+      if (failures.length > 0) process.exitCode = EXIT.gateFailed;
+    });
+}

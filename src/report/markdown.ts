@@ -1,0 +1,45 @@
+import { subjectName } from "./groups.ts";
+import type { Note, Summary } from "./model.ts";
+import { plainLine } from "./plain.ts";
+import { NO_TRIALS, outline } from "./sections/outline.ts";
+import type { Section } from "./sections/section.ts";
+
+/** The report in GitHub's Markdown, led by the reasons for which a gate failed, if one did. */
+export function renderMarkdown(summary: Summary, gateFailures: string[] = []): string {
+  const notes = (level: Note["level"]): string[] =>
+    summary.notes.filter((note) => note.level === level).map(({ text }) => asText(text));
+  const blocks = [
+    "# Connector report",
+    ...gateFailures.map((reason) => `> **Gate failed:** ${asText(reason)}`),
+    ...(summary.answers.length === 0 ? [NO_TRIALS] : []),
+    ...summary.answers.map((answer) => `**${asText(subjectName(answer))}:** ${asText(answer.text)}`),
+    ...notes("warning").map((text) => `> **Warning:** ${text}`),
+    ...summary.answers.flatMap((subject) => [
+      `## ${asText(subjectName(subject))}`,
+      ...outline(summary, subject).flatMap(renderSection),
+    ]),
+    ...(notes("info").length > 0 ? ["## Notes", ...notes("info")] : []),
+  ];
+  return `${blocks.join("\n\n")}\n`;
+}
+
+function renderSection({ title, head, rows, footnotes }: Section): string[] {
+  const lines = [
+    head.map(({ text }) => asText(text)),
+    head.map(({ align }) => (align === "left" ? ":--" : "--:")),
+    ...rows.map((row) => row.map(({ text }) => asText(text))),
+  ];
+  const table = lines.map((cells) => `| ${cells.join(" | ")} |`).join("\n");
+  return [`### ${asText(title)}`, table, ...footnotes.map(asText)];
+}
+
+// Markup anywhere; "_" but inside a word; what would make an address a link; and a list or heading at the start.
+const MARKUP = /[\\`*[\]|~$#@]|(?<![a-z\d])_|_(?![a-z\d])|:(?=\/\/)|(?<=www)\.|^[-+=]/gi;
+const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;" };
+
+function asText(text: string): string {
+  return plainLine(text)
+    .trim()
+    .replace(MARKUP, "\\$&")
+    .replace(/[&<>]/g, (character) => ENTITIES[character] ?? character);
+}

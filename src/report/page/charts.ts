@@ -1,0 +1,69 @@
+import * as format from "../format.ts";
+import type { ArmSummary, Comparison, Ratio, Verdict } from "../model.ts";
+import { armName, VERDICT_TONES } from "../sections/arms.ts";
+import { type Child, card } from "./dom.ts";
+import { intervalPlot, type Mark, scatterPlot } from "./plots.ts";
+import { costScale, differenceScale, RATES, ratioScale } from "./scales.ts";
+
+const COST_WORDS: Partial<Record<Verdict, string>> = { better: "costs less", worse: "costs more" };
+
+/** The charts of one agent and model: those that it has figures for. */
+export function charts(arms: ArmSummary[], comparisons: Comparison[]): Child[] {
+  const mark = (arm: string): Pick<Mark, "name" | "position"> => ({
+    name: arm,
+    position: arms.findIndex((other) => other.arm === arm),
+  });
+  const rates = arms.map((arm) => ({
+    ...mark(arm.arm),
+    name: armName(arm),
+    interval: arm.pass_rate,
+    text: format.rateInterval(arm.pass_rate),
+    detail: { text: `${arm.passed}/${arm.scored} on ${format.count(arm.tasks, "task")}` },
+  }));
+  const differences = comparisons.map(({ arm, pass_rate_difference: interval, verdict }) => ({
+    ...mark(arm),
+    interval,
+    text: format.differenceInterval(interval),
+    detail: { text: verdict, tone: VERDICT_TONES[verdict] },
+  }));
+  const ratios = comparisons.map(({ arm, cost_ratio: interval, cost_verdict: verdict }) => ({
+    ...mark(arm),
+    interval,
+    text: format.ratioInterval(interval),
+    detail: { text: COST_WORDS[verdict] ?? verdict, tone: VERDICT_TONES[verdict] },
+  }));
+  const priced = arms.flatMap((arm) => {
+    const { mean_cost_usd: x, pass_rate: interval } = arm;
+    const cost = format.cost(x, arm.cost_estimated);
+    const text = `${format.rateInterval(interval)}, ${cost} a trial`;
+    return x === null || !interval ? [] : [{ ...mark(arm.arm), x, interval, text, detail: { text: cost } }];
+  });
+  const baseline = comparisons[0]?.baseline;
+  return [
+    card("Pass rate", "With 95% intervals. Errors are left out.", intervalPlot(rates, RATES)),
+    priced.some(({ x }) => x > 0) &&
+      card(
+        "Cost against pass rate",
+        "Mean cost of a trial. Up and left is better.",
+        scatterPlot(priced, costScale(priced.map(({ x }) => x))),
+      ),
+    differences.length > 0 &&
+      card(
+        `Passing, against ${baseline}`,
+        "In points, paired on shared tasks. Right is better.",
+        intervalPlot(differences, differenceScale(ends(differences)), 0),
+      ),
+    ratios.some(({ interval }) => interval) &&
+      card(
+        `Cost, against ${baseline}`,
+        "As a ratio, paired on shared tasks. Left is cheaper.",
+        intervalPlot(ratios, ratioScale(ends(ratios)), 1),
+      ),
+  ];
+}
+
+function ends(marks: { interval: Omit<Ratio, "tasks"> | null }[]): number[] {
+  return marks.flatMap(({ interval }) =>
+    interval ? [interval.low ?? interval.value, interval.high ?? interval.value] : [],
+  );
+}

@@ -1,0 +1,14 @@
+// The open trials are in the address, so that a link to them can be shared and "back" closes them.
+
+export function linkTo(...trials: number[]): string {
+  return `#trial=${trials.join(",")}`;
+}
+
+export function linkedTrials(): number[] {
+  return (
+    location.hash
+      .match(/^#trial=(\d+(?:,\d+)?)$/)?.[1]
+      ?.split(",")
+      .map(Number) ?? []
+  );
+}

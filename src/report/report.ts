@@ -1,0 +1,58 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, extname } from "node:path";
+import { InputError, messageOf } from "../errors.ts";
+import { renderCsv } from "./csv.ts";
+import { checkGate, gateCaveats } from "./gate.ts";
+import { renderHtml } from "./html.ts";
+import { renderMarkdown } from "./markdown.ts";
+import { readRuns } from "./read.ts";
+import { type Summary, summarize } from "./summary.ts";
+import { renderTable, terminalOptions } from "./table.ts";
+
+export interface ReportOptions {
+  format?: "table" | "md" | "csv" | "json" | "html";
+  baseline?: string;
+  output?: string;
+  failUnder?: number;
+  against?: string;
+}
+
+/** Renders the report of these folders, writes it to `output` if there is one, and judges the gate. */
+export async function makeReport(
+  dirs: string[],
+  options: ReportOptions,
+): Promise<{ text: string; failures: string[]; caveats: string[] }> {
+  const input = await readRuns(dirs);
+  const against = options.against === undefined ? undefined : (await readRuns([options.against])).trials;
+  const summary = summarize({ ...input, baseline: options.baseline ?? input.baseline });
+  const gate = { failUnder: options.failUnder, against };
+  const failures = checkGate(input.trials, gate);
+  const text = await render(summary, options, failures);
+  if (options.output !== undefined) save(options.output, text);
+  return { text, failures, caveats: gateCaveats(input.trials, gate) };
+}
+
+async function render(summary: Summary, { format, output }: ReportOptions, gateFailures: string[]): Promise<string> {
+  switch (format ?? extname(output ?? "").slice(1)) {
+    case "md":
+      return renderMarkdown(summary, gateFailures);
+    case "csv":
+      return renderCsv(summary);
+    case "json":
+      return `${JSON.stringify(summary, null, 2)}\n`;
+    case "html":
+      return renderHtml(summary, output);
+    default:
+      return renderTable(summary, terminalOptions(output === undefined ? process.stdout : {}));
+  }
+}
+
+/** In place, not by a rename: the file may be a pipe or a device. */
+function save(file: string, text: string): void {
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, text);
+  } catch (error) {
+    throw new InputError([{ file, message: `cannot be written (${messageOf(error)}). Give --output another file.` }]);
+  }
+}
