@@ -23,10 +23,17 @@ export function checkGate(trials: StoredTrial[], { failUnder, against }: Gate): 
   ].map(plainLine);
 }
 
-/** What `--against` could not have caught, so that a pass is not taken for more than it is. */
-export function gateCaveats(trials: StoredTrial[], { against }: Gate): string[] {
-  if (against === undefined) return [];
-  const [now, earlier] = [byArm(trials), byArm(against)];
+/** What the gate could not have caught, so that a pass is not taken for more than it is. */
+export function gateCaveats(trials: StoredTrial[], { failUnder, against }: Gate): string[] {
+  if (failUnder === undefined && against === undefined) return [];
+  const { errors } = countOutcomes(trials);
+  return [
+    ...(errors > 0 ? [`${count(errors, "error")} went unjudged.`] : []),
+    ...(against === undefined ? [] : unpaired(byArm(trials), byArm(against))),
+  ].map(plainLine);
+}
+
+function unpaired(now: Arms, earlier: Arms): string[] {
   const caveats = [...now].flatMap(([name, group]) => {
     const before = earlier.get(name);
     if (!before) return [`${name} is not in the earlier run, so --against did not judge it.`];
@@ -36,7 +43,7 @@ export function gateCaveats(trials: StoredTrial[], { against }: Gate): string[] 
     return [`${name} shares only ${count(differences.length, "task")} with the earlier run: too few to show any drop.`];
   });
   const gone = [...earlier.keys()].filter((name) => !now.has(name));
-  return [...caveats, ...gone.map((name) => `${name} is only in the earlier run.`)].map(plainLine);
+  return [...caveats, ...gone.map((name) => `${name} is only in the earlier run.`)];
 }
 
 type Arms = Map<string, StoredTrial[]>;

@@ -1,4 +1,6 @@
-import type { StoredTrial } from "../../src/meter/record.ts";
+import { join } from "node:path";
+import { RECORD_FILE, type StoredTrial } from "../../src/meter/record.ts";
+import { writeTree } from "../support/job.ts";
 
 /** A passed trial of which nothing else is known. */
 export function trial(fields: Partial<StoredTrial> = {}): StoredTrial {
@@ -58,4 +60,33 @@ export function seeded(seed: number) {
     state = (state * 48271) % 2147483647;
     return state / 2147483647;
   };
+}
+
+export function tool(name: string, fields = {}) {
+  return { name, calls: 1, failures: 0, bytes_in: 10, bytes_out: 100, ms: 5, ...fields };
+}
+
+export function using(...tools) {
+  return [{ app: "app", tools, tool_count: null, schema_bytes: null, skill_read: null }];
+}
+
+/** Writes trials as a run's folder, and returns them with their folders. A trial's `files` go in its folder. */
+export function writeRun(dir: string, trials, manifest = {}): StoredTrial[] {
+  const arms = [...new Set(trials.map((each) => each.arm))];
+  const run = { format: 1, name: "run", arms, baseline: arms[0], skipped: [], history_cost_usd: 0, finished_at: null };
+  writeTree(dir, { "run.json": { ...run, ...manifest } });
+  return trials.map(({ files, dir: _, ...record }, index) => {
+    const folder = join(dir, `job-${arms.indexOf(record.arm)}`, `trial-${index}`);
+    return { ...record, dir: writeTree(folder, { [RECORD_FILE]: record, ...files }) };
+  });
+}
+
+/** One trial with this text in every place that an agent or a user can write to. */
+export function saying(text: string, fields = {}): StoredTrial[] {
+  const shared = { task: text, agent: text, model: text, warnings: [text], settings: { [text]: text } };
+  return [
+    trial({ ...shared, arm: text, outcome: "failed", rewards: { [text]: 0.5 }, apps: using(tool(text, { failures: 1 })), ...fields }),
+    trial({ ...shared, escapes: [{ app: text, way: "api", detail: text, succeeded: false }] }),
+    trial({ ...shared, outcome: "error", error: { cause: "probe", message: text, retryable: false } }),
+  ];
 }
