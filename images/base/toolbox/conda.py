@@ -1,6 +1,7 @@
 """Usage: conda.py SPECS_FILE PREFIX. Installs conda-forge packages, with no conda."""
 
 import asyncio
+import os
 import sys
 from pathlib import Path
 
@@ -13,3 +14,5 @@ async def main(specs: Path, prefix: str) -> None:
 
 
 asyncio.run(main(Path(sys.argv[1]), sys.argv[2]))
+# py-rattler's threads can still call into Python while it shuts down, which aborts an install that has succeeded.
+os._exit(0)

@@ -10,7 +10,8 @@ root=$(dirname "$installer")
 # Downloads stay out of the image.
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-export UV_CACHE_DIR=$scratch/uv RATTLER_CACHE_DIR=$scratch/conda npm_config_cache=$scratch/npm PIP_NO_CACHE_DIR=1
+export UV_CACHE_DIR=$scratch/uv RATTLER_CACHE_DIR=$scratch/conda npm_config_cache=$scratch/npm
+export PIP_NO_CACHE_DIR=1 PIP_ROOT_USER_ACTION=ignore
 
 install_layer() {
   bash "$installer/install.sh" "$root/bootstrap" "$root/layers/$1" "$root/toolbox/$1"
