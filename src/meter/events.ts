@@ -44,4 +44,5 @@ const requestEvent = z.object({
   app: name.nullable(),
   fault: z.enum(["blocked", "dns", "refused", "tls", "timeout", "reset"]).nullable(),
   escape: z.enum(["closed-host", "unaccounted"]).nullable(),
-});
+  rate_limited: z.literal(true).optional(),
+} satisfies Record<keyof RequestEvent, z.ZodType>);

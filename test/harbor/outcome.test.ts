@@ -110,6 +110,11 @@ describe("an app that does not answer", () => {
     expect((await outcomeWith(1, { phase: "verifier", status: 429 })).outcome).toBe("passed");
   });
 
+  test("can be retried where a 403 is a rate limit", async () => {
+    const { error } = await outcomeWith(0, { phase: "verifier", status: 403, rate_limited: true });
+    expect(error).toMatchObject({ cause: "app rate limit", retryable: true, app: "hub" });
+  });
+
   test("leaves a failure alone where the verifier finds nothing of what the agent should have made", async () => {
     expect((await outcomeWith(0, { phase: "verifier", status: 404 })).outcome).toBe("failed");
   });
