@@ -13,6 +13,7 @@ export interface Network {
 /** The server that is really connected to. */
 export interface Destination extends Target {
   secure: boolean;
+  routed: boolean;
   /** The addresses that passed the policy. Empty for a route, and where only the user's proxy can resolve the name. */
   addresses: string[];
   proxy: URL | undefined;
@@ -30,14 +31,14 @@ export async function admit(
   if (route !== undefined) {
     const server = hostOfUrl(route);
     const https = new URL(route).protocol === "https:";
-    return { ...server, secure: https, addresses: [], proxy: network.proxyFor(server, https) };
+    return { ...server, secure: https, routed: true, addresses: [], proxy: network.proxyFor(server, https) };
   }
   const proxy = network.proxyFor(target, secure);
   const resolved = isIP(target.host) ? [target.host] : await network.resolve(target.host).catch(() => []);
   const verdict = judgeAddresses(situation, target, resolved);
   if (verdict.refusal !== null) throw new GatewayFault("blocked", verdict.refusal);
   if (resolved.length === 0 && proxy === undefined) throw new GatewayFault("dns", `${target.host} does not resolve.`);
-  return { ...target, secure, addresses: verdict.addresses, proxy };
+  return { ...target, secure, routed: false, addresses: verdict.addresses, proxy };
 }
 
 /** Whether a destination that was admitted earlier would still be. */

@@ -28,6 +28,8 @@ export async function forward(
   const verdict = judge(trial, target, to.via);
   const { event, end } = trial.log.start(trial.phase, target, request.method ?? "", verdict);
   let closed = false;
+  // The proxy library and the response's pipeline each add several.
+  response.setMaxListeners(20);
   response.once("close", () => {
     closed = true;
     end();

@@ -30,9 +30,9 @@ export function createPool(trusted: () => SecureContext): Pool {
 }
 
 function createAgent(destination: Destination, trusted: () => SecureContext): http.Agent {
-  const { proxy, secure } = destination;
-  // Proxies commonly allow CONNECT to port 443 only.
-  if (proxy !== undefined && !secure) return new HttpProxyAgent(proxy, KEEP_ALIVE);
+  const { proxy, secure, routed } = destination;
+  // Proxies commonly allow CONNECT to port 443 only. But this agent goes by the Host header, which a route keeps.
+  if (proxy !== undefined && !secure && !routed) return new HttpProxyAgent(proxy, KEEP_ALIVE);
   return Object.assign(secure ? new https.Agent(KEEP_ALIVE) : new http.Agent(KEEP_ALIVE), {
     createConnection(_options: unknown, done: (error: unknown, socket?: unknown) => void): void {
       (secure ? dialTls(destination, trusted()) : dial(destination)).then((socket) => done(null, socket), done);

@@ -125,7 +125,7 @@ test("a token goes only to a server whose certificate is trusted and has its nam
   }
 });
 
-test("the user's proxy carries both https and http", async () => {
+test("the user's proxy is asked for the server that a route leads to", async () => {
   const server = await serveTls("stand-in.test");
   const proxy = await serve();
   const asked = [];
@@ -143,8 +143,8 @@ test("the user's proxy carries both https and http", async () => {
   const { send } = await openTrial(specOf({ routes }), env);
   expect(await (await send("https://mcp.acme.test/")).text()).toBe("ok");
   expect(asked).toEqual(["stand-in.test:443", `Basic ${btoa("me:p@ss")}`]);
-  await send("http://plain.test/a");
-  expect(proxy.seen[0].url).toMatch(/^http:\/\/.*\/a$/);
+  await send("http://plain.test/");
+  expect(asked[2]).toBe("stand-in.test:80");
 });
 
 test("a proxy of a kind that cannot be used is refused, without showing its password", async () => {
