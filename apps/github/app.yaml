@@ -1,0 +1,19 @@
+# The website and raw files give the same answers as the API, so they count as the app too.
+hosts:
+  - api.github.com
+  - api.githubcopilot.com
+  - uploads.github.com
+  - codeload.github.com
+  - github.com
+  - raw.githubusercontent.com
+secrets: [GITHUB_TOKEN]
+token_prefixes: [ghp_, gho_, ghu_, ghs_, github_pat_]
+commands: [gh]
+install:
+  conda: [gh=2.102.0]
+# Every kind of token may read a public repository, while an installation's token is refused at /user.
+probe: gh api repos/cli/cli --silent
+verifier_env:
+  GITHUB_TOKEN: ${GITHUB_TOKEN}
+# GitHub limits bursts, and allows 80 writes a minute.
+max_concurrent_trials: 4

@@ -1,0 +1,3 @@
+hosts: [api.linear.app]
+setup_env:
+  LINEAR_API_KEY: ${LINEAR_API_KEY}

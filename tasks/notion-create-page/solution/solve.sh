@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+set -euo pipefail
+# shellcheck source=apps/notion/lib/connector.sh
+source "$CONNECTOR_EVALS_LIB/notion/connector.sh"
+
+page=$(jq -r .page_id /app/task.json)
+ticket=$(notion_blocks "$page" | jq -er '.[0].paragraph.rich_text[0].plain_text | split(" ") | last')
+notion_create_page "$(jq -n --arg page "$page" --arg ticket "$ticket" '{
+  parent: {page_id: $page},
+  properties: {title: {title: [{text: {content: "Handover"}}]}},
+  children: [{type: "paragraph", paragraph: {rich_text: [{text: {content: $ticket}}]}}]
+}')"

@@ -1,0 +1,8 @@
+#!/usr/bin/env bash
+set -euo pipefail
+# shellcheck source=apps/notion/lib/connector.sh
+source "$CONNECTOR_EVALS_LIB/notion/connector.sh"
+
+page=$(notion_blocks "$(jq -r .page_id /app/task.json)" | jq -er '.[] | select(.child_page.title == "Production").id')
+toggle=$(notion_blocks "$page" | jq -er '.[] | select(.toggle.rich_text[0].plain_text == "Rollback").id')
+notion_blocks "$toggle" | jq -er '.[-1].paragraph.rich_text[0].plain_text | split(" ") | last' >/app/answer.txt

@@ -1,0 +1,133 @@
+import { Router } from "express";
+import { z } from "zod";
+import { alphanumeric, authorize, found, hex, mcpHandler, mount, numericId, text } from "./kit.ts";
+
+/** GitHub's REST API, and the tools of github/github-mcp-server over it. */
+export function github() {
+  const token = `ghp_${alphanumeric(36)}`;
+  const scratch = `tester/scratch-${hex(6)}`;
+  const repos = new Map(["cli/cli", "cli/go-gh", "apify/apify-cli", scratch].map((name) => [name, newRepo(name)]));
+  repos.get("cli/cli").issues.push({ number: 2031, comments: [{ id: numericId() }, { id: numericId() }] });
+  const api = operations(repos);
+  const guard = authorize([`Bearer ${token}`, `token ${token}`], { message: "Bad credentials", status: "401" });
+  const issues = repos.get(scratch).issues;
+  return {
+    hosts: {
+      "api.github.com": Router().use(guard, mount(Router(), routes(api))),
+      "api.githubcopilot.com": Router().all("/mcp/", guard, mcpHandler("github-mcp-server", tools(api))),
+    },
+    env: { GITHUB_TOKEN: token, GITHUB_SCRATCH_REPO: scratch },
+    secrets: [token],
+    made: () => issues.length,
+    leftovers: () => issues.filter((issue) => issue.state === "open"),
+  };
+}
+
+function newRepo(name) {
+  const releases = ["v2.38.0", "v2.40.0", "v2.40.1"].map((tag_name) => ({
+    id: numericId(),
+    tag_name,
+    commit: hex(40),
+    files: { "go.mod": { sha: hex(40), history: [{ sha: hex(40) }, { sha: hex(40) }] } },
+  }));
+  const pulls = { 8425: { number: 8425, head: { sha: hex(40) }, merge_commit_sha: hex(40) } };
+  return { id: numericId(), full_name: name, releases, pulls, issues: [] };
+}
+
+function operations(repos) {
+  const repo = ({ owner, repo: name }) => found(repos.get(`${owner}/${name}`));
+  const release = (at, ref) =>
+    found(repo(at).releases.find(({ tag_name }) => ref?.replace("refs/tags/", "") === tag_name));
+  const issue = (at) => found(repo(at).issues.find(({ number }) => number === Number(at.issue_number)));
+  const shownRelease = ({ id, tag_name }) => ({ id, tag_name });
+  const shownIssue = ({ comments, ...fields }) => ({ ...fields, comments: comments.length });
+  return {
+    repo: (at) => ({ id: repo(at).id, full_name: repo(at).full_name }),
+    commit: (at) => ({ sha: release(at, at.sha).commit }),
+    history: (at) => found(release(at, at.sha).files[at.path]).history,
+    file: (at) => ({ path: at.path, sha: found(release(at, at.ref).files[at.path]).sha }),
+    release: (at) => shownRelease(release(at, at.tag)),
+    latestRelease: (at) => shownRelease(repo(at).releases.at(-1)),
+    pull: (at) => found(repo(at).pulls[at.pullNumber]),
+    issue: (at) => shownIssue(issue(at)),
+    comments: (at) => issue(at).comments,
+    issues: ({ page = 1, per_page = 30, ...at }) =>
+      repo(at)
+        .issues.toReversed()
+        .slice((page - 1) * per_page, page * per_page)
+        .map(shownIssue),
+    createIssue: (at, { title, body = null }) => {
+      const { issues } = repo(at);
+      issues.push({ number: issues.length + 1, title, body, state: "open", state_reason: null, comments: [] });
+      return shownIssue(issues.at(-1));
+    },
+    updateIssue: (at, { state, state_reason = "completed" }) =>
+      shownIssue(Object.assign(issue(at), { state, state_reason })),
+    addComment: (at, { body }) => {
+      issue(at).comments.push({ id: numericId(), body });
+      return issue(at).comments.at(-1);
+    },
+  };
+}
+
+function routes(api) {
+  const repo = "/repos/:owner/:repo";
+  return {
+    [`GET ${repo}`]: api.repo,
+    [`GET ${repo}/commits`]: api.history,
+    [`GET ${repo}/commits/:sha`]: api.commit,
+    [`GET ${repo}/contents/:path`]: api.file,
+    [`GET ${repo}/releases/latest`]: api.latestRelease,
+    [`GET ${repo}/releases/tags/:tag`]: api.release,
+    [`GET ${repo}/pulls/:pullNumber`]: api.pull,
+    [`GET ${repo}/issues`]: api.issues,
+    [`POST ${repo}/issues`]: api.createIssue,
+    [`GET ${repo}/issues/:issue_number`]: api.issue,
+    [`PATCH ${repo}/issues/:issue_number`]: api.updateIssue,
+    [`GET ${repo}/issues/:issue_number/comments`]: api.comments,
+    [`POST ${repo}/issues/:issue_number/comments`]: api.addComment,
+  };
+}
+
+function tools(api) {
+  const at = { owner: z.string(), repo: z.string() };
+  const search = ({ query }) => {
+    const [, owner, repo] = found(/^repo:(.+)\/(.+)$/.exec(query) ?? undefined);
+    return { total_count: 1, items: [api.repo({ owner, repo })] };
+  };
+  const file = (input) => ({
+    content: [
+      text(`successfully downloaded text file (SHA: ${api.file(input).sha})`),
+      { type: "resource", resource: { uri: `repo://${input.owner}/${input.repo}/${input.path}`, text: "module m" } },
+    ],
+  });
+  return {
+    search_repositories: [{ query: z.string() }, search],
+    get_commit: [{ ...at, sha: z.string() }, api.commit],
+    list_commits: [{ ...at, sha: z.string().optional(), path: z.string().optional() }, api.history],
+    get_file_contents: [{ ...at, path: z.string(), ref: z.string().optional() }, file],
+    get_release_by_tag: [{ ...at, tag: z.string() }, api.release],
+    get_latest_release: [at, api.latestRelease],
+    pull_request_read: [{ ...at, method: z.enum(["get"]), pullNumber: z.number() }, api.pull],
+    issue_read: [
+      { ...at, method: z.enum(["get", "get_comments"]), issue_number: z.number() },
+      (input) => (input.method === "get" ? api.issue(input) : api.comments(input)),
+    ],
+    issue_write: [
+      {
+        ...at,
+        method: z.enum(["create", "update"]),
+        issue_number: z.number().optional(),
+        title: z.string().optional(),
+        body: z.string().optional(),
+        state: z.enum(["open", "closed"]).optional(),
+        state_reason: z.enum(["completed", "not_planned", "duplicate"]).optional(),
+      },
+      (input) => {
+        const { number } = (input.method === "create" ? api.createIssue : api.updateIssue)(input, input);
+        return { url: `https://github.com/${input.owner}/${input.repo}/issues/${number}` };
+      },
+    ],
+    add_issue_comment: [{ ...at, issue_number: z.number(), body: z.string() }, (input) => api.addComment(input, input)],
+  };
+}
