@@ -22,6 +22,13 @@ test("the server keeps its state from call to call, and starts again after a cra
   expect((await events())[0]).toMatchObject({ type: "tools", ...probed });
 });
 
+test("--json prints the whole result, and still fails where the tool did", async () => {
+  const { sh } = await startTrial({ cells: [cell({ servers: [stdio] })] });
+  const { code, stdout } = await sh("mcp-call shop refuse '{}' --json");
+  expect(JSON.parse(stdout)).toEqual({ content: [{ type: "text", text: "no such order" }], isError: true });
+  expect(code).toBe(1);
+});
+
 test("a mistake in the arguments says what to write", async () => {
   const { sh } = await startTrial({ cells: [cell({ servers: [stdio] })] });
   expect(await sh("mcp-call shoop count")).toMatchObject({ code: 1, stderr: expect.stringContaining("one of: shop") });
