@@ -22,7 +22,9 @@ export function addReportCommand(program: Command): void {
     .addHelpText("after", EXAMPLES)
     .action(async (dirs: string[], options: ReportOptions): Promise<void> => {
       const { makeReport } = await import("../report/report.ts");
-      const { text, failures, caveats } = await makeReport(dirs, options);
+      const { hasColor } = await import("./output.ts");
+      const terminal = { width: process.stdout.columns || 80, color: hasColor(process.stdout) };
+      const { text, failures, caveats } = await makeReport(dirs, options, terminal);
       if (options.output === undefined) process.stdout.write(text);
       for (const caveat of caveats) process.stderr.write(`Gate: ${caveat}\n`);
       for (const reason of failures) process.stderr.write(`Gate failed: ${reason}\n`);

@@ -32,8 +32,8 @@ export function cost(value: number | null, estimated: boolean): string {
   return `${estimated && value !== null ? "~" : ""}${dollars(value)}`;
 }
 
-export function points(value: number): string {
-  const rounded = Math.round(value * 100);
+export function points(value: number, digits = 0): string {
+  const rounded = Number((value * 100).toFixed(digits));
   return rounded > 0 ? `+${rounded}` : String(rounded);
 }
 
@@ -46,8 +46,11 @@ export function rateInterval(rate: Estimate | null): string {
   return `${percent(rate.value)} [${Math.floor(rate.low * 100)}, ${Math.ceil(rate.high * 100)}]`;
 }
 
-export function differenceInterval(difference: Estimate | null): string {
-  return difference ? `${points(difference.value)} [${points(difference.low)}, ${points(difference.high)}]` : UNKNOWN;
+export function differenceInterval(difference: Estimate | null, unit = ""): string {
+  if (!difference) return UNKNOWN;
+  const { value, low, high } = difference;
+  const digits = high - low < 0.04 ? 2 : 0;
+  return `${points(value, digits)}${unit} [${points(low, digits)}, ${points(high, digits)}]`;
 }
 
 export function ratioInterval(ratio: Ratio | null): string {

@@ -77,7 +77,7 @@ function dropped(arms: Arms, earlier: Arms): string[] {
   return paired.flatMap(({ name, tasks, difference }, index) => {
     if (!difference) return [`${name} shares no scored task with the earlier run, so --against has nothing to judge.`];
     if ((corrected[index] ?? 1) >= ALPHA || difference.estimate.value > 0) return [];
-    const drop = differenceInterval(difference.estimate);
-    return [`${name} passes less often than in the earlier run: ${drop} points over ${count(tasks, "shared task")}.`];
+    const drop = differenceInterval(difference.estimate, " points");
+    return [`${name} passes less often than in the earlier run: ${drop} over ${count(tasks, "shared task")}.`];
   });
 }

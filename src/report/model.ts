@@ -93,6 +93,8 @@ export interface Comparison extends Subject {
   /** After Holm's correction. */
   p_value: number | null;
   verdict: Verdict;
+  /** The interval omits zero, but the difference does not survive the correction. */
+  lost_to_correction: boolean;
   /** Where the verdict is open: about how many tasks in all would show a difference of this size. */
   needed: { tasks: number; difference: number } | null;
   errors_could_change_verdict: boolean;
@@ -107,6 +109,8 @@ export interface TaskSummary extends Subject {
   task: string;
   /** Whether the arms, controls aside, differ in how often they passed, or in whether they could be scored. */
   differs: boolean;
+  /** The highest of their pass rates less the lowest. */
+  spread: number;
   guessable: boolean;
   arms: TaskResult[];
 }

@@ -7,7 +7,7 @@ import { renderHtml } from "./html.ts";
 import { renderMarkdown } from "./markdown.ts";
 import { readRuns } from "./read.ts";
 import { type Summary, summarize } from "./summary.ts";
-import { renderTable, terminalOptions } from "./table.ts";
+import { renderTable, type Terminal } from "./table.ts";
 
 export interface ReportOptions {
   format?: "table" | "md" | "csv" | "json" | "html";
@@ -21,18 +21,24 @@ export interface ReportOptions {
 export async function makeReport(
   dirs: string[],
   options: ReportOptions,
+  terminal: Terminal,
 ): Promise<{ text: string; failures: string[]; caveats: string[] }> {
   const input = await readRuns(dirs);
   const against = options.against === undefined ? undefined : (await readRuns([options.against])).trials;
   const summary = summarize({ ...input, baseline: options.baseline ?? input.baseline });
   const gate = { failUnder: options.failUnder, against };
   const failures = checkGate(input.trials, gate);
-  const text = await render(summary, options, failures);
+  const text = await render(summary, options, terminal, failures);
   if (options.output !== undefined) save(options.output, text);
   return { text, failures, caveats: gateCaveats(input.trials, gate) };
 }
 
-async function render(summary: Summary, { format, output }: ReportOptions, gateFailures: string[]): Promise<string> {
+async function render(
+  summary: Summary,
+  { format, output }: ReportOptions,
+  terminal: Terminal,
+  gateFailures: string[],
+): Promise<string> {
   switch (format ?? extname(output ?? "").slice(1)) {
     case "md":
       return renderMarkdown(summary, gateFailures);
@@ -43,7 +49,7 @@ async function render(summary: Summary, { format, output }: ReportOptions, gateF
     case "html":
       return renderHtml(summary, output);
     default:
-      return renderTable(summary, terminalOptions(output === undefined ? process.stdout : {}));
+      return renderTable(summary, output === undefined ? terminal : { width: 80, color: false });
   }
 }
 

@@ -5,8 +5,13 @@ import type { Note, Summary } from "./model.ts";
 import { NO_TRIALS, outline } from "./sections/outline.ts";
 import type { Section } from "./sections/section.ts";
 
+export interface Terminal {
+  width: number;
+  color: boolean;
+}
+
 /** The report for a terminal. No line is wider than `width`. */
-export function renderTable(summary: Summary, options: { width: number; color: boolean }): string {
+export function renderTable(summary: Summary, options: Terminal): string {
   const width = Math.max(40, options.width);
   const colors = picocolors.createColors(options.color);
   const tones = { good: colors.green, bad: colors.red, warning: colors.yellow, quiet: colors.dim };
@@ -38,10 +43,4 @@ export function renderTable(summary: Summary, options: { width: number; color: b
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.join("\n"))
     .join("\n\n")}\n`;
-}
-
-/** How wide a table for this stream may be, and whether it takes colour. */
-export function terminalOptions(stream: { isTTY?: boolean; columns?: number }): { width: number; color: boolean } {
-  const { NO_COLOR, TERM } = process.env;
-  return { width: stream.columns || 80, color: stream.isTTY === true && !NO_COLOR && TERM !== "dumb" };
 }

@@ -24,7 +24,13 @@ test("a published study's Harbor jobs give the figures that SciPy does", async (
     writeJob(join(dir, "jobs", name), { trials: rows.filter((row) => row.arm === name) });
   }
   const { arms, comparisons } = JSON.parse((await cli(["report", "jobs", "--format=json", "--baseline=cli"])).stdout);
-  expect(arms.map(({ passed, trials }) => `${passed}/${trials}`)).toEqual(["85/85", "73/85", "74/85", "71/85", "70/85"]);
+  expect(arms.map(({ passed, trials }) => `${passed}/${trials}`)).toEqual([
+    "85/85",
+    "73/85",
+    "74/85",
+    "71/85",
+    "70/85",
+  ]);
   const reference = {
     axi: [0.1412, -0.0323, 0.3146, 0.965, 0.9, 1.036],
     "mcp-no-toolsearch": [0.0118, -0.1567, 0.1802, 2.036, 1.373, 3.018],
@@ -44,7 +50,11 @@ test("a published study's Harbor jobs give the figures that SciPy does", async (
 test("the run's own baseline is the default, and an unknown one is refused with the choices", async () => {
   const { cli } = projectWithRuns();
   expect((await cli(["report", "now"])).stdout).toContain("Passing, against mcp");
-  expect(await cli(["report", "now", "--baseline", "mpc"])).toMatchObject({ exitCode: 2, stdout: "", stderr: expect.stringContaining("Choose one of: mcp, cli.") });
+  expect(await cli(["report", "now", "--baseline", "mpc"])).toMatchObject({
+    exitCode: 2,
+    stdout: "",
+    stderr: expect.stringContaining("Choose one of: mcp, cli."),
+  });
 });
 
 test("--output takes its format from the file's ending, unless --format says otherwise", async () => {
@@ -53,7 +63,10 @@ test("--output takes its format from the file's ending, unless --format says oth
   expect(read("out/a.html")).toMatch(/^<!doctype html>/);
   await cli(["report", "now", "--output", "b.html", "--format", "csv"]);
   expect(parse(read("b.html"), { columns: true })).toHaveLength(32);
-  expect(await cli(["report", "now", "--output", "out"])).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("cannot be written") });
+  expect(await cli(["report", "now", "--output", "out"])).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining("cannot be written"),
+  });
 });
 
 test("several runs are pooled, and the report says so", async () => {
@@ -65,12 +78,21 @@ test("a corrupt trial is an error with its path, and the rest are reported", asy
   const { cli, trials } = projectWithRuns();
   writeFileSync(join(trials[0].dir, "connector-evals.json"), '{"task": ');
   const summary = JSON.parse((await cli(["report", "now", "--format", "json"])).stdout);
-  expect(summary.errors).toMatchObject([{ cause: "corrupt file", example: { message: expect.stringContaining(trials[0].dir) } }]);
+  expect(summary.errors).toMatchObject([
+    { cause: "corrupt file", example: { message: expect.stringContaining(trials[0].dir) } },
+  ]);
   expect(summary.trials).toHaveLength(32);
   expect(summary.answers).toHaveLength(1);
 });
 
-test.each([["0.5", 0], ["50%", 0], ["50.1%", 1], ["90", 2], ["most", 2], ["", 2]])("--fail-under %j exits %i where half passed", async (rate, exitCode) => {
+test.each([
+  ["0.5", 0],
+  ["50%", 0],
+  ["50.1%", 1],
+  ["90", 2],
+  ["most", 2],
+  ["", 2],
+])("--fail-under %j exits %i where half passed", async (rate, exitCode) => {
   expect(await projectWithRuns().cli(["report", "now", "--fail-under", rate])).toMatchObject({ exitCode });
 });
 

@@ -11,7 +11,11 @@ test("view writes the latest run's report, and prints its path where there is no
   for (const name of ["a", "b", "c"]) writeRun(join(dir, "jobs", name), arm("mcp", "P"));
   for (const name of ["a", "c"]) utimesSync(join(dir, "jobs", name, "run.json"), 1, 1);
   const result = await cli(["view"], NO_DESKTOP);
-  expect(result).toMatchObject({ exitCode: 0, stdout: join(dir, "jobs/b/report.html"), stderr: expect.stringContaining("No browser") });
+  expect(result).toMatchObject({
+    exitCode: 0,
+    stdout: join(dir, "jobs/b/report.html"),
+    stderr: expect.stringContaining("No browser"),
+  });
   expect(glob("jobs/*/report.html")).toEqual(["jobs/b/report.html"]);
 });
 
@@ -40,5 +44,8 @@ test("a report.html of the user's own is never overwritten", async () => {
 });
 
 test("with no run, view says how to make one", async () => {
-  expect(await tempProject().cli(["view"], NO_DESKTOP)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("connector-evals run") });
+  expect(await tempProject().cli(["view"], NO_DESKTOP)).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining("connector-evals run"),
+  });
 });

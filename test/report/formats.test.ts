@@ -1,11 +1,12 @@
+import { stripVTControlCharacters } from "node:util";
 import { parse } from "csv-parse/sync";
 import fc from "fast-check";
 import stringWidth from "string-width";
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { renderCsv } from "../../src/report/csv.ts";
 import { renderMarkdown } from "../../src/report/markdown.ts";
 import { summarize } from "../../src/report/summary.ts";
-import { renderTable, terminalOptions } from "../../src/report/table.ts";
+import { renderTable } from "../../src/report/table.ts";
 import { simulatedStudy } from "./simulated-study.ts";
 import { arm, saying, trial } from "./support.ts";
 
@@ -14,7 +15,26 @@ const table = (trials, more = {}) => renderTable(summarize({ trials, ...more }),
 test("the terminal gives the answer, then the tasks, and leaves out what has nothing to say", () => {
   const oracle = { agent: "oracle", model: null };
   const skipped = [{ task: "task-2", arm: "mcp", reason: "it needs a CLI." }];
-  expect(table([...arm("cli", "P P", oracle), ...arm("mcp", "P", oracle)], { skipped })).toMatchInlineSnapshot();
+  expect(table([...arm("cli", "P P", oracle), ...arm("mcp", "P", oracle)], { skipped })).toMatchInlineSnapshot(`
+    "oracle
+    These are reference solutions: they prove the connectors and the tasks, and
+    compare nothing. 3 of 3 trials passed.
+
+    Passed, by task
+    task    cli      mcp
+    task-1  1/1      1/1
+    task-2  1/1  skipped
+
+    Arms
+    arm  passed  tasks
+    cli     2/2      2
+    mcp     1/1      1
+
+    Not scored under every arm: task-2. Pass rates cover different tasks;
+    comparisons use only shared ones.
+    Skipped task-2 under mcp: it needs a CLI.
+    "
+  `);
 });
 
 test("of many tasks, the terminal shows those on which the arms differ", () => {
@@ -24,7 +44,19 @@ test("of many tasks, the terminal shows those on which the arms differ", () => {
 });
 
 test("no text makes a line too wide, or puts a control character in the terminal", () => {
-  const pieces = fc.constantFrom("\x1b[2J", "\x1b]0;title\x07", "\r", "\n", "\x9b", "\u202e", "漢字", "😀", " ", "long-name-", "x".repeat(50));
+  const pieces = fc.constantFrom(
+    "\x1b[2J",
+    "\x1b]0;title\x07",
+    "\r",
+    "\n",
+    "\x9b",
+    "\u202e",
+    "漢字",
+    "😀",
+    " ",
+    "long-name-",
+    "x".repeat(50),
+  );
   const check = (text) => {
     const output = table([...saying(text), ...saying(text, { arm: `${text}2` })]);
     expect(output.replaceAll("\n", "")).not.toMatch(/[\p{Cc}\p{Bidi_Control}]/u);
@@ -35,17 +67,21 @@ test("no text makes a line too wide, or puts a control character in the terminal
 
 test("twenty arms all show within 80 columns", () => {
   const text = table(Array.from({ length: 20 }, (_, index) => arm(`connector-${index}`, "P")).flat());
-  expect(text.split("\n").filter((line) => line.startsWith("task-1")).join("").match(/1\/1/g)).toHaveLength(20);
+  expect(
+    text
+      .split("\n")
+      .filter((line) => line.startsWith("task-1"))
+      .join("")
+      .match(/1\/1/g),
+  ).toHaveLength(20);
   expect(text).not.toMatch(/.{81}/);
 });
 
-test("colour is for a terminal, and NO_COLOR turns it off", () => {
-  const render = (isTTY) => renderTable(summarize({ trials: simulatedStudy(1) }), terminalOptions({ isTTY }));
-  vi.stubEnv("TERM", "xterm").stubEnv("NO_COLOR", "");
-  expect([render(true), render(false)].map((text) => text.includes("\x1b"))).toEqual([true, false]);
-  vi.stubEnv("NO_COLOR", "1");
-  expect(render(true)).not.toContain("\x1b");
-  vi.unstubAllEnvs();
+test("colour changes nothing but colour", () => {
+  const summary = summarize({ trials: simulatedStudy(1) });
+  const [coloured, plain] = [true, false].map((color) => renderTable(summary, { width: 80, color }));
+  expect(coloured).not.toBe(plain);
+  expect(stripVTControlCharacters(coloured)).toBe(plain);
 });
 
 test("text stays text in Markdown", () => {

@@ -24,7 +24,9 @@ test.each([
 });
 
 test("a significant drop fails; noise and a rise do not", () => {
-  expect(checkGate(arm("mcp", HALF), { against: arm("mcp", ALL) })).toEqual([expect.stringMatching(/-50 .* 12 shared tasks/)]);
+  expect(checkGate(arm("mcp", HALF), { against: arm("mcp", ALL) })).toEqual([
+    expect.stringMatching(/-50 .* 12 shared tasks/),
+  ]);
   expect(checkGate(arm("mcp", ALL.replace("P", "F")), { against: arm("mcp", ALL) })).toEqual([]);
   expect(checkGate(arm("mcp", ALL), { against: arm("mcp", HALF) })).toEqual([]);
 });
@@ -39,6 +41,10 @@ test("the test for a drop is corrected for the number of arms", () => {
 });
 
 test("a gate says what it could not have caught", () => {
-  const caveats = gateCaveats([...arm("mcp", "F F"), ...arm("new", "P")], { against: [...arm("mcp", "P P"), ...arm("old", "P")] });
-  expect(caveats.join("\n")).toMatch(/only 2 tasks.*too few.*\nnew .* not in the earlier run.*\nold .* only in the earlier/);
+  const caveats = gateCaveats([...arm("mcp", "F F"), ...arm("new", "P")], {
+    against: [...arm("mcp", "P P"), ...arm("old", "P")],
+  });
+  expect(caveats.join("\n")).toMatch(
+    /only 2 tasks.*too few.*\nnew .* not in the earlier run.*\nold .* only in the earlier/,
+  );
 });

@@ -11,7 +11,8 @@ import { simulatedStudy } from "./simulated-study.ts";
 import { arm, saying, writeRun } from "./support.ts";
 
 const onPath = (name) => (process.env.PATH ?? "").split(delimiter).map((dir) => join(dir, name));
-const executablePath = process.env.CHROMIUM || ["chromium", "chromium-browser", "google-chrome"].flatMap(onPath).find(existsSync);
+const executablePath =
+  process.env.CHROMIUM || ["chromium", "chromium-browser", "google-chrome"].flatMap(onPath).find(existsSync);
 const ARMS = ["mcp", "cli", "skill", "mcpc"];
 
 let browser;
@@ -47,7 +48,9 @@ test("the page is one file that opens with the answer, and plots each interval w
   expect(await page.textContent(".answer")).toContain(summary.answers[0].text);
   expect(await page.locator(".point").count()).toBe(4);
   expect(await page.content()).not.toContain(dir);
-  const [track, range] = await Promise.all([".track", ".track .range"].map((name) => page.locator(name).first().boundingBox()));
+  const [track, range] = await Promise.all(
+    [".track", ".track .range"].map((name) => page.locator(name).first().boundingBox()),
+  );
   expect((range.x - track.x) / track.width).toBeCloseTo(summary.arms[0].pass_rate.low, 2);
   expect((range.x + range.width - track.x) / track.width).toBeCloseTo(summary.arms[0].pass_rate.high, 2);
   // This is how docs/report.png is made.
@@ -60,9 +63,12 @@ test("a square of the heat map leads to its trials, and a trial to another besid
   expect(await page.locator("#trials a").allTextContents()).toEqual(["find-blockers", "find-blockers"]);
   await page.locator("#trials a").first().click();
   const text = await page.textContent("dialog[open] article");
-  for (const part of ["Context by turn", "tracker: issue list", "answer: ", "I will list"]) expect(text).toContain(part);
+  for (const part of ["Context by turn", "tracker: issue list", "answer: ", "I will list"])
+    expect(text).toContain(part);
   await page.getByLabel("Compare with").selectOption({ index: 1 });
-  const [left, right] = await Promise.all([1, 0].map((index) => page.locator("article").nth(index).boundingBox())).then((boxes) => boxes.reverse());
+  const [left, right] = await Promise.all([1, 0].map((index) => page.locator("article").nth(index).boundingBox())).then(
+    (boxes) => boxes.reverse(),
+  );
   expect([right.y, right.x]).toEqual([left.y, expect.closeTo(left.x + left.width, 0)]);
   await page.reload();
   await page.locator("article").nth(1).waitFor();
@@ -90,7 +96,10 @@ test("on a phone in the dark, the page is dark and nothing spills sideways", asy
 
 test("text from agents and users stays text", async () => {
   const text = '</script><!--<script><img src="x" id="injected">$&';
-  const files = { "agent/trajectory.json": trajectoryOf([{ name: text, output: text, message: text }]), "verifier/test-stdout.txt": text };
+  const files = {
+    "agent/trajectory.json": trajectoryOf([{ name: text, output: text, message: text }]),
+    "verifier/test-stdout.txt": text,
+  };
   const { page } = await open(saying(text, { files }));
   await page.locator("#trials a").last().click();
   expect(await page.locator("dialog[open] .agent .said").textContent()).toBe(text);

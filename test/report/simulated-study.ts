@@ -36,15 +36,33 @@ function simulatedTrial(arm, traits, passes, steps, random) {
     const bytes = failed ? 40 : Math.round(traits.output * (0.3 + 1.4 * random()));
     const metrics = { prompt_tokens: context };
     context += 150 + Math.round(bytes / 4);
-    const output = failed ? 'Unknown state "opened".' : `[{"id": ${step + 1}, "title": "Login fails", "state": "open"}]`;
+    const output = failed
+      ? 'Unknown state "opened".'
+      : `[{"id": ${step + 1}, "title": "Login fails", "state": "open"}]`;
     const message = step === 0 ? "I will list the open issues first." : "";
-    return { name: traits.tools[step % 3], input: { state: "open", page: step + 1 }, output, failed, bytes, metrics, message };
+    return {
+      name: traits.tools[step % 3],
+      input: { state: "open", page: step + 1 },
+      output,
+      failed,
+      bytes,
+      metrics,
+      message,
+    };
   });
   const input_tokens = calls.reduce((sum, call) => sum + call.metrics.prompt_tokens, 0);
-  const tokens = { input_tokens, cached_tokens: input_tokens - calls.at(-1).metrics.prompt_tokens, output_tokens: 140 * steps, turns: steps };
+  const tokens = {
+    input_tokens,
+    cached_tokens: input_tokens - calls.at(-1).metrics.prompt_tokens,
+    output_tokens: 140 * steps,
+    turns: steps,
+  };
   const tools = traits.tools.flatMap((name) => {
     const own = calls.filter((call) => call.name === name);
-    const [failures, bytes_out] = [own.filter((call) => call.failed).length, own.reduce((sum, call) => sum + call.bytes, 0)];
+    const [failures, bytes_out] = [
+      own.filter((call) => call.failed).length,
+      own.reduce((sum, call) => sum + call.bytes, 0),
+    ];
     return own.length > 0 ? [tool(name, { calls: own.length, failures, bytes_out })] : [];
   });
   const isMcp = arm === "mcp";
@@ -54,7 +72,15 @@ function simulatedTrial(arm, traits, passes, steps, random) {
       outcome: passes ? "passed" : "failed",
       usage: usage(context * 3e-6 + input_tokens * 3e-7, tokens),
       seconds: { setup: 0.4, agent: steps * (2 + 2 * random()), verifier: 0.3, total: null },
-      apps: [{ app: "tracker", tools, tool_count: isMcp ? 31 : null, schema_bytes: isMcp ? 38_400 : null, skill_read: arm === "skill" ? random() < 0.95 : null }],
+      apps: [
+        {
+          app: "tracker",
+          tools,
+          tool_count: isMcp ? 31 : null,
+          schema_bytes: isMcp ? 38_400 : null,
+          skill_read: arm === "skill" ? random() < 0.95 : null,
+        },
+      ],
       escapes: random() < 0.02 ? [{ app: "tracker", way: "api", detail: "curl tracker.test", succeeded: false }] : [],
     }),
     files: {

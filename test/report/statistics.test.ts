@@ -61,7 +61,11 @@ test.each([
     const trials = Array.from({ length: tasks }, random).flatMap((ease, task) =>
       ["a", "b", "c", "d"].flatMap((arm) => {
         const chance = random() < 0.15 ? 0 : ease;
-        return Array.from({ length: attempts }, () => ({ ...template[Number(random() < chance)], arm, task: `t${task}` }));
+        return Array.from({ length: attempts }, () => ({
+          ...template[Number(random() < chance)],
+          arm,
+          task: `t${task}`,
+        }));
       }),
     );
     return summarize({ trials }).comparisons.some(({ verdict }) => verdict === "better" || verdict === "worse");

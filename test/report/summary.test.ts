@@ -8,7 +8,15 @@ const ALL = "PPP ".repeat(12);
 const NONE = "FFF ".repeat(12);
 
 test("errors are left out of the pass rate, and an escape is no pass", () => {
-  expect(of(arm("mcp", "PPE FX")).arms[0]).toMatchObject({ trials: 5, passed: 2, failed: 1, escaped: 1, errors: 1, scored: 4, pass_rate: { value: 0.5 } });
+  expect(of(arm("mcp", "PPE FX")).arms[0]).toMatchObject({
+    trials: 5,
+    passed: 2,
+    failed: 1,
+    escaped: 1,
+    errors: 1,
+    scored: 4,
+    pass_rate: { value: 0.5 },
+  });
 });
 
 test("what is unknown is null, never zero", () => {
@@ -22,7 +30,7 @@ test("what is unknown is null, never zero", () => {
 test("a clear gap is named, with its cost", () => {
   const summary = of(arm("cli", NONE, { usage: usage(0.1) }), arm("mcp", ALL, { usage: usage(0.2) }));
   expect(summary.comparisons[0]).toMatchObject({ verdict: "better", cost_verdict: "worse", needed: null });
-  expect(summary.answers[0].text).toMatch(/mcp .* passes more often than cli.*mcp \(2.00×\) costs more than cli/);
+  expect(summary.answers[0].text).toMatch(/mcp .* passes more often than cli.*mcp \(2.00×\) costs more/);
 });
 
 test("many attempts at one task are too few to tell, and the answer says how many tasks it takes", () => {
@@ -46,14 +54,20 @@ test("arms are compared on shared tasks, each weighing the same whatever its att
 test("agents and models are compared apart", () => {
   const other = { model: "other" };
   const summary = of(arm("cli", NONE), arm("mcp", ALL), arm("cli", ALL, other), arm("mcp", NONE, other));
-  expect(summary.comparisons.map(({ model, verdict }) => [model, verdict])).toEqual([["model", "better"], ["other", "worse"]]);
+  expect(summary.comparisons.map(({ model, verdict }) => [model, verdict])).toEqual([
+    ["model", "better"],
+    ["other", "worse"],
+  ]);
 });
 
 test("a gap that is significant alone is not among several comparisons", () => {
   const [baseline, rival] = [arm("a", "F F F F F F P P P P P P"), arm("b", "P ".repeat(12))];
   expect(of(baseline, rival).comparisons[0].verdict).toBe("better");
   const others = ["c", "d", "e", "f"].map((name) => arm(name, "F F F F F F P P P P P P"));
-  expect(of(baseline, rival, ...others).comparisons[0].verdict).not.toBe("better");
+  expect(of(baseline, rival, ...others).comparisons[0]).toMatchObject({
+    verdict: "too few to tell",
+    lost_to_correction: true,
+  });
 });
 
 test("errors that could change a verdict bring a warning, and a stray one does not", () => {
@@ -62,10 +76,23 @@ test("errors that could change a verdict bring a warning, and a stray one does n
 });
 
 test("what errors cost is in the total and not in the mean, and an estimate is marked", () => {
-  const trials = [trial({ usage: usage(1, { cost_estimated: true }) }), trial({ outcome: "failed", usage: usage(3) }), trial(), trial({ outcome: "error", usage: usage(5) })];
+  const trials = [
+    trial({ usage: usage(1, { cost_estimated: true }) }),
+    trial({ outcome: "failed", usage: usage(3) }),
+    trial(),
+    trial({ outcome: "error", usage: usage(5) }),
+  ];
   const summary = summarize({ trials, historyCost: 2 });
-  expect(summary.arms[0]).toMatchObject({ mean_cost_usd: 2, cost_per_pass_usd: 3, total_cost_usd: 9, error_cost_usd: 5, cost_estimated: true });
-  expect(notes(summary)).toMatch(/mcp 2\/3.*\$11.00, with \$5.00 on errors and \$2.00 on trials that were run again.*estimated/s);
+  expect(summary.arms[0]).toMatchObject({
+    mean_cost_usd: 2,
+    cost_per_pass_usd: 3,
+    total_cost_usd: 9,
+    error_cost_usd: 5,
+    cost_estimated: true,
+  });
+  expect(notes(summary)).toMatch(
+    /mcp 2\/3.*\$11.00, with \$5.00 on errors and \$2.00 on trials that were run again.*estimated/s,
+  );
 });
 
 test("reference solutions and the idle agent compare nothing", () => {
@@ -76,7 +103,11 @@ test("reference solutions and the idle agent compare nothing", () => {
 });
 
 test("a control is never recommended nor the default baseline, and what passes under it is guessable", () => {
-  const summary = of(arm("none", ALL, { usage: usage(0.01) }), arm("skill", NONE, { usage: usage(1) }), arm("zed", NONE, { usage: usage(1) }));
+  const summary = of(
+    arm("none", ALL, { usage: usage(0.01) }),
+    arm("skill", NONE, { usage: usage(1) }),
+    arm("zed", NONE, { usage: usage(1) }),
+  );
   expect(summary.answers[0]).toMatchObject({ baseline: "skill", text: expect.not.stringContaining("none") });
   expect(summary.tasks.every((task) => task.guessable && !task.differs)).toBe(true);
 });
@@ -89,20 +120,38 @@ test("a pass with no call marks its task as guessable", () => {
 
 test("blocked attempts are counted apart from escapes that succeeded", () => {
   const attempt = (succeeded) => ({ app: "app", way: "api", detail: "curl", succeeded });
-  const summary = of(trial({ escapes: [attempt(false), attempt(false)] }), trial({ outcome: "escaped", escapes: [attempt(true)] }));
+  const summary = of(
+    trial({ escapes: [attempt(false), attempt(false)] }),
+    trial({ outcome: "escaped", escapes: [attempt(true)] }),
+  );
   expect(summary.arms[0]).toMatchObject({ passed: 1, escapes_blocked: 2, escapes_succeeded: 1 });
   expect(summary.escapes).toMatchObject([{ detail: "curl", blocked: 2, succeeded: 1 }]);
 });
 
 test("partial and named rewards are kept", () => {
-  const [figures] = of(trial({ outcome: "failed", reward: 0.5, rewards: { a: 1, b: 0 } }), trial({ rewards: { a: 1, b: 1 } })).arms;
-  expect(figures).toMatchObject({ mean_reward: 0.75, partial_rewards: 1, mean_rewards: { b: { value: 0.5, trials: 2 } } });
+  const [figures] = of(
+    trial({ outcome: "failed", reward: 0.5, rewards: { a: 1, b: 0 } }),
+    trial({ rewards: { a: 1, b: 1 } }),
+  ).arms;
+  expect(figures).toMatchObject({
+    mean_reward: 0.75,
+    partial_rewards: 1,
+    mean_rewards: { b: { value: 0.5, trials: 2 } },
+  });
 });
 
 test("differing versions and settings, skipped tasks and weaker evidence are all said", () => {
-  const trials = [trial({ agent_version: "1.0", settings: { search: "on" } }), trial({ arm: "cli", agent_version: "2.0", evidence: "trajectory" })];
+  const trials = [
+    trial({ agent_version: "1.0", settings: { search: "on" } }),
+    trial({ arm: "cli", agent_version: "2.0", evidence: "trajectory" }),
+  ];
   const text = notes(summarize({ trials, skipped: [{ task: "upload", arm: "cli", reason: "it needs mcp" }] }));
-  for (const part of ["2.0 (cli) and 1.0 (mcp)", "unset (cli) and on (mcp)", "upload under cli: it needs mcp", "trajectory alone"]) {
+  for (const part of [
+    "2.0 (cli) and 1.0 (mcp)",
+    "unset (cli) and on (mcp)",
+    "upload under cli: it needs mcp",
+    "trajectory alone",
+  ]) {
     expect(text).toContain(part);
   }
 });

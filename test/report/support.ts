@@ -85,7 +85,14 @@ export function writeRun(dir: string, trials, manifest = {}): StoredTrial[] {
 export function saying(text: string, fields = {}): StoredTrial[] {
   const shared = { task: text, agent: text, model: text, warnings: [text], settings: { [text]: text } };
   return [
-    trial({ ...shared, arm: text, outcome: "failed", rewards: { [text]: 0.5 }, apps: using(tool(text, { failures: 1 })), ...fields }),
+    trial({
+      ...shared,
+      arm: text,
+      outcome: "failed",
+      rewards: { [text]: 0.5 },
+      apps: using(tool(text, { failures: 1 })),
+      ...fields,
+    }),
     trial({ ...shared, escapes: [{ app: text, way: "api", detail: text, succeeded: false }] }),
     trial({ ...shared, outcome: "error", error: { cause: "probe", message: text, retryable: false } }),
   ];

@@ -70,10 +70,10 @@ function onCost(rivals: Comparison[], baseline: string): string {
     rivals.flatMap(({ arm, cost_ratio, cost_verdict }) =>
       cost_ratio && cost_verdict === verdict ? [`${arm} (${times(cost_ratio.value)})`] : [],
     );
-  const clause = (arms: string[], way: string): string[] =>
-    arms.length === 0 ? [] : [`${list(arms)} ${arms.length > 1 ? "cost" : "costs"} ${way} than ${baseline}`];
-  const clauses = [...clause(having("better"), "less"), ...clause(having("worse"), "more")];
-  if (clauses.length > 0) return `For the same tasks, ${clauses.join("; ")}.`;
+  const [less, more] = [having("better"), having("worse")];
+  const cost = (arms: string[]): string => `${list(arms)} ${arms.length > 1 ? "cost" : "costs"}`;
+  const clauses = [less.length > 0 && `${cost(less)} less`, more.length > 0 && `${cost(more)} more`].filter(Boolean);
+  if (clauses.length > 0) return `Compared with ${baseline}, ${clauses.join("; ")}.`;
   return having("no clear difference").length === rivals.length ? "There is no clear difference in cost." : "";
 }
 
@@ -88,7 +88,7 @@ function sharedTasks(rivals: Comparison[]): string {
 }
 
 function withGaps(rivals: Comparison[]): string {
-  return list(rivals.map(({ arm, pass_rate_difference: gap }) => `${arm} (${differenceInterval(gap)} points)`));
+  return list(rivals.map(({ arm, pass_rate_difference: gap }) => `${arm} (${differenceInterval(gap, " points")})`));
 }
 
 function names(rivals: Comparison[]): string {

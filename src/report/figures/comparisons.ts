@@ -42,6 +42,7 @@ export function compareArms(arms: Group<StoredTrial>[], baseline: Group<StoredTr
       pass_rate_difference: passing?.estimate ?? null,
       p_value: p,
       verdict: clear ?? (isWide ? "too few to tell" : "no clear difference"),
+      lost_to_correction: !clear && (passing?.p ?? 1) < ALPHA,
       needed: clear ? null : tasksNeeded(differences, arms.length),
       errors_could_change_verdict: hasErrors && (changesWith([0, 1]) || changesWith([1, 0]) || changesWith([0, 0])),
       cost_ratio: cost?.ratio ?? null,

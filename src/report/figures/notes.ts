@@ -26,7 +26,11 @@ export function composeNotes(
     ...trialWarnings(trials),
   ];
   const background = [
-    ...bySubject((subject) => [...unequalTasks(figures, subject), ...partlyMeasured(figures, subject)]),
+    ...bySubject((subject) => [
+      ...corrected(figures, subject),
+      ...unequalTasks(figures, subject),
+      ...partlyMeasured(figures, subject),
+    ]),
     ...skipped(figures),
     ...spending(figures, historyCost),
     ...evidence(trials),
@@ -84,11 +88,21 @@ function trialWarnings(trials: StoredTrial[]): string[] {
   return [`${count(warned.length, "trial")} had a fault that changes no score, such as: ${example}`];
 }
 
+function corrected(figures: Figures, subject: Subject): string[] {
+  const comparisons = ofSubject(figures.comparisons, subject);
+  const lost = comparisons.filter((comparison) => comparison.lost_to_correction).map(({ arm }) => arm);
+  if (lost.length === 0) return [];
+  return [
+    `The interval for ${list(lost)} omits zero, but among ${comparisons.length} comparisons that could be chance.`,
+  ];
+}
+
 function unequalTasks({ tasks, arms }: Figures, subject: Subject): string[] {
   const armCount = ofSubject(arms, subject).filter((arm) => arm.scored > 0).length;
-  const partial = ofSubject(tasks, subject).filter(
-    (task) => task.arms.filter((arm) => arm.scored > 0).length % armCount > 0,
-  );
+  const partial = ofSubject(tasks, subject).filter((task) => {
+    const scoredUnder = task.arms.filter((arm) => arm.scored > 0).length;
+    return scoredUnder > 0 && scoredUnder < armCount;
+  });
   if (partial.length === 0) return [];
   const names = list(partial.map(({ task }) => task));
   return [`Not scored under every arm: ${names}. Pass rates cover different tasks; comparisons use only shared ones.`];

@@ -2,6 +2,7 @@ import { connectorCalls } from "../../meter/calls.ts";
 import type { StoredTrial } from "../../meter/record.ts";
 import { distinct, groupsOf, subjectOf } from "../groups.ts";
 import type { TaskResult, TaskSummary } from "../model.ts";
+import { known } from "../statistics/basics.ts";
 import { countOutcomes, isControl } from "./trials.ts";
 
 /** Each task under each arm that ran it, for one agent and model. */
@@ -10,10 +11,12 @@ export function summarizeTasks(trials: StoredTrial[]): TaskSummary[] {
     .map((group) => {
       const arms = groupsOf(group, (trial) => trial.arm);
       const rates = arms.filter(([first]) => !isControl(first)).map((arm) => resultOf(arm[0].arm, arm).pass_rate);
+      const sorted = known(rates).sort((a, b) => a - b);
       return {
         task: group[0].task,
         ...subjectOf(group[0]),
         differs: distinct(rates).length > 1,
+        spread: (sorted.at(-1) ?? 0) - (sorted[0] ?? 0),
         guessable: group.some((trial) => trial.marked_guessable || wasGuessed(trial)),
         arms: arms.map((arm) => resultOf(arm[0].arm, arm)),
       };

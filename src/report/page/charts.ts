@@ -1,6 +1,6 @@
 import * as format from "../format.ts";
 import type { ArmSummary, Comparison, Ratio, Verdict } from "../model.ts";
-import { armName, VERDICT_TONES } from "../sections/arms.ts";
+import { armName, VERDICT_TONES, verdictEntry } from "../sections/arms.ts";
 import { type Child, card } from "./dom.ts";
 import { intervalPlot, type Mark, scatterPlot } from "./plots.ts";
 import { costScale, differenceScale, RATES, ratioScale } from "./scales.ts";
@@ -20,11 +20,11 @@ export function charts(arms: ArmSummary[], comparisons: Comparison[]): Child[] {
     text: format.rateInterval(arm.pass_rate),
     detail: { text: `${arm.passed}/${arm.scored} on ${format.count(arm.tasks, "task")}` },
   }));
-  const differences = comparisons.map(({ arm, pass_rate_difference: interval, verdict }) => ({
-    ...mark(arm),
-    interval,
-    text: format.differenceInterval(interval),
-    detail: { text: verdict, tone: VERDICT_TONES[verdict] },
+  const differences = comparisons.map((comparison) => ({
+    ...mark(comparison.arm),
+    interval: comparison.pass_rate_difference,
+    text: format.differenceInterval(comparison.pass_rate_difference),
+    detail: verdictEntry(comparison),
   }));
   const ratios = comparisons.map(({ arm, cost_ratio: interval, cost_verdict: verdict }) => ({
     ...mark(arm),

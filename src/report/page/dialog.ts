@@ -1,5 +1,5 @@
 import type { Transcript } from "../../meter/transcript.ts";
-import { subjectName } from "../groups.ts";
+import { distinct, subjectName } from "../groups.ts";
 import type { TrialSummary } from "../model.ts";
 import type { PageData } from "./data.ts";
 import { el, fill, select } from "./dom.ts";
@@ -21,7 +21,7 @@ export function addTrialDialog({ summary: { trials, answers }, beside }: PageDat
 
   const chooser = (first: number, second?: number): HTMLElement => {
     const others = trials.flatMap((trial, index): [string, string][] =>
-      index !== first && trial.task === trials[first]?.task
+      index !== first && (index === second || trial.task === trials[first]?.task)
         ? [[String(index), `${label(trial)} · ${trial.outcome}`]]
         : [],
     );
@@ -49,7 +49,13 @@ export function addTrialDialog({ summary: { trials, answers }, beside }: PageDat
     dialog.classList.toggle("pair", second !== undefined);
     fill(
       dialog,
-      el("header", {}, el("h2", {}, first.trial.task), chooser(first.index, second?.index), close),
+      el(
+        "header",
+        {},
+        el("h2", {}, distinct(shown.map(({ trial }) => trial.task)).join(" and ")),
+        chooser(first.index, second?.index),
+        close,
+      ),
       el("div", "columns", ...shown.map(({ trial, transcript }) => column(label(trial), trial, transcript, tallest))),
     );
     if (!dialog.open) dialog.showModal();

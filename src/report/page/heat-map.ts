@@ -1,10 +1,10 @@
 import type { ArmSummary, Skipped, TaskSummary } from "../model.ts";
 import { armName } from "../sections/arms.ts";
-import { GUESSABLE, taskEntry, taskName } from "../sections/tasks.ts";
+import { GUESSABLE, taskEntry, taskName, widestFirst } from "../sections/tasks.ts";
 import { badge, el, search } from "./dom.ts";
 import { pagedTable } from "./tables.ts";
 
-/** Tasks against arms, those on which the arms differ first. A click on a square leads to its trials. */
+/** Tasks against arms, those on which the arms differ most first. A click on a square leads to its trials. */
 export function heatMap(
   tasks: TaskSummary[],
   arms: ArmSummary[],
@@ -21,11 +21,13 @@ export function heatMap(
     const ariaLabel = `${task.task} under ${arm}: ${text}`;
     return el("td", {}, el("button", { className, style, ariaLabel, onclick: () => onpick(task.task, arm) }, text));
   };
-  const head = arms.map((arm, position) => el("th", {}, el("span", "name", badge(position), armName(arm))));
+  const head = arms.map((arm, position) =>
+    el("th", { style: `width: ${74 / arms.length}%` }, el("span", "name", badge(position), armName(arm))),
+  );
   const table = pagedTable<TaskSummary>("task", [el("th", "left", "task"), ...head], (task) =>
     el("tr", {}, el("td", "left", taskName(task)), ...arms.map((arm) => square(task, arm))),
   );
-  const sorted = tasks.toSorted((a, b) => Number(b.differs) - Number(a.differs));
+  const sorted = widestFirst(tasks);
   const update = (): void => {
     const words = text.value.toLowerCase();
     table.show(

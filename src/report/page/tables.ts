@@ -3,15 +3,7 @@ import type { Section } from "../sections/section.ts";
 import { type Child, card, el, fill } from "./dom.ts";
 
 export function sectionCard(section: Section): HTMLElement {
-  const result = card(
-    section.title,
-    "",
-    sectionTable(section),
-    ...section.footnotes.map((text) => el("p", "quiet", text)),
-  );
-  const longest = Math.max(...section.rows.map((row) => row.map(({ text }) => text).join("   ").length));
-  result.classList.toggle("wide", section.head.length > 5 || longest > 72);
-  return result;
+  return card(section.title, "", sectionTable(section), ...section.footnotes.map((text) => el("p", "quiet", text)));
 }
 
 export function sectionTable({ head, rows }: Section): HTMLElement {

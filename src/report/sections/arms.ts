@@ -1,7 +1,7 @@
 import * as format from "../format.ts";
 import { distinct } from "../groups.ts";
 import type { ArmSummary, Comparison, Ratio, Verdict } from "../model.ts";
-import { type Column, ifAny, type Section, section, type Tone } from "./section.ts";
+import { type Column, type Entry, ifAny, type Section, section, type Tone } from "./section.ts";
 
 export const VERDICT_TONES: Record<Verdict, Tone | undefined> = {
   better: "good",
@@ -9,6 +9,10 @@ export const VERDICT_TONES: Record<Verdict, Tone | undefined> = {
   "no clear difference": undefined,
   "too few to tell": "quiet",
 };
+
+export function verdictEntry({ verdict, lost_to_correction: lost }: Comparison): Entry {
+  return { text: lost ? `${verdict}, once corrected` : verdict, tone: VERDICT_TONES[verdict] };
+}
 
 export function armName({ arm, control }: ArmSummary): string {
   return control ? `${arm} (control)` : arm;
@@ -46,7 +50,7 @@ export function comparisonSections(comparisons: Comparison[]): Section[] {
       name,
       { head: "tasks", entry: ({ tasks }) => String(tasks) },
       { head: "points [95%]", entry: (row) => format.differenceInterval(row.pass_rate_difference) },
-      { head: "verdict", align: "left", entry: ({ verdict }) => ({ text: verdict, tone: VERDICT_TONES[verdict] }) },
+      { head: "verdict", align: "left", entry: verdictEntry },
     ]),
     ...section(`Ratios to ${baseline} [95%]`, comparisons, [
       name,

@@ -5,16 +5,18 @@ import { type Column, type Entry, type Section, section } from "./section.ts";
 export const GUESSABLE = "* Guessable: it can be passed without the app.";
 
 const FEW_TASKS = 12;
-const MOST_ROWS = 25;
+const MOST_ROWS = 15;
 
 /** Tasks against arms: all of them where they are few, else those on which the arms differ or nothing passed. */
 export function taskSection(tasks: TaskSummary[], arms: string[], skipped: Skipped[]): Section[] {
   const telling = tasks.filter((task) => task.differs || task.arms.every((arm) => arm.passed < arm.trials));
-  const chosen = tasks.length <= FEW_TASKS ? tasks : telling.toSorted((a, b) => Number(b.differs) - Number(a.differs));
+  const chosen = tasks.length <= FEW_TASKS ? tasks : widestFirst(telling);
   const shown = chosen.slice(0, MOST_ROWS);
+  const others = count(tasks.length - chosen.length, "other task");
   const footnotes = [
-    chosen.length > shown.length && `${chosen.length - shown.length} more like these are in the HTML and the JSON.`,
-    tasks.length > chosen.length && `The arms agree on ${count(tasks.length - chosen.length, "other task")}.`,
+    chosen.length > shown.length &&
+      `${chosen.length - shown.length} more, with gaps no wider, are in the HTML and the JSON.`,
+    tasks.length > chosen.length && (arms.length > 1 ? `The arms agree on ${others}.` : `${others} always passed.`),
     shown.some((task) => task.guessable) && GUESSABLE,
   ].filter((note) => note !== false);
   const columns = arms.map(
@@ -22,6 +24,10 @@ export function taskSection(tasks: TaskSummary[], arms: string[], skipped: Skipp
   );
   const name: Column<TaskSummary> = { head: "task", align: "left", entry: taskName };
   return section("Passed, by task", shown, [name, ...columns], footnotes);
+}
+
+export function widestFirst(tasks: TaskSummary[]): TaskSummary[] {
+  return tasks.toSorted((a, b) => b.spread - a.spread || Number(b.differs) - Number(a.differs));
 }
 
 export function taskName({ task, guessable }: TaskSummary): string {
