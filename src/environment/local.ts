@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import pLimit from "p-limit";
 import { hashFiles, writeFiles } from "../files.ts";
 import { runtimeFiles } from "../generate/runtime.ts";
-import { BIN_DIR, RUNTIME_DIR, TOOLBOX_DIR, WORKDIR } from "../sandbox/layout.ts";
+import { BIN_DIR, RUNTIME_DIR, SHIM_DIR, TOOLBOX_DIR, WORKDIR } from "../sandbox/layout.ts";
 import { cachePath } from "../toolbox/cache.ts";
 import { installLayer, type Say } from "../toolbox/install.ts";
 import { BASE_LAYER, baseLayer, type Layer } from "../toolbox/layers.ts";
@@ -69,7 +69,7 @@ async function installLayers(bwrap: string, layers: Layer[], say: Say): Promise<
 
 function variables(layers: string[]): string[] {
   const toolbox = layers.map((name) => `${prefixOf(name)}/bin`);
-  const PATH = [BIN_DIR, `${RUNTIME_DIR}/bin`, ...toolbox, "/usr/sbin:/usr/bin:/sbin:/bin"].join(":");
+  const PATH = [SHIM_DIR, BIN_DIR, `${RUNTIME_DIR}/bin`, ...toolbox, "/usr/sbin:/usr/bin:/sbin:/bin"].join(":");
   return Object.entries({ PATH, HOME: "/root", LANG: "C.UTF-8" }).flatMap((entry) => ["--setenv", ...entry]);
 }
 

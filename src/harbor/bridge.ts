@@ -50,7 +50,7 @@ export function startBridge(
     try {
       const handler = trials.get(trial)?.[method];
       if (handler === undefined) throw new Error(`Trial ${trial} takes no "${method}" now`);
-      send({ id, result: await handler(params as never, controller.signal) });
+      send({ id, result: await handler.call(trials.get(trial), params as never, controller.signal) });
     } catch (error) {
       send({ id, error: messageOf(error) });
     }

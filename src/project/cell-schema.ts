@@ -14,7 +14,7 @@ export const mcpServerSchema = section({
   args: z.array(scalarText).default([]).describe("Its arguments."),
   url: z.string().optional().describe("The address of a remote server."),
   headers: z
-    .record(z.string().regex(/^[!#$%&'*+.^`|~\w-]+$/, "a header's name has no space or colon"), scalarText)
+    .record(z.string().regex(/^[\w-]+$/, "a header's name has letters, digits, - and _ only"), scalarText)
     .default({})
     .describe("Headers for a remote server. Write a token as ${NAME}."),
 });
