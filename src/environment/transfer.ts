@@ -1,9 +1,10 @@
+import { once } from "node:events";
 import { createReadStream, createWriteStream } from "node:fs";
 import { mkdir, readdir, stat } from "node:fs/promises";
 import { dirname } from "node:path";
 import { Readable } from "node:stream";
 import { json } from "node:stream/consumers";
-import { pipeline } from "node:stream/promises";
+import { finished, pipeline } from "node:stream/promises";
 import { Pack, type ReadEntry, Unpack } from "tar";
 import type { Channel } from "./channel.ts";
 
@@ -34,7 +35,10 @@ export function downloadDir(channel: Channel, source: string, target: string): P
     await mkdir(target, { recursive: true });
     // Unpack itself keeps paths inside `cwd`.
     const unpack = new Unpack({ cwd: target, preserveOwner: false, filter: (_, entry) => admit(entry as ReadEntry) });
-    await pipeline(limited(answer, source), unpack);
+    // It closes at the archive's end mark, which may come before the stream ends. `pipeline` would then never settle.
+    const archive = Readable.from(limited(answer, source));
+    archive.pipe(unpack).once("close", () => archive.resume());
+    await Promise.all([finished(archive), once(unpack, "close")]);
   });
 }
 

@@ -60,3 +60,11 @@ test("a transfer that fails says why, and the sandbox goes on", async () => {
   await expect(uploadFile(source.dir, "/tmp/x")).rejects.toThrow("EISDIR");
   expect(await sh("echo alive")).toBe("alive");
 });
+
+test("an empty folder comes back, although its archive ends before its stream does", async () => {
+  const { sh, downloadDir } = await localSandbox();
+  const target = join(tempDir(), "empty");
+  await sh("mkdir /empty");
+  await downloadDir("/empty", target);
+  expect(statSync(target).isDirectory()).toBe(true);
+});

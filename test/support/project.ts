@@ -15,6 +15,9 @@ export function tempDir() {
   return dir;
 }
 
+/** What `copy` needs for the demo: its apps and configs, and the named tasks. */
+export const demo = (...tasks) => ["apps/demo*", "configs/demo*", ...tasks.map((name) => `tasks/demo-${name}`)];
+
 /** A project with these files, on top of copies of the shipped paths that match `copy`. */
 export function tempProject(files = {}, copy = []) {
   const dir = tempDir();
