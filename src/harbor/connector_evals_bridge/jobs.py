@@ -32,7 +32,9 @@ async def aggregate_job(folder: str, job_id: str, planned: int) -> None:
     job_dir = Path(folder)
     config = JobConfig.model_validate_json((job_dir / "config.json").read_text())
     metrics = await JobPlan.resolve_metrics(config, [])
-    plan = JobPlan.from_resolved(config, task_configs=[], metrics=metrics, task_download_results={}, job_id=UUID(job_id))
+    plan = JobPlan.from_resolved(
+        config, task_configs=[], metrics=metrics, task_download_results={}, job_id=UUID(job_id)
+    )
     results = []
     for path in job_dir.glob("*/result.json"):
         # The CLI's report names a damaged trial.

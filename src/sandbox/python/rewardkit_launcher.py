@@ -53,7 +53,8 @@ def import_rewardkit() -> None:
 
 def watch(faults: list[Fault]) -> None:
     """Reward Kit raises only the first failure, under another type, so each is noted where it happens."""
-    from rewardkit import reward, runner
+    reward: Any = importlib.import_module("rewardkit.reward")
+    runner: Any = importlib.import_module("rewardkit.runner")
 
     discover, evaluate = runner.discover, reward.Reward._eval_criterion
 
