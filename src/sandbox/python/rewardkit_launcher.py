@@ -60,7 +60,7 @@ def watch(faults: list[Fault]) -> None:
 
     def watched_discover(tests_dir: str, workspace: str) -> list[Any]:
         try:
-            rewards = discover(tests_dir, workspace=workspace)
+            rewards: list[Any] = discover(tests_dir, workspace=workspace)
         except Exception as error:
             faults.append(classify(error, Path(workspace), otherwise="cannot-start"))
             raise
