@@ -4,6 +4,7 @@ import { HOSTED_ENVIRONMENT } from "../plan/job-config.ts";
 import type { Task } from "../project/model.ts";
 import type { Study } from "../project/study.ts";
 import type { Layer } from "../toolbox/layers.ts";
+import { isCloud, prepareCloud } from "./cloud.ts";
 import { prepareLocal } from "./local.ts";
 import type { Sandboxes } from "./sandboxes.ts";
 
@@ -36,6 +37,7 @@ export function refusals(type: string, tasks: Task[], { project }: Study): Probl
 
 export async function prepareSandboxes(study: Study, layers: Layer[], say: (line: string) => void): Promise<Sandboxes> {
   const { project, config } = study;
+  if (isCloud(config.environment_type)) return prepareCloud(study, layers);
   const start = await prepareLocal(layers, { hide: [project.root, resolve(project.root, config.jobs_dir)], say });
   return {
     forTask: () => ({ environment: { import_path: HOSTED_ENVIRONMENT }, files: [] }),

@@ -39,7 +39,7 @@ export async function prepareLocal(
 }
 
 /** Each layer is installed at the path that it has in a sandbox, since packages record their prefix. */
-async function installLayers(bwrap: string, layers: Layer[], say: Say): Promise<Map<string, string>> {
+export async function installLayers(bwrap: string, layers: Layer[], say: Say): Promise<Map<string, string>> {
   const base = baseLayer();
   const install = (layer: Layer, mounts: string[]): Promise<string> => {
     const prefix = prefixOf(layer.name);

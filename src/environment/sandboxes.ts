@@ -12,6 +12,8 @@ export interface StartRequest {
   /** The toolbox's layers that the trial uses, beside the base. */
   layers: string[];
   settings: { cpus?: number | null; memory_mb?: number | null };
+  /** The way in, where `forTask` gave a `keptByHarbor` environment. Harbor has then started the sandbox already. */
+  harborShell: Shell;
 }
 
 export interface Started {

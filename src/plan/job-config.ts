@@ -41,14 +41,13 @@ export function buildJobConfig(
 ): JobConfig {
   const { config, project } = study;
   const cells = links.flatMap(({ cell }) => cell ?? []);
-  const type = config.environment_type;
   const agentEnv = expandAll({ ...agentVariables(links), ...armVariables(links) }, lookUp);
   return {
     job_name: name,
     jobs_dir: resolve(project.root, config.jobs_dir),
     n_attempts: config.n_attempts,
     n_concurrent_trials: Math.max(config.n_concurrent_trials, ...config.agents.map((agent) => agent.n_concurrent ?? 1)),
-    environment: type === "auto" || type === "local" ? { import_path: HOSTED_ENVIRONMENT } : { type },
+    environment: environmentOf(config.environment_type),
     agents: config.agents.map((agent) => ({
       ...agent,
       model_name: agent.model_name && expand(agent.model_name, lookUp),
@@ -92,6 +91,11 @@ export function pastedKeys(agent: AgentSettings): Variables {
   const pasted = ([name, value]: [string, string]): boolean =>
     SECRET_NAME.test(name) && !value.includes("${") && isWorthHiding(value);
   return Object.fromEntries(Object.entries(agent.env ?? {}).filter(pasted));
+}
+
+function environmentOf(type: string): JobConfig["environment"] {
+  if (type === "auto" || type === "local") return { import_path: HOSTED_ENVIRONMENT };
+  return type.includes(":") ? { import_path: type } : { type };
 }
 
 function referencesTo(variables: Variables): Variables {

@@ -80,9 +80,9 @@ export const configSchema = section({
   max_cost_usd: z.number().positive().optional().describe("The run's budget."),
   environment_type: z
     .string()
-    .toLowerCase()
+    .overwrite((type) => (type.includes(":") ? type : type.toLowerCase()))
     .default("auto")
-    .describe("auto, local, docker, or one of Harbor's cloud providers."),
+    .describe("auto, local, docker, one of Harbor's cloud providers, or an environment class as module:Class."),
   apps_dir: z.string().default("apps").describe("Where the apps are."),
   jobs_dir: z.string().default("jobs").describe("Where runs are kept."),
   expose_secrets: z

@@ -1,10 +1,16 @@
 import asyncio
 import logging
 
-from . import channel, jobs, trials
+from . import channel, jobs, provider, trials
 
 # Each trial's own log file has these lines.
 logging.getLogger().addHandler(logging.NullHandler())
-asyncio.run(
-    channel.serve({"checkJobs": jobs.check_jobs, "runTrial": trials.run_trial, "aggregateJob": jobs.aggregate_job})
-)
+HANDLERS = {
+    "checkJobs": jobs.check_jobs,
+    "runTrial": trials.run_trial,
+    "aggregateJob": jobs.aggregate_job,
+    "shellExec": provider.shell_exec,
+    "shellWrite": provider.shell_write,
+    "shellDownload": provider.shell_download,
+}
+asyncio.run(channel.serve(HANDLERS))

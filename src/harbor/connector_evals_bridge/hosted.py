@@ -1,6 +1,7 @@
 """Harbor's view of a sandbox that the CLI keeps. Every operation goes to the CLI."""
 
 from pathlib import Path
+from typing import Any
 
 from harbor.environments.base import BaseEnvironment, ExecResult
 from harbor.environments.capabilities import EnvironmentCapabilities
@@ -25,12 +26,7 @@ class HostedEnvironment(BaseEnvironment):
         """The CLI has refused the tasks that its sandboxes cannot run."""
 
     async def start(self, force_build: bool) -> None:
-        await ask(
-            "start",
-            session=self.session_id,
-            policy=self.network_policy.model_dump(mode="json"),
-            settings=self.task_env_config.model_dump(mode="json", include={"cpus", "memory_mb", "workdir"}),
-        )
+        await tell_started(self)
         workdir = [self.task_env_config.workdir] if self.task_env_config.workdir else []
         made = self._ensure_dirs_command([*self._mount_targets(writable_only=True), *workdir])
         await self.exec(made, cwd="/", user="root")
@@ -41,25 +37,8 @@ class HostedEnvironment(BaseEnvironment):
     async def _apply_network_policy(self, network_policy: NetworkPolicy) -> None:
         await ask("policy", policy=network_policy.model_dump(mode="json"))
 
-    async def exec(
-        self,
-        command: str,
-        cwd: str | None = None,
-        env: dict[str, str] | None = None,
-        timeout_sec: int | None = None,
-        user: str | int | None = None,
-    ) -> ExecResult:
-        user = self._resolve_user(user)
-        request = {
-            "command": command,
-            "cwd": cwd or self.task_env_config.workdir,
-            "env": self._merge_env(env),
-            "timeoutSec": timeout_sec,
-            "user": None if user is None else str(user),
-        }
-        given = {key: value for key, value in request.items() if value is not None}
-        result = await ask("exec", session=self.session_id, request=given)
-        return ExecResult(stdout=result["stdout"], stderr=result["stderr"], return_code=result["code"])
+    async def exec(self, *args: Any, **kwargs: Any) -> ExecResult:
+        return await exec_by_cli(self, *args, **kwargs)
 
     async def upload_file(self, source_path: Path | str, target_path: str) -> None:
         await self._transfer("uploadFile", source_path, target_path)
@@ -75,3 +54,33 @@ class HostedEnvironment(BaseEnvironment):
 
     async def _transfer(self, way: str, source: Path | str, target: Path | str) -> None:
         await ask("transfer", session=self.session_id, way=way, source=str(source), target=str(target))
+
+
+async def tell_started(environment: BaseEnvironment) -> None:
+    await ask(
+        "start",
+        session=environment.session_id,
+        policy=environment.network_policy.model_dump(mode="json"),
+        settings=environment.task_env_config.model_dump(mode="json", include={"cpus", "memory_mb", "workdir"}),
+    )
+
+
+async def exec_by_cli(
+    environment: BaseEnvironment,
+    command: str,
+    cwd: str | None = None,
+    env: dict[str, str] | None = None,
+    timeout_sec: int | None = None,
+    user: str | int | None = None,
+) -> ExecResult:
+    user = environment._resolve_user(user)
+    request = {
+        "command": command,
+        "cwd": cwd or environment.task_env_config.workdir,
+        "env": environment._merge_env(env),
+        "timeoutSec": timeout_sec,
+        "user": None if user is None else str(user),
+    }
+    given = {key: value for key, value in request.items() if value is not None}
+    result = await ask("exec", session=environment.session_id, request=given)
+    return ExecResult(stdout=result["stdout"], stderr=result["stderr"], return_code=result["code"])

@@ -13,6 +13,7 @@ from harbor.trial.hooks import TrialEvent, TrialHookEvent
 from harbor.trial.trial import Trial
 
 from .channel import ask, current_trial
+from .provider import stop_sandboxes
 
 
 async def run_trial(job: dict[str, Any], job_id: str, name: str, kept_at: str, task_dir: str) -> None:
@@ -27,8 +28,20 @@ async def run_trial(job: dict[str, Any], job_id: str, name: str, kept_at: str, t
     try:
         await trial.run()
     finally:
-        await asyncio.shield(ask("finish"))
+        finishing = asyncio.create_task(_finish(name))
+        # A paid sandbox must be stopped, and not before its scripts have run, whenever an interrupt comes.
+        while not finishing.done():
+            with contextlib.suppress(asyncio.CancelledError):
+                await asyncio.shield(finishing)
         _record_paths(trial, Path(kept_at), Path(task_dir))
+
+
+async def _finish(name: str) -> None:
+    try:
+        await ask("finish")
+    finally:
+        for text in await stop_sandboxes(name):
+            await ask("warn", text=text)
 
 
 def _add_hooks(trial: Trial) -> None:

@@ -3,6 +3,7 @@ import type { StartRequest } from "../../environment/sandboxes.ts";
 import { messageOf } from "../../errors.ts";
 import type { TrialGateway } from "../../gateway/gateway.ts";
 import { BEGIN_AGENT_PHASE, END_AGENT_PHASE, verifierFiles } from "../../generate/trial-files.ts";
+import { harborShell } from "../../harbor/provider.ts";
 import type { CallEvent } from "../../meter/evidence.ts";
 import type { TrialError } from "../../meter/record.ts";
 import { verifierVariables } from "../../plan/job-config.ts";
@@ -132,6 +133,10 @@ export class Conductor {
     this.#verifier = undefined;
   }
 
+  warn({ text }: { text: string }): void {
+    this.#shared.context.warnings.push(text);
+  }
+
   /** Resolves to whether the sandbox may go. The agent's must stay while a script has yet to run in it. */
   async stop({ session }: { session: string }): Promise<boolean> {
     const stage = await this.#stages.get(session)?.catch(() => undefined);
@@ -165,7 +170,8 @@ export class Conductor {
       ...job.links.map(({ app }) => services.appLayers.get(app)?.name),
       services.agents[agentIndex]?.layer?.name,
     ].filter((layer) => layer !== undefined);
-    const started = await services.sandboxes.start({ ...params, trial: name, task, role, layers });
+    const shell = harborShell(services.bridge, name, params.session);
+    const started = await services.sandboxes.start({ ...params, trial: name, task, role, layers, harborShell: shell });
     const stage = { ...this.#shared, started, workdir };
     try {
       const routed = started.sandbox && gateway;

@@ -1,0 +1,125 @@
+"""A sandbox that one of Harbor's own environment classes keeps, with the CLI as a guest in it."""
+
+import asyncio
+import base64
+import functools
+import io
+import math
+import tarfile
+import tempfile
+import time
+import uuid
+from pathlib import Path
+from typing import Any
+
+from harbor.constants import MAIN_SERVICE_NAME
+from harbor.environments.base import BaseEnvironment, ExecResult
+from harbor.environments.factory import _load_environment_class
+from harbor.models.environment_type import EnvironmentType
+from harbor.utils.import_path import import_class
+
+from .channel import ConductorError, ask, current_trial
+from .hosted import exec_by_cli, tell_started
+
+# By trial, then by session.
+_kept: dict[str, dict[str, "Kept"]] = {}
+
+
+class ProviderEnvironment:
+    """What a JobConfig's import_path names. Its `provider` is a name that Harbor knows, or module:Class."""
+
+    def __new__(cls, *, provider: str, **kwargs: Any) -> "Kept":
+        return provider_class(provider)(**kwargs)
+
+
+@functools.cache
+def provider_class(provider: str) -> type["Kept"]:
+    if ":" in provider:
+        base = import_class(provider, base=BaseEnvironment, label="environment")
+    else:
+        base = _load_environment_class(EnvironmentType(provider))
+    return type(base.__name__, (Kept, base), {})
+
+
+class Kept(BaseEnvironment):
+    """Goes in front of an environment class."""
+
+    _conducted = False
+    _stopping: asyncio.Task[None] | None = None
+    _delete = True
+
+    async def start(self, force_build: bool) -> None:
+        _kept.setdefault(current_trial.get(), {})[self.session_id] = self
+        await super().start(force_build)
+        await tell_started(self)
+        self._conducted = True
+
+    async def exec(self, *args: Any, **kwargs: Any) -> ExecResult:
+        """The trial's commands go by the CLI, which adds to them. The CLI's own calls belong to no trial's task."""
+        if self._conducted and current_trial.get(None) is not None:
+            return await exec_by_cli(self, *args, **kwargs)
+        return await super().exec(*args, **kwargs)
+
+    async def stop(self, delete: bool) -> None:
+        self._delete = delete
+        if await self._released():
+            await self.stop_now()
+
+    async def stop_service(self, service: str) -> None:
+        if service != MAIN_SERVICE_NAME or await self._released():
+            await super().stop_service(service)
+
+    async def stop_now(self) -> None:
+        self._conducted = False
+        self._stopping = self._stopping or asyncio.create_task(super().stop(self._delete))
+        await asyncio.shield(self._stopping)
+
+    async def _released(self) -> bool:
+        """False while a script has yet to run in the sandbox."""
+        try:
+            self._conducted = not await ask("stop", session=self.session_id)
+        except ConductorError:
+            self._conducted = False
+        return not self._conducted
+
+
+async def stop_sandboxes(trial: str) -> list[str]:
+    """Stops what the trial has left. Returns a line for each sandbox that may still be there."""
+    kept = _kept.pop(trial, {})
+    ends = await asyncio.gather(*(sandbox.stop_now() for sandbox in kept.values()), return_exceptions=True)
+    return [f"The sandbox {name} may still be running: {end}" for name, end in zip(kept, ends, strict=True) if end]
+
+
+async def shell_exec(trial: str, session: str, request: dict[str, Any], seconds: float | None = None) -> dict[str, Any]:
+    # Providers each report a timeout in their own way. Ours comes first, and theirs then kills the command.
+    try:
+        async with asyncio.timeout(seconds):
+            result = await _kept[trial][session].exec(
+                **request, timeout_sec=math.ceil(seconds) + 1 if seconds else None
+            )
+    except TimeoutError:
+        raise TimeoutError(f"Command timed out after {seconds} seconds") from None
+    return {"code": result.return_code, "stdout": result.stdout or "", "stderr": result.stderr or ""}
+
+
+async def shell_write(trial: str, session: str, files: list[dict[str, Any]]) -> None:
+    """One archive, since each call to a provider is a round trip."""
+    sandbox = _kept[trial][session]
+    target = f"/tmp/.{uuid.uuid4()}.tgz"
+    # The files may hold secrets, and the working folder is the run's private one.
+    with tempfile.NamedTemporaryFile(dir=Path.cwd(), suffix=".tgz") as packed:
+        with tarfile.open(packed.name, "w:gz", compresslevel=1) as archive:
+            for file in files:
+                content = base64.b64decode(file["content"])
+                entry = tarfile.TarInfo(file["path"].lstrip("/"))
+                entry.size, entry.mode, entry.mtime = len(content), file["mode"], int(time.time())
+                archive.addfile(entry, io.BytesIO(content))
+        await sandbox.upload_file(packed.name, target)
+    unpack = f"umask 022; tar -xzf {target} -C /; status=$?; rm -f {target}; exit $status"
+    result = await sandbox.exec(unpack, cwd="/", user="root")
+    if result.return_code != 0:
+        raise RuntimeError(f"Could not write files in the sandbox: {result.stderr or result.stdout}")
+
+
+async def shell_download(trial: str, session: str, source: str, target: str) -> None:
+    await _kept[trial][session].download_file(source, target)

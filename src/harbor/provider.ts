@@ -1,0 +1,28 @@
+import type { Shell } from "../environment/sandbox.ts";
+import type { JobConfig } from "../plan/job-config.ts";
+import type { Bridge } from "./bridge.ts";
+
+/**
+ * An environment class that Harbor keeps, by Harbor's name for it or as module:Class. Once it has started, Harbor's
+ * commands come to the CLI and run in the `Started.shell`. Harbor moves files by itself.
+ */
+export function keptByHarbor(provider: string, kwargs: Record<string, unknown> = {}): JobConfig["environment"] {
+  return { import_path: "connector_evals_bridge.provider:ProviderEnvironment", kwargs: { ...kwargs, provider } };
+}
+
+/** The class's own exec and transfers. A timeout or an abort rejects; whether it kills anything is up to the class. */
+export function harborShell(bridge: Bridge, trial: string, session: string): Shell {
+  return {
+    exec: ({ timeoutSec, signal, ...request }) =>
+      bridge.call("shellExec", { trial, session, request, seconds: timeoutSec }, signal),
+    async writeFiles(contents) {
+      const files = contents.map(({ path, content, executable }) => ({
+        path,
+        content: Buffer.from(content).toString("base64"),
+        mode: executable ? 0o755 : 0o644,
+      }));
+      if (files.length > 0) await bridge.call("shellWrite", { trial, session, files });
+    },
+    downloadFile: (source, target) => bridge.call("shellDownload", { trial, session, source, target }),
+  };
+}
