@@ -14,7 +14,17 @@ import { type TrialContext, TrialFault } from "./context.ts";
 import { collectCalls } from "./evidence.ts";
 import { probe } from "./probes.ts";
 import { cleanUp, setUp, tearDown } from "./scripts.ts";
-import { agentEnv, connectorFiles, enter, exec, libFiles, libVariables, type Stage, trialVariables } from "./stage.ts";
+import {
+  agentEnv,
+  connectorFiles,
+  enter,
+  exec,
+  libFiles,
+  libVariables,
+  removeVerifierFiles,
+  type Stage,
+  trialVariables,
+} from "./stage.ts";
 import type { Access, Vault } from "./vault.ts";
 
 type Policy = Parameters<TrialGateway["setPolicy"]>[0];
@@ -83,7 +93,8 @@ export class Conductor {
       const stage = this.#main;
       if (stage === undefined || this.fault) throw new Error(this.fault?.message ?? "The sandbox has not started");
       this.#user = user ?? undefined;
-      this.#probed ??= await this.#prepare(stage, signal);
+      if (this.#probed === undefined) this.#probed = await this.#prepare(stage, signal);
+      else if (stage.started.hasRuntime) await removeVerifierFiles(stage);
       const solves = stage.context.job.harbor.agents[stage.context.agentIndex]?.name === "oracle";
       const hide = solves ? "" : `rm -rf ${LIB_DIR}; `;
       if (stage.started.hasRuntime) await exec(stage, { command: hide + BEGIN_AGENT_PHASE, user: "root" });

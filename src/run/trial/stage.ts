@@ -3,7 +3,7 @@ import type { ExecRequest, ExecResult } from "../../environment/sandbox.ts";
 import type { Started } from "../../environment/sandboxes.ts";
 import type { FileContent } from "../../files.ts";
 import type { TrialGateway } from "../../gateway/gateway.ts";
-import { trialFiles } from "../../generate/trial-files.ts";
+import { trialFiles, verifierFiles } from "../../generate/trial-files.ts";
 import type { Phase } from "../../meter/evidence.ts";
 import { agentVariables, armVariables } from "../../plan/job-config.ts";
 import { handWrittenCommands } from "../../project/base-image.ts";
@@ -86,6 +86,13 @@ export function connectorFiles(stage: Stage): FileContent[] {
     secretValues: vault.exposedValues,
     allowEscapes: config.allow_escapes,
   });
+}
+
+/** Between two steps. A verifier's shim may have replaced that of a cell's command. */
+export async function removeVerifierFiles(stage: Stage): Promise<void> {
+  const paths = verifierFiles().map(({ path }) => path);
+  await exec(stage, { command: `rm -f ${paths.join(" ")}`, user: "root" });
+  await stage.started.shell.writeFiles(connectorFiles(stage).filter(({ path }) => paths.includes(path)));
 }
 
 function mentionedBy({ url, command, args, headers }: McpServer): Variables {
