@@ -29,7 +29,8 @@ export function judge(situation: Situation, target: Target, via: string[] | null
   if (covers(openHosts(spec), target)) return open;
   const app = spec.apps.find(({ hosts }) => covers(hosts, target));
   if (app === undefined) return { ...open, refusal: policyRefusal(situation, target, route === undefined) };
-  if (phase !== "agent") return { ...open, intercepted: true, app: app.name };
+  // A probe gets no further than the agent will, or it would pass a cell whose hosts are wrong.
+  if (phase !== "agent" && phase !== "probe") return { ...open, intercepted: true, app: app.name };
   const refusal = spec.allowEscapes ? null : closedHost(app, target);
   return { refusal, app: app.name, escape: "closed-host", intercepted: true, route };
 }

@@ -93,6 +93,7 @@ test("with no network, the cell's hosts and the model's are still open, and the 
   const hosts = ["mcp.acme.test", "model.test", "api.acme.test", "named.test"];
   const under = (phase) => Promise.all(hosts.map((host) => outcome(situation("no-network", [], changes, phase), host)));
   expect(await under("agent")).toEqual([[PUBLIC], [PUBLIC], "blocked", "blocked"]);
+  expect(await under("probe")).toEqual(await under("agent"));
   expect(await under("verifier")).toEqual([[PUBLIC], [PUBLIC], [PUBLIC], "blocked"]);
   expect(await outcome(situation("no-network", [], changes), "model.test", [PUBLIC], 22)).toBe("blocked");
 });

@@ -1,4 +1,3 @@
 servers_from: mcp
-hosts: [mcp.apify.com]
 # mcpc exits with 0 when it could not connect, so the probe looks for tools in the answer.
 probe: mcpc --json @apify tools-list | jq -en 'input | arrays | length > 0'

@@ -1,4 +1,3 @@
 servers_from: mcp
-hosts: [api.githubcopilot.com]
 # mcpc exits with 0 when it could not connect, so the probe looks for tools in the answer.
 probe: mcpc --json @github tools-list | jq -en 'input | arrays | length > 0'

@@ -1,4 +1,3 @@
 servers_from: mcp
-hosts: [mcp.linear.app]
 # mcpc exits with 0 when it could not connect, so the probe looks for tools in the answer.
 probe: mcpc --json @linear tools-list | jq -en 'input | arrays | length > 0'

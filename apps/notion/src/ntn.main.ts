@@ -1,3 +1,4 @@
+#!/usr/bin/env node
 // ntn trusts only the certificate authorities that are compiled into it, so it refuses the gateway's certificate.
 // This starts it with a relay on loopback as its API, and the relay makes the HTTPS requests.
 import { spawn } from "node:child_process";
