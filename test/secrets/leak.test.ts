@@ -1,0 +1,3 @@
+import { testLeaks } from "../support/leak.ts";
+
+testLeaks("local");
