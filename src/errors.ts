@@ -8,6 +8,8 @@ export interface Place {
 /** One mistake in the input. The message gives the value and the fix. */
 export interface Problem extends Place {
   message: string;
+  /** Set where all that is wrong is that a study has no task, as in a project that is still being written. */
+  noTasks?: true;
 }
 
 /** A mistake in the input or the set-up. The CLI prints it without a stack and exits 2. */

@@ -2,6 +2,10 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { EXIT, FatalError, InputError } from "../errors.ts";
+import { addAddCommand } from "./add.ts";
+import { addCheckCommand } from "./check.ts";
+import { addInitCommand } from "./init.ts";
+import { addListCommand } from "./list.ts";
 import { addMaterializeCommand } from "./materialize.ts";
 import { addReportCommand } from "./report.ts";
 import { addRunCommand } from "./run.ts";
@@ -13,6 +17,10 @@ const program = new Command("connector-evals")
   .showSuggestionAfterError()
   .exitOverride();
 
+addInitCommand(program);
+addAddCommand(program);
+addListCommand(program);
+addCheckCommand(program);
 addRunCommand(program);
 addReportCommand(program);
 addViewCommand(program);

@@ -1,15 +1,15 @@
 import { join } from "node:path";
-import { InputError, throwIfAny } from "../errors.ts";
+import { throwIfAny } from "../errors.ts";
 import { materialize } from "../generate/materialize.ts";
 import { counted } from "../plan/describe.ts";
 import { pastedTokens } from "../plan/secrets.ts";
-import { findRoot } from "../project/root.ts";
+import { requireRoot } from "../project/root.ts";
 import { readStudy } from "../project/study.ts";
 import { shown } from "../project/text.ts";
 
 export function materializeAction(paths: string[], flags: { appsDir?: string }): void {
   const isConfig = (path: string): boolean => /\.ya?ml$/i.test(path);
-  const tasks = paths.length > 0 ? paths.filter((path) => !isConfig(path)) : [allTasks()];
+  const tasks = paths.length > 0 ? paths.filter((path) => !isConfig(path)) : [join(requireRoot(), "tasks")];
   const studies = [
     ...paths.filter(isConfig).map((config) => readStudy(config, flags)),
     ...(tasks.length > 0 ? [readStudy(undefined, { ...flags, task: tasks })] : []),
@@ -25,13 +25,4 @@ export function materializeAction(paths: string[], flags: { appsDir?: string }):
         : `wrote ${counted(written.length, "file")}, removed ${removed.length}`;
     console.log(`${counted(study.tasks.length, "task")}: ${changes}.`);
   }
-}
-
-function allTasks(): string {
-  const root = findRoot(process.cwd());
-  if (root === undefined)
-    throw new InputError(
-      "This is no project: no folder from here upwards has apps/. Make one with `connector-evals init`.",
-    );
-  return join(root, "tasks");
 }

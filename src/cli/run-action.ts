@@ -18,6 +18,7 @@ import type { RunEvent } from "../run/events.ts";
 import { type Prepared, prepareRun } from "../run/prepare.ts";
 import { executeRun, type RunResult } from "../run/run.ts";
 import { watchInterrupts } from "./interrupt.ts";
+import { ownCommand } from "./next.ts";
 import { hasColor, type Output, openOutput } from "./output.ts";
 import type { RunFlags } from "./run.ts";
 
@@ -116,11 +117,6 @@ async function conclude(
     );
   }
   for (const note of notes) output.note(note);
-}
-
-// In a clone the command is not on PATH.
-function ownCommand(): string {
-  return process.argv[1]?.endsWith("cli.js") ? `node ${shown(process.argv[1])}` : "connector-evals";
 }
 
 async function confirm(): Promise<boolean> {

@@ -49,10 +49,10 @@ export function whole(least: number): (text: string) => number {
   };
 }
 
-function repeated(value: string, earlier: string[] = []): string[] {
+export function repeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
-function list(value: string, earlier: string[] = []): string[] {
+export function list(value: string, earlier: string[] = []): string[] {
   return [...earlier, ...value.split(",").map((item) => item.trim())];
 }

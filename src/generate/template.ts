@@ -10,6 +10,6 @@ export function scriptTemplate<Values extends object>(name: string): (values: Va
   return (values) => render({ ...values, runtime: RUNTIME_DIR }, { helpers: { quote } });
 }
 
-function quote(text: string): string {
+export function quote(text: string): string {
   return `'${text.replaceAll("'", "'\\''")}'`;
 }

@@ -27,6 +27,7 @@ export interface JobConfig {
   tasks: { path: string }[];
   extra_instruction_paths: string[];
   verifier: { env: Variables };
+  artifacts?: { source: string; destination: string }[];
 }
 
 /** Harbor's environment class for the sandboxes that the CLI itself keeps. */

@@ -14,7 +14,7 @@ export interface Secret {
 export interface VariablePlan {
   secrets: Map<string, Secret>;
   /** Variables that are not set. They stop a run, but not its preview. */
-  missing: Problem[];
+  missing: (Problem & { name: string })[];
   /** Gives ordinary values, and leaves secrets as references. */
   lookUp(reference: Reference): string | undefined;
 }
@@ -26,7 +26,7 @@ const MODEL_KEY =
 /** Decides which of the variables that a run mentions are secrets, and whose. */
 export function planVariables(uses: Use[], apps: App[], env: Record<string, string>): VariablePlan {
   const secrets = new Map<string, Secret>();
-  const missing = new Map<string, Problem>();
+  const missing = new Map<string, Problem & { name: string }>();
   const generated = new Set(apps.flatMap((app) => Object.keys(app.settings.server?.tokens ?? {})));
   // Cells come first, so that a task's script borrows a secret that an app already owns.
   const ordered = [
@@ -37,7 +37,11 @@ export function planVariables(uses: Use[], apps: App[], env: Record<string, stri
     for (const { name, fallback } of referencesIn(use.text)) {
       const given = env[name] ?? fallback;
       if (given === undefined && !generated.has(name) && !missing.has(name)) {
-        missing.set(name, { ...use.place(), message: `${name} is not set. Add ${name}=... to .env, or export it.` });
+        missing.set(name, {
+          ...use.place(),
+          name,
+          message: `${name} is not set. Add ${name}=... to .env, or export it.`,
+        });
       }
       const value = given && cleanToken(given);
       const claimants = apps.filter((app) => claims(app, name, value)).map((app) => app.name);

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { host, name, section, variableName, variables } from "./fields.ts";
+import { host, name, orJust, section, variableName, variables } from "./fields.ts";
 
 const pinned = (pattern: RegExp, example: string): z.ZodDefault<z.ZodArray<z.ZodString>> =>
   z.array(z.string().regex(pattern, `pin one version, as in "${example}"`)).default([]);
@@ -37,8 +37,7 @@ export const appSchema = section({
     .optional()
     .describe("An authenticated command that proves, before the agent starts, that the CLI works."),
   verifier_env: variables.default({}).describe("Variables for the verifier in every arm, `none` included."),
-  server: z
-    .preprocess((value) => (typeof value === "string" ? { command: value } : value), serverSchema)
+  server: orJust("command", serverSchema)
     .optional()
     .describe(
       "A server that each trial starts afresh on this machine, outside the sandbox, and reaches under `hosts`.",

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { host, name, scalarText, section, variableName, variables } from "./fields.ts";
+import { host, name, orJust, scalarText, section, variableName, variables } from "./fields.ts";
 
 const texts = z.array(z.string());
 const seconds = z.number().positive();
@@ -59,11 +59,9 @@ export const configSchema = section({
     .describe("Arms by name, each with a connector, app_connectors or both."),
   baseline: z.string().optional().describe("The arm that the others are compared with. Default: the first."),
   apps: z.array(name).optional().describe("The apps of every task, in place of its own."),
-  tasks: z
-    .array(z.preprocess((value) => (typeof value === "string" ? { path: value } : value), taskEntry))
-    .default([])
-    .describe("Tasks, by path."),
+  tasks: z.array(orJust("path", taskEntry)).default([]).describe("Tasks, by path."),
   datasets: z.array(datasetSchema).default([]).describe("Sets of tasks: folders, git sources or Harbor's registry."),
+  task_apps: z.array(name).min(1).optional().describe("Take only the tasks that need these apps and no other."),
   agents: z
     .array(agentSchema)
     .min(1)

@@ -7,6 +7,16 @@ export function section<Shape extends z.ZodRawShape>(
   return z.preprocess(withoutEmptyKeys, z.strictObject(shape));
 }
 
+/** The schemas made by `orJust`, which a JSON Schema cannot tell from their plain form. */
+export const shorthands = new WeakSet<object>();
+
+/** A section that may also be written as just the text of this key. */
+export function orJust<Schema extends z.ZodType>(key: string, schema: Schema): z.ZodPreprocess<Schema> {
+  const either = z.preprocess((value) => (typeof value === "string" ? { [key]: value } : value), schema);
+  shorthands.add(either);
+  return either;
+}
+
 /** Names become folders, files and commands, so none may hold a separator or start with a dot or a dash. */
 export const NAME_PATTERN = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.+@ -]{0,99}$/u;
 

@@ -48,6 +48,7 @@ export function overridesFrom(flags: StudyFlags, config: Config): Partial<Config
     ...Object.fromEntries(Object.entries(set).filter(([, value]) => value !== undefined)),
     ...(flags.connector && { connector: undefined, arms: undefined, connectors: flags.connector, baseline }),
     ...((flags.task || flags.dataset) && {
+      task_apps: undefined,
       tasks: (flags.task ?? []).map((path) => ({ path: resolve(path) })),
       datasets: (flags.dataset ?? []).map((text) => datasetFrom(text, flags.registryPath)),
     }),

@@ -16,6 +16,8 @@ export interface Source {
   originOf?(path: KeyPath): Source | undefined;
 }
 
+export const COMMAND_LINE: Source = { file: "command line", lineOf: () => undefined };
+
 export interface App {
   name: string;
   dir: string;

@@ -9,6 +9,15 @@ export function findRoot(from: string): string | undefined {
   return dirname(from) === from ? undefined : findRoot(dirname(from));
 }
 
+/** The project around the working folder. */
+export function requireRoot(): string {
+  const root = findRoot(process.cwd());
+  if (root !== undefined) return root;
+  throw new InputError(
+    "This is no project: no folder from here upwards has apps/. Make one with `connector-evals init`.",
+  );
+}
+
 /** `<stem>.yaml` or `<stem>.yml`, whichever the folder has. */
 export function findYaml(dir: string, stem: string): string | undefined {
   const [long, short] = ["yaml", "yml"].map((ending) => existing(join(dir, `${stem}.${ending}`)));

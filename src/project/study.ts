@@ -3,12 +3,12 @@ import { InputError, type Place, type Problem } from "../errors.ts";
 import { type Config, configSchema } from "./config-schema.ts";
 import { type ParsedFile, readYaml } from "./document.ts";
 import { overridesFrom, type StudyFlags } from "./flags.ts";
-import type { KeyPath, Project, Task } from "./model.ts";
+import { COMMAND_LINE, type KeyPath, type Project, type Task } from "./model.ts";
 import { readProject } from "./project.ts";
 import { downloadedTasks, type RemoteSource } from "./remote.ts";
 import { findRoot } from "./root.ts";
 import { readTask } from "./task.ts";
-import { filterTasks, taskFolders } from "./tasks.ts";
+import { filterTasks, isOfApps, taskFolders } from "./tasks.ts";
 import { shown } from "./text.ts";
 import { attempt, placeIn, validate } from "./validate.ts";
 
@@ -29,9 +29,8 @@ export interface Study {
   problems: Problem[];
 }
 
-const COMMAND_LINE = { file: "command line", lineOf: (): undefined => undefined };
-
-export function readStudy(configPath: string | undefined, flags: StudyFlags): Study {
+/** For a command that reads many configs, `known` saves reading its project and its tasks again. */
+export function readStudy(configPath: string | undefined, flags: StudyFlags, known?: Study): Study {
   const problems: Problem[] = [];
   const configFile = configPath === undefined ? undefined : resolve(configPath);
   const parsed = attempt(
@@ -44,13 +43,15 @@ export function readStudy(configPath: string | undefined, flags: StudyFlags): St
     validate(configSchema, { data: { ...written, ...overrides }, source: COMMAND_LINE }, problems),
   );
   const root = rootOf(configFile, flags);
-  const project = readProject(root, problems, { appsDir: config?.apps_dir, envFile: flags.envFile });
+  const appsDir = resolve(root, config?.apps_dir ?? "apps");
+  const shared = known?.project.root === root && known.project.appsDir === appsDir ? known : undefined;
+  const project = shared?.project ?? readProject(root, problems, { appsDir, envFile: flags.envFile });
   if (!parsed || !written || !config) throw new InputError(problems);
 
   const placeOf = (path: KeyPath): Place => placeIn(String(path[0]) in overrides ? COMMAND_LINE : parsed.source, path);
   const name = config.job_name ?? (configFile ? basename(configFile, extname(configFile)).replace(/^\.+/, "") : "run");
   const study = { name, configFile, flags, config, placeOf, project, problems };
-  return { ...study, ...selectTasks(study) };
+  return { ...study, ...selectTasks(study, shared?.tasks ?? []) };
 }
 
 function rootOf(configFile: string | undefined, flags: StudyFlags): string {
@@ -62,7 +63,8 @@ function rootOf(configFile: string | undefined, flags: StudyFlags): string {
 
 type Selection = Pick<Study, "tasks" | "remotes" | "unresolved">;
 
-function selectTasks({ config, flags, placeOf, project, problems }: Omit<Study, keyof Selection>): Selection {
+function selectTasks(study: Omit<Study, keyof Selection>, known: Task[]): Selection {
+  const { config, flags, placeOf, project, problems } = study;
   const remotes: RemoteSource[] = [];
   const unresolved: RemoteSource[] = [];
   const downloaded = new Set<string>();
@@ -101,15 +103,22 @@ function selectTasks({ config, flags, placeOf, project, problems }: Omit<Study, 
   };
   const dirs = attempt(problems, () => filterTasks(all, filter, { file: COMMAND_LINE.file })) ?? [];
   problems.push(...sameNames(dirs, placeOf(["tasks"])));
-  if (dirs.length + unresolved.length + problems.length === 0) {
-    problems.push({
-      ...placeOf(["tasks"]),
-      message: "no task is chosen. Name some with `tasks`, `datasets` or --task.",
-    });
+  const tasks = dirs.flatMap((dir) => {
+    const own: Problem[] = [];
+    const task =
+      known.find((read) => read.dir === dir) ??
+      attempt(own, () => readTask(dir, project.base, own, downloaded.has(dir)));
+    if (task !== undefined && !isOfApps(task, config.task_apps)) return [];
+    problems.push(...own);
+    return task ?? [];
+  });
+  if (tasks.length + unresolved.length + problems.length === 0) {
+    const message =
+      config.task_apps && dirs.length > 0
+        ? `no task is for ${config.task_apps.join(" and ")} alone. Write one with \`connector-evals add task\`.`
+        : "no task is chosen. Name some with `tasks`, `datasets` or --task.";
+    problems.push({ ...placeOf([config.task_apps ? "task_apps" : "tasks"]), message, noTasks: true });
   }
-  const tasks = dirs.flatMap(
-    (dir) => attempt(problems, () => readTask(dir, project.base, problems, downloaded.has(dir))) ?? [],
-  );
   return { tasks, remotes, unresolved };
 }
 

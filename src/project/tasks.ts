@@ -3,6 +3,7 @@ import picomatch from "picomatch";
 import { InputError, type Place } from "../errors.ts";
 import type { DatasetSettings } from "./config-schema.ts";
 import { existing, isFolder, subfolders } from "./folder.ts";
+import type { Task } from "./model.ts";
 import { suggest } from "./suggest.ts";
 import { shown } from "./text.ts";
 
@@ -18,6 +19,10 @@ export function taskFolders(path: string, place: Place): string[] {
     ? `${shown(dir)} has no task.toml, and neither has any folder in it. Name a task's folder, or a folder of tasks.`
     : `there is no task at ${shown(dir)}. ${suggest(basename(dir), subfolders(dirname(dir)))}`;
   throw new InputError([{ ...place, message }]);
+}
+
+export function hasTasks(dir: string): boolean {
+  return subfolders(dir).some((name) => looksLikeTask(join(dir, name)));
 }
 
 /** Every glob in `task_names` must match, since a typo would otherwise shrink a study in silence. */
@@ -36,6 +41,11 @@ export function filterTasks(
   const wanted = filter.task_names?.length ? matcher(filter.task_names) : () => true;
   const unwanted = matcher(filter.exclude_task_names ?? []);
   return dirs.filter((dir) => wanted(basename(dir)) && !unwanted(basename(dir))).slice(0, filter.n_tasks);
+}
+
+/** Whether a task needs some of these apps and no other. Without a list, every task is. */
+export function isOfApps({ apps = [] }: Task, names: string[] | undefined): boolean {
+  return names === undefined || (apps.length > 0 && apps.every((app) => names.includes(app)));
 }
 
 function matcher(globs: string[]): (name: string) => boolean {

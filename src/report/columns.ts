@@ -1,3 +1,4 @@
+import picocolors from "picocolors";
 import stringWidth from "string-width";
 import wrapAnsi from "wrap-ansi";
 import { plainLine } from "./plain.ts";
@@ -35,6 +36,12 @@ export function renderColumns({ head, rows }: Section, width: number, paint: Pai
     block.push({ ...column, width: Math.min(column.width, width - widthOf(block) - GAP.length) });
   }
   return [...blocks, block].flatMap((sized, index) => [...(index > 0 ? [""] : []), ...renderBlock(sized, paint)]);
+}
+
+export function painter(color: boolean): Paint {
+  const colors = picocolors.createColors(color);
+  const tones = { good: colors.green, bad: colors.red, warning: colors.yellow, quiet: colors.dim };
+  return (text, tone) => (tone ? tones[tone](text) : text);
 }
 
 export function wrap(text: string, width: number): string[] {

@@ -1,5 +1,5 @@
 import picocolors from "picocolors";
-import { type Paint, renderColumns, wrap } from "./columns.ts";
+import { painter, renderColumns, wrap } from "./columns.ts";
 import { subjectName } from "./groups.ts";
 import type { Note, Summary } from "./model.ts";
 import { NO_TRIALS, outline } from "./sections/outline.ts";
@@ -14,8 +14,7 @@ export interface Terminal {
 export function renderTable(summary: Summary, options: Terminal): string {
   const width = Math.max(40, options.width);
   const colors = picocolors.createColors(options.color);
-  const tones = { good: colors.green, bad: colors.red, warning: colors.yellow, quiet: colors.dim };
-  const paint: Paint = (text, tone) => (tone ? tones[tone](text) : text);
+  const paint = painter(options.color);
   const prose = (text: string, style: (line: string) => string = String): string[] =>
     wrap(text, Math.min(width, 100)).map((line) => style(line));
   const notes = (level: Note["level"]): string[] =>

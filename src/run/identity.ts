@@ -28,6 +28,7 @@ const configAffectsResult = {
   apps: false,
   tasks: false,
   datasets: false,
+  task_apps: false,
   agents: false,
   n_attempts: false,
   n_concurrent_trials: false,

@@ -1,0 +1,69 @@
+import { withServices } from "../run/services.ts";
+import { openStaging } from "../run/staging.ts";
+import { HARBOR_VERSION } from "../toolbox/harbor.ts";
+import { judgeConnector } from "./connectors.ts";
+import type { ConnectorResult, Findings } from "./model.ts";
+import { getReady } from "./ready.ts";
+import { judgeTask } from "./soundness.ts";
+import { chooseSubjects, type Scope, type Subject } from "./subjects.ts";
+import { problemsOf, type Survey } from "./survey.ts";
+import { attemptAll, type Tried } from "./tried.ts";
+
+export interface CheckOptions {
+  interrupt: AbortSignal;
+  say(line: string): void;
+  /** Called before the first trial. */
+  begin(): void;
+}
+
+/** Tries each connector, and then each task whose connectors work. Its trials are gone when it ends. */
+export async function check(survey: Survey, scope: Scope, options: CheckOptions): Promise<Findings> {
+  const scratch = openStaging();
+  try {
+    const subjects = chooseSubjects(survey, scope, scratch.dir);
+    const [connectors = [], tasks = []] = [subjects.connectors, subjects.tasks].map((list) =>
+      list.map((subject): Tried => ({ subject })),
+    );
+    const problems = [...survey.problems];
+    let machine: Findings["machine"] = null;
+    const live = async (): Promise<void> => {
+      const prepared = await getReady(subjects, [...connectors, ...tasks], problems);
+      if (prepared === undefined) return;
+      const layers = [...new Map([...prepared.layers, ...survey.layers].map((layer) => [layer.name, layer])).values()];
+      await withServices({ ...prepared, layers }, options, async (services) => {
+        machine = { sandbox: prepared.sandboxType, harbor: HARBOR_VERSION, toolbox: layers.map(({ name }) => name) };
+        options.begin();
+        const bench = { services, trials: prepared.trials, dir: scratch.dir, say: options.say };
+        await attemptAll(bench, connectors, ["oracle"]);
+        const broken = connectors.filter(({ oracle }) => oracle?.trial.error).map(judgeConnector);
+        for (const tried of tasks) tried.obstacle ??= heldUpBy(broken, tried.subject);
+        await attemptAll(bench, tasks, ["oracle", "nop"]);
+      });
+    };
+    problems.push(...(await problemsOf(live)));
+    const results = connectors.map(judgeConnector);
+    const toolsOf = ({ job }: Subject): string[] =>
+      results.flatMap(({ app, tools }) => (app in job.connectors ? (tools ?? []) : []));
+    const apps = [...survey.study.project.apps.values()];
+    return {
+      machine,
+      read: {
+        apps: apps.length,
+        cells: apps.flatMap((app) => [...app.cells]).length,
+        tasks: survey.study.tasks.length,
+        configs: survey.configs,
+      },
+      problems: [...new Map(problems.map((problem) => [JSON.stringify(problem), problem])).values()],
+      notes: survey.notes,
+      connectors: results,
+      tasks: tasks.map((tried) => judgeTask(tried, toolsOf(tried.subject))),
+    };
+  } finally {
+    scratch.remove();
+  }
+}
+
+function heldUpBy(broken: ConnectorResult[], { job }: Subject): string | undefined {
+  const cell = broken.find(({ app, connector }) => job.connectors[app] === connector);
+  return cell && `${cell.app}/${cell.connector} does not answer.`;
+}

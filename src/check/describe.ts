@@ -1,0 +1,99 @@
+import { EXIT, InputError } from "../errors.ts";
+import { counted } from "../plan/describe.ts";
+import { bytes, list, seconds } from "../report/format.ts";
+import { type Section, section, type Tone } from "../report/sections/section.ts";
+import type { ConnectorResult, Findings, TaskResult } from "./model.ts";
+
+type Status = ConnectorResult["status"] | TaskResult["status"];
+
+const TONES: Record<Status, Tone> = {
+  ok: "good",
+  sound: "good",
+  failed: "bad",
+  unsound: "bad",
+  error: "bad",
+  unproven: "warning",
+  "not checked": "quiet",
+};
+
+export function exitCodeOf({ problems, connectors, tasks }: Findings): number {
+  if (problems.length > 0 || connectors.some(({ status }) => status === "failed")) return EXIT.badInput;
+  if (tasks.some(({ status }) => status === "unsound")) return EXIT.gateFailed;
+  return tasks.some(({ status }) => status === "error") ? EXIT.incomplete : EXIT.done;
+}
+
+/** Blocks of lines, and tables. */
+export function describeFindings(findings: Findings): (string[] | Section)[] {
+  const { machine, read, problems, notes, connectors, tasks } = findings;
+  const files = Object.entries(read).map(([noun, count]) => counted(count, noun.slice(0, -1)));
+  const offered = connectors.flatMap(({ app, connector, tools, schema_bytes }): [string, string][] =>
+    tools?.length && schema_bytes !== null ? [[`${app}/${connector}`, `tools ${list(tools, 40)}`]] : [],
+  );
+  return [
+    [
+      `Read ${list(files)}.`,
+      ...(machine
+        ? [`Sandbox: ${machine.sandbox}. Harbor ${machine.harbor}. Toolbox: ${machine.toolbox.join(", ")}.`]
+        : []),
+    ],
+    ...connectorTable(connectors),
+    grouped(offered),
+    ...taskTable(tasks),
+    [
+      ...grouped(connectors.flatMap(({ app, connector, reason }) => (reason ? [[`${app}/${connector}`, reason]] : []))),
+      ...[...new Set(tasks.map(({ task }) => task))].flatMap((name) =>
+        grouped(
+          tasks.flatMap(({ task, arm, faults }) => (task === name ? faults.map((fault) => [arm, fault] as const) : [])),
+        ).map((line) => `${name} in ${line}`),
+      ),
+      ...notes,
+      ...(problems.length > 0 ? new InputError(problems).message.split("\n") : []),
+    ],
+    [verdictOf(findings)],
+  ];
+}
+
+function connectorTable(connectors: ConnectorResult[]): Section[] {
+  return section("Connectors", connectors, [
+    { head: "Cell", align: "left", entry: ({ app, connector }) => `${app}/${connector}` },
+    { head: "Status", align: "left", entry: ({ status }) => ({ text: status, tone: TONES[status] }) },
+    { head: "Tools", entry: ({ tools }) => tools?.length.toString() },
+    { head: "Schema size", entry: ({ schema_bytes: size }) => (size === null ? undefined : bytes(size)) },
+    { head: "Latency", entry: ({ latency_ms: ms }) => (ms === null ? undefined : seconds(ms / 1000)) },
+  ]);
+}
+
+function taskTable(tasks: TaskResult[]): Section[] {
+  const arms = [...new Set(tasks.map(({ arm }) => arm))].map((arm) => ({
+    head: arm,
+    align: "left" as const,
+    entry(name: string): { text: string; tone: Tone } | undefined {
+      const status = tasks.find((result) => result.task === name && result.arm === arm)?.status;
+      return status && { text: status, tone: TONES[status] };
+    },
+  }));
+  const names = [...new Set(tasks.map(({ task }) => task))].sort();
+  return section("Tasks", names, [{ head: "Task", align: "left", entry: (name) => name }, ...arms]);
+}
+
+/** One line for each thing that is said, with all that it is said of. */
+function grouped(pairs: (readonly [name: string, text: string])[]): string[] {
+  const names = (text: string): string[] => pairs.filter((pair) => pair[1] === text).map(([name]) => name);
+  return [...new Set(pairs.map(([, text]) => text))].map((text) => `${names(text).join(", ")}: ${text}`);
+}
+
+function verdictOf({ problems, connectors, tasks }: Findings): string {
+  const cells = (status: Status): number => connectors.filter((result) => result.status === status).length;
+  const named = (status: Status): number => new Set(tasks.filter((t) => t.status === status).map((t) => t.task)).size;
+  const parts = (counts: Record<string, number>): string[] =>
+    Object.entries(counts).flatMap(([noun, count]) => (count > 0 ? [counted(count, noun)] : []));
+  const wrong = parts({
+    problem: problems.length,
+    "failed connector": cells("failed"),
+    "unsound task": named("unsound"),
+    "task error": named("error"),
+  });
+  const left = parts({ connector: cells("not checked") + cells("unproven"), task: named("not checked") });
+  const rest = left.length > 0 ? ` Not proven: ${list(left)}.` : "";
+  return `${wrong.length > 0 ? `Found ${list(wrong)}.` : "Found nothing wrong."}${rest}`;
+}

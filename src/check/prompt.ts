@@ -1,0 +1,53 @@
+import { basename, join } from "node:path";
+import { readFolder } from "../project/folder.ts";
+import type { Task } from "../project/model.ts";
+import { readText } from "../project/text.ts";
+import { TODO } from "../scaffold/task.ts";
+import type { Subject } from "./subjects.ts";
+
+/** What is wrong with a task's instruction in any arm. `tools` are those of its apps' servers. */
+export function faultsOfInstruction({ job, task }: Subject, tools: string[]): string[] {
+  const text = instructionOf(task);
+  const apps = job.links.map(({ app }) => app);
+  const skills = apps
+    .flatMap((app) => [...app.cells.values()])
+    .flatMap((cell) => cell.skills.map((dir) => basename(dir)));
+  // A command's or a tool's name can be an ordinary word, so it counts only where it is plainly code.
+  const named = [
+    ...["MCP", "mcp server", "mcp tool", "mcpc", "CLI", "command line", "command-line"],
+    ...skills.flatMap((skill) => [`${skill} skill`, `\`${skill}\` skill`]),
+    ...apps.flatMap((app) => app.settings.commands).flatMap((name) => [`\`${name}`, `${name} command`]),
+    ...tools.map((tool) => (/[_-]|[a-z][A-Z]/.test(tool) ? tool : `\`${tool}\``)),
+  ].find((phrase) => mentions(text, phrase, "\\w/-"));
+  return [
+    ...(text.startsWith(`${TODO}:`) ? [`Its instruction still says ${TODO}. Write it.`] : []),
+    ...(named !== undefined && task.connectors === undefined
+      ? [`Its instruction names a connector ("${named.replaceAll("`", "")}"). Leave that to the cells' instructions.`]
+      : []),
+  ];
+}
+
+/** Whether an agent that reads its prompt, with its skills, has been told all of these. */
+export function promptHolds({ job, task }: Subject, values: string[]): boolean {
+  const cells = job.links.flatMap(({ cell }) => cell ?? []);
+  const prompt = [
+    instructionOf(task),
+    ...cells.map((cell) => readText(cell.instruction)),
+    ...cells.flatMap((cell) => cell.skills.map((dir) => readText(join(dir, "SKILL.md")))),
+  ].join("\n");
+  return values.length > 0 && values.every((value) => mentions(prompt, value, "\\p{L}\\p{N}"));
+}
+
+function instructionOf(task: Task): string {
+  const skip = (path: string): boolean => !/^(instruction\.md|steps(\/[^/]+(\/instruction\.md)?)?)$/.test(path);
+  return readFolder(task.dir, { skip })
+    .map(({ content }) => String(content))
+    .join("\n");
+}
+
+/** As a whole: with none of the `joining` characters on either side. */
+function mentions(text: string, phrase: string, joining: string): boolean {
+  if (!text.includes(phrase)) return false;
+  const literal = phrase.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  return new RegExp(`(?<![${joining}])${literal}(?![${joining}])`, "u").test(text);
+}

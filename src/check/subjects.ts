@@ -1,0 +1,68 @@
+import type { Link } from "../plan/assign.ts";
+import { findClashes } from "../plan/clashes.ts";
+import { linksOf } from "../plan/missing.ts";
+import { type Job, type Plan, planRun } from "../plan/plan.ts";
+import type { Task } from "../project/model.ts";
+import type { Study } from "../project/study.ts";
+import { probeTask } from "./connectors.ts";
+import type { Survey } from "./survey.ts";
+
+export interface Scope {
+  apps?: string[];
+  connectors?: string[];
+  tasks: boolean;
+}
+
+/** One thing to try: a task in a job. For a connector, the task is a made-up one that only lists its tools. */
+export interface Subject {
+  job: Job;
+  task: Task;
+}
+
+export interface Subjects {
+  study: Study;
+  plan: Plan;
+  connectors: Subject[];
+  tasks: Subject[];
+}
+
+/** Plans a study of its own: the config's arms, or else an arm for every connector, with the made-up tasks added. */
+export function chooseSubjects({ study: given, plan: planned }: Survey, scope: Scope, scratch: string): Subjects {
+  const { config, project } = given;
+  const inScope = ({ app, cell }: Link): boolean =>
+    (scope.apps?.includes(app.name) ?? true) && (scope.connectors?.includes(cell?.connector ?? "") ?? true);
+  const apps = [...project.apps.values()].filter(({ name }) => !planned || config.task_apps?.includes(name));
+  const used = planned?.jobs.length ? planned.jobs.flatMap((job) => job.links) : apps.flatMap(linksOf);
+  const cells = new Set(used.filter(inScope).flatMap(({ cell }) => cell ?? []));
+  const probes = [...new Set(used.map(({ app }) => app))].map((app) => probeTask(app, project, scratch));
+  const tasks = scope.tasks ? given.tasks.map((task) => ({ ...task, apps: config.apps ?? task.apps })) : [];
+  const study: Study = {
+    ...given,
+    problems: [],
+    unresolved: [],
+    tasks: [...probes, ...tasks],
+    config: {
+      ...config,
+      ...(!planned && { connectors: [...new Set([...cells].map((cell) => cell.connector))] }),
+      apps: undefined,
+      agents: [{ name: "oracle" }, { name: "nop" }],
+      n_attempts: 1,
+    },
+  };
+  // An arm may lack a cell for some app. The planner leaves those tasks out, and the survey has said what matters.
+  const plan = planRun(study);
+  const all = plan.jobs.flatMap((job) => job.tasks.map((task) => ({ job, task })));
+  const fitsTask = ({ job, task }: Subject): boolean =>
+    !probes.includes(task) &&
+    job.links.every(({ cell }) => cell !== undefined) &&
+    (job.links.length === 0 ? !scope.apps && !scope.connectors : job.links.some(inScope)) &&
+    findClashes(job.links).length === 0;
+  return {
+    study,
+    plan,
+    connectors: [...cells].flatMap(
+      (cell) => all.find(({ job, task }) => probes.includes(task) && job.links[0]?.cell === cell) ?? [],
+    ),
+    tasks: all.filter(fitsTask),
+  };
+}

@@ -1,0 +1,78 @@
+import { join } from "node:path";
+import { InputError, type Problem } from "../errors.ts";
+import { appsOf } from "../plan/assign.ts";
+import { type Plan, planRun } from "../plan/plan.ts";
+import { pastedTokens } from "../plan/secrets.ts";
+import { configFiles } from "../project/configs.ts";
+import type { StudyFlags } from "../project/flags.ts";
+import { requireRoot } from "../project/root.ts";
+import { readStudy, type Study } from "../project/study.ts";
+import { suggest } from "../project/suggest.ts";
+import { hasTasks } from "../project/tasks.ts";
+import { shown } from "../project/text.ts";
+import { attempt } from "../project/validate.ts";
+import { prepareRun } from "../run/prepare.ts";
+import { taskFiles } from "../run/task-copy.ts";
+import type { Layer } from "../toolbox/layers.ts";
+
+/** What can be known without starting anything. */
+export interface Survey {
+  study: Study;
+  /** Absent without a config: then every cell counts. */
+  plan?: Plan;
+  configs: number;
+  /** What the config's own run would install. */
+  layers: Layer[];
+  problems: Problem[];
+  notes: string[];
+}
+
+/** Finds what would stop `run` with this config. */
+export async function surveyConfig(config: string, flags: StudyFlags): Promise<Survey> {
+  const study = readStudy(config, flags);
+  const plan = planRun(study);
+  const notes = study.unresolved.length > 0 ? ["Tasks that have yet to be downloaded were not checked."] : [];
+  const layers: Layer[] = [];
+  const problems = await problemsOf(async () => layers.push(...(await prepareRun(study, plan)).layers));
+  return { study, plan, configs: 1, layers, problems, notes };
+}
+
+/** Reads every app and task, and if `whole`, every config. */
+export function surveyProject(flags: StudyFlags, whole: boolean): Survey {
+  const root = requireRoot();
+  const task = flags.task ?? [join(root, "tasks")].filter(hasTasks);
+  const study = readStudy(undefined, { ...flags, task });
+  const problems = [...study.problems.filter((problem) => !problem.noTasks), ...pastedTokens(study.project)];
+  for (const each of study.tasks) {
+    appsOf(each, study, problems);
+    attempt(problems, () => taskFiles(each));
+  }
+  const configs = whole ? configFiles(root) : [];
+  const notes: string[] = [];
+  for (const file of configs) {
+    const found = attempt(problems, () => planRun(readStudy(file, {}, study)).problems) ?? [];
+    problems.push(...found.filter((problem) => !problem.noTasks));
+    if (found.some((problem) => problem.noTasks)) notes.push(`${shown(file)} has no task yet.`);
+  }
+  return { study, configs: configs.length, layers: [], problems, notes };
+}
+
+/** Names on the command line that narrow the check to nothing. */
+export function unknownNames({ project }: Study, apps: string[] = [], connectors: string[] = []): Problem[] {
+  const known = new Set([...project.apps.values()].flatMap((app) => [...app.cells.keys(), ...app.unreadable]));
+  const unknown = (what: string, names: string[], choices: string[]): Problem[] =>
+    names
+      .filter((name) => !choices.includes(name))
+      .map((name) => ({ message: `There is no ${what} "${name}". ${suggest(name, choices)}` }));
+  return [...unknown("app", apps, [...project.apps.keys()]), ...unknown("connector", connectors, [...known])];
+}
+
+export async function problemsOf(step: () => Promise<unknown>): Promise<Problem[]> {
+  try {
+    await step();
+    return [];
+  } catch (error) {
+    if (error instanceof InputError) return error.problems;
+    throw error;
+  }
+}

@@ -1,0 +1,80 @@
+import { join } from "node:path";
+import { InputError, type Problem, throwIfAny } from "../errors.ts";
+import { missingOfApp } from "../plan/missing.ts";
+import { existing } from "../project/folder.ts";
+import type { App, Project } from "../project/model.ts";
+import { readProject } from "../project/project.ts";
+import { requireRoot } from "../project/root.ts";
+import { suggest } from "../project/suggest.ts";
+import { shown } from "../project/text.ts";
+import type { AccessFlags } from "../scaffold/access.ts";
+import { type AppFlags, scaffoldApp } from "../scaffold/app.ts";
+import { scaffoldCell } from "../scaffold/cell.ts";
+import { createFiles, type Scaffold } from "../scaffold/create.ts";
+import { SCHEMA_DIR } from "../scaffold/editor.ts";
+import { shippedApps } from "../scaffold/shipped.ts";
+import { scaffoldTask, type TaskFlags } from "../scaffold/task.ts";
+import { asWord, printNext } from "./next.ts";
+
+export async function addApp(name: string, flags: AppFlags): Promise<void> {
+  const root = requireRoot();
+  const { files } = write(root, await scaffoldApp(root, name, flags));
+  const project = readProject(root, []);
+  for (const variable of missingOfApp(appNamed(name, project), project.env))
+    console.log(`Put ${variable}=... in ${shown(join(root, ".env"))}.`);
+  printNext("See that each connector answers", `check --app ${name}`);
+  if (!files.some(({ path }) => path.startsWith("tasks/")))
+    printNext("Write a task", `add task ${name}-first --app ${name}`);
+}
+
+export function addCell(name: string, connector: string, flags: AccessFlags): void {
+  const project = projectFor([name]);
+  write(project.root, scaffoldCell(appNamed(name, project), connector, flags));
+  printNext("See that it answers", `check --app ${name}`);
+}
+
+export function addTask(name: string, { app, ...flags }: TaskFlags & { app?: string[] }): void {
+  const project = projectFor(app ?? []);
+  const apps = [...new Set(app ?? [likelyApp(name, project)])].map((each) => appNamed(each, project));
+  write(project.root, scaffoldTask(project.root, name, apps, flags));
+  const task = asWord(shown(join(project.root, "tasks", name)));
+  const config = apps.length === 1 && existing(join(project.root, "configs", `${apps[0]?.name}.yaml`));
+  printNext("Prove that it is sound", `check --task ${task}`);
+  printNext("Run it", config ? `run ${asWord(shown(config))}` : `run --task ${task} --connector mcp`);
+}
+
+function write(root: string, scaffold: Scaffold): Scaffold {
+  const { written, kept } = createFiles(root, scaffold.files);
+  const own = (paths: string[]): string[] => paths.filter((path) => !path.startsWith(SCHEMA_DIR));
+  // A shipped app brings many files, so its tasks and cells are named by their folders.
+  const depth = (path: string): number => (own(written).length <= 20 ? 9 : path.startsWith("apps/") ? 3 : 2);
+  const places = new Set(own(written).map((path) => path.split("/").slice(0, depth(path)).join("/")));
+  for (const path of places) console.log(`Wrote ${shown(join(root, path))}`);
+  for (const path of own(kept)) console.log(`Kept ${shown(join(root, path))}, which was there already`);
+  console.log(["", ...scaffold.todo].join("\n").trimEnd());
+  return scaffold;
+}
+
+/** A mistake in another app does not stand in the way. */
+function projectFor(needed: string[]): Project {
+  const problems: Problem[] = [];
+  const project = readProject(requireRoot(), problems);
+  throwIfAny(
+    problems.filter(({ file }) => needed.some((name) => file?.startsWith(shown(join(project.appsDir, name))))),
+  );
+  return project;
+}
+
+function appNamed(name: string, { apps }: Project): App {
+  const app = apps.get(name);
+  if (app === undefined) throw new InputError(`There is no app "${name}". ${suggest(name, apps.keys())}`);
+  return app;
+}
+
+function likelyApp(task: string, { apps }: Project): string {
+  const names = [...apps.keys()];
+  const own = names.filter((name) => !shippedApps().includes(name));
+  const app = names.findLast((name) => task.startsWith(`${name}-`)) ?? (own.length === 1 ? own[0] : undefined);
+  if (app === undefined) throw new InputError(`Name the task's app with --app. Choose one of: ${names.join(", ")}.`);
+  return app;
+}

@@ -1,0 +1,27 @@
+import { check } from "../check/check.ts";
+import { describeFindings, exitCodeOf } from "../check/describe.ts";
+import { surveyConfig, surveyProject, unknownNames } from "../check/survey.ts";
+import { EXIT, throwIfAny } from "../errors.ts";
+import { planRun } from "../plan/plan.ts";
+import { redactionsOf } from "../run/redactions.ts";
+import { renderBlocks } from "./blocks.ts";
+import type { CheckFlags } from "./check.ts";
+import { watchInterrupts } from "./interrupt.ts";
+import { openOutput } from "./output.ts";
+
+export async function checkAction(config: string | undefined, given: CheckFlags): Promise<void> {
+  const { app, connector, tasks, json, ...flags } = given;
+  const interrupts = watchInterrupts(console.error);
+  const survey = config === undefined ? surveyProject(flags, !app && !flags.task) : await surveyConfig(config, flags);
+  const { study } = survey;
+  throwIfAny(unknownNames(study, app, connector));
+  const output = await openOutput(redactionsOf(study, survey.plan ?? planRun(study)), true);
+  const apps = app ?? (flags.task && !config ? study.tasks.flatMap((task) => task.apps ?? []) : undefined);
+  const findings = await check(
+    survey,
+    { apps, connectors: connector, tasks: tasks === true || flags.task !== undefined },
+    { interrupt: interrupts.signal, say: output.note, begin: interrupts.beGentle },
+  );
+  process.exitCode = interrupts.signal.aborted ? EXIT.interrupted : exitCodeOf(findings);
+  output.result(json ? JSON.stringify(findings, null, 2) : renderBlocks(describeFindings(findings)));
+}

@@ -1,0 +1,89 @@
+import { basename, extname, resolve } from "node:path";
+import { InputError, throwIfAny } from "../errors.ts";
+import { SECRET_NAME } from "../plan/secrets.ts";
+import { existing } from "../project/folder.ts";
+import { wordsOf } from "./words.ts";
+
+/** The flags of `add app` and `add cell` that say how the app is reached. */
+export interface AccessFlags {
+  mcpUrl?: string;
+  mcpCommand?: string;
+  cli?: string;
+  tokenEnv?: string;
+  header?: string;
+  host?: string[];
+}
+
+/** A command in the sandbox. One that was given as a path has the `file` that the toolbox installs under its name. */
+export interface Program {
+  command: string;
+  args: string[];
+  file?: string;
+}
+
+export interface Access {
+  remote?: { url: string; transport?: "sse"; headers?: Record<string, string> };
+  stdio?: Program;
+  cli?: Program;
+  hosts: string[];
+  /** The token's variable, as a cell passes it on. */
+  env?: Record<string, string>;
+}
+
+const DOWNLOADERS: Record<string, string> = { npx: "--npm", bunx: "--npm", uvx: "--pip", pipx: "--pip" };
+
+/** No message repeats a value that may be a token. */
+export function readAccess(flags: AccessFlags, knownHosts: string[] = []): Access {
+  const { mcpUrl, mcpCommand, cli, tokenEnv, header = "Authorization", host = [] } = flags;
+  const faults = [
+    tokenEnv !== undefined &&
+      !/^[A-Z_][A-Z0-9_]*$/.test(tokenEnv) &&
+      "--token-env takes a variable's name, such as SHOP_TOKEN. The token itself goes in .env.",
+    flags.header !== undefined &&
+      !(mcpUrl && tokenEnv && /^[\w-]+$/.test(header)) &&
+      "--header takes a header's name, such as X-Api-Key, and goes with --mcp-url and --token-env.",
+    tokenEnv !== undefined &&
+      (mcpCommand ?? cli) !== undefined &&
+      host.length + knownHosts.length === 0 &&
+      "A token goes only to the app's own hosts. Name those that the command calls, as in --host api.example.com.",
+    mcpUrl !== undefined && faultOfUrl(mcpUrl),
+  ];
+  throwIfAny(faults.flatMap((message) => (message ? [{ message }] : [])));
+  const reference = `\${${tokenEnv}}`;
+  const credential = header.toLowerCase() === "authorization" ? `Bearer ${reference}` : reference;
+  const access: Access = {
+    hosts: host,
+    env: tokenEnv === undefined ? undefined : { [tokenEnv]: reference },
+    stdio: mcpCommand === undefined ? undefined : programOf(mcpCommand, "--mcp-command"),
+    cli: cli === undefined ? undefined : programOf(cli, "--cli"),
+  };
+  if (access.cli?.args.length) throw new InputError("--cli takes a command's name or a file, with no arguments.");
+  if (mcpUrl === undefined) return access;
+  const transport = /\/sse\/?$/.test(new URL(mcpUrl).pathname) ? "sse" : undefined;
+  return { ...access, remote: { url: mcpUrl, transport, headers: access.env && { [header]: credential } } };
+}
+
+function faultOfUrl(text: string): string | false {
+  const url = URL.parse(text);
+  if (url === null || !/^https?:$/.test(url.protocol))
+    return "--mcp-url takes an address that starts with https:// or http://.";
+  const hasSecret = url.username !== "" || [...url.searchParams.keys()].some((key) => SECRET_NAME.test(key));
+  return hasSecret && "--mcp-url holds a credential. Leave it out, put it in .env, and name it with --token-env.";
+}
+
+function programOf(line: string, flag: string): Program {
+  const [command = "", ...args] = existing(line) && line.includes("/") ? [line] : wordsOf(line, flag);
+  if (command === "") throw new InputError(`${flag} needs a command.`);
+  if (Object.hasOwn(DOWNLOADERS, command)) {
+    const fix = `Write ${DOWNLOADERS[command]} PACKAGE, and give ${flag} the command that the package installs.`;
+    throw new InputError(`${command} would download the package in every trial. ${fix}`);
+  }
+  const local = args.find((arg) => /\.([cm]?[jt]s|py|sh)$/.test(arg) && existing(arg));
+  if (local !== undefined) {
+    const fix = `If it is one file that starts with #!, write ${flag} ./${local.replace(/^\.\//, "")}. If not, install it with --npm or --pip, or serve it over HTTP and use --mcp-url.`;
+    throw new InputError(`A sandbox cannot see ${local}. ${fix}`);
+  }
+  if (!command.includes("/")) return { command, args };
+  if (existing(command) === undefined) throw new InputError(`${flag}: there is no file ${command}. Correct the path.`);
+  return { command: basename(command, extname(command)), args, file: resolve(command) };
+}

@@ -1,0 +1,84 @@
+import { join, relative } from "node:path";
+import { InputError } from "../errors.ts";
+import { appSchema } from "../project/app-schema.ts";
+import { subfolders } from "../project/folder.ts";
+import { COMMAND_LINE } from "../project/model.ts";
+import { validate } from "../project/validate.ts";
+import { type Access, type AccessFlags, readAccess } from "./access.ts";
+import { cliCell, mcpcCell, remoteCell, type Spot, skillCell, stdioCell } from "./cells.ts";
+import { requireFree, type Scaffold } from "./create.ts";
+import { requireName } from "./names.ts";
+import { pinned } from "./pins.ts";
+import { compact, render } from "./render.ts";
+import { shippedApp, shippedApps } from "./shipped.ts";
+
+export interface AppFlags extends AccessFlags {
+  npm?: string[];
+  pip?: string[];
+  conda?: string[];
+  probe?: string;
+}
+
+/** A shipped app where no flag describes another; else an app with every cell that the flags allow, and its config. */
+export async function scaffoldApp(root: string, app: string, flags: AppFlags): Promise<Scaffold> {
+  requireName("app", app);
+  const dir = join(root, "apps", app);
+  requireFree(dir);
+  if (Object.keys(flags).length === 0 && shippedApps().includes(app))
+    return { files: shippedApp(app, subfolders(join(root, "apps"))), todo: [] };
+  const access = readAccess(flags);
+  const { remote, stdio, cli } = access;
+  if (!remote && !stdio && !cli) {
+    const others = `With no flag, name a shipped app: ${shippedApps().join(", ")}.`;
+    throw new InputError(
+      `Say how "${app}" is reached: --mcp-url URL, --mcp-command COMMAND or --cli COMMAND. ${others}`,
+    );
+  }
+  const settings = await appSettings(dir, access, flags);
+  validate(appSchema, { data: settings ?? {}, source: COMMAND_LINE }, []);
+
+  const at = (connector: string): Spot => ({ app, connector });
+  const cells = [
+    remote ? remoteCell(at("mcp"), access) : [],
+    stdio ? stdioCell(at(remote ? "mcp-stdio" : "mcp"), access) : [],
+    cli ? cliCell(at("cli"), cli.command, access) : [],
+    cli ? skillCell(at("skill"), "cli", cli.command) : [],
+    remote || stdio ? mcpcCell(at("mcpc"), "mcp", app) : [],
+  ].flat();
+  const connectors = [...new Set(cells.map(({ path }) => path.split("/")[2]))];
+  const configs = render("config", "configs", { app, choice: { connectors, task_apps: [app] } });
+  const skills = cells.filter(({ path }) => path.endsWith("/SKILL.md"));
+  return {
+    files: [
+      ...render("app", `apps/${app}`, { app, settings, weakProbe: cli && flags.probe === undefined }),
+      ...cells,
+      ...configs.map((file) => ({ ...file, path: `configs/${app}.yaml` })),
+    ],
+    todo: skills.map(({ path }) => `Write the skill's guide in ${path}.`),
+  };
+}
+
+async function appSettings(
+  dir: string,
+  { stdio, cli, hosts, env }: Access,
+  flags: AppFlags,
+): Promise<object | undefined> {
+  const files = [stdio, cli].flatMap((program) =>
+    program?.file ? [[program.command, relative(dir, program.file)]] : [],
+  );
+  const pins = (manager: "npm" | "pip"): Promise<string[]> =>
+    Promise.all((flags[manager] ?? []).map((spec) => pinned(manager, spec)));
+  return compact({
+    hosts,
+    secrets: Object.keys(env ?? {}),
+    commands: cli && [cli.command],
+    install: compact({
+      npm: await pins("npm"),
+      pip: await pins("pip"),
+      conda: flags.conda,
+      files: compact(Object.fromEntries(files)),
+    }),
+    verifier_env: env,
+    probe: flags.probe ?? (cli && `${cli.command} --help`),
+  });
+}

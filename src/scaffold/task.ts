@@ -1,0 +1,62 @@
+import { join } from "node:path";
+import { InputError } from "../errors.ts";
+import type { Kind } from "../project/cell-schema.ts";
+import type { App, Cell } from "../project/model.ts";
+import { requireFree, type Scaffold } from "./create.ts";
+import { requireName } from "./names.ts";
+import { render } from "./render.ts";
+import { wordsOf } from "./words.ts";
+
+export interface TaskFlags {
+  instruction?: string;
+  expect?: string;
+  tool?: string;
+  input?: string;
+  cliArgs?: string;
+}
+
+/** Marks what a scaffold leaves to its author. `check` looks for it. */
+export const TODO = "TODO";
+
+/** A task of one call, whose answer is a text that the app gives. */
+export function scaffoldTask(root: string, name: string, apps: App[], flags: TaskFlags): Scaffold {
+  requireName("task", name);
+  requireFree(join(root, "tasks", name));
+  const { input = "{}", expect = TODO } = flags;
+  if (expect.trim() !== expect || !/^.+$/.test(expect))
+    throw new InputError("--expect takes one line of text, with no space at either end.");
+  if (!isObject(input)) throw new InputError(`--input takes one JSON object, such as '{"id": 7}'.`);
+  const ways = apps.map(waysInto);
+  const files = render("task", `tasks/${name}`, {
+    names: apps.map((app) => app.name),
+    apps: ways,
+    hasTools: ways.some(({ server, session }) => server ?? session),
+    hasCommands: ways.some(({ command }) => command),
+    instruction: flags.instruction ?? `${TODO}: Ask for something that only ${apps[0]?.name} knows. Name no connector.`,
+    tool: flags.tool ?? TODO,
+    cliArgs: wordsOf(flags.cliArgs ?? TODO, "--cli-args"),
+    input,
+    expect,
+  });
+  const open = files.filter(({ content }) => content.includes(TODO));
+  return { files, todo: open.map(({ path }) => `Replace each ${TODO} in ${path}.`) };
+}
+
+function waysInto({ name, cells }: App): { name: string; server?: string; session?: string; command?: string } {
+  const ofKind = (kind: Kind): Cell | undefined => [...cells.values()].find((cell) => cell.kind === kind);
+  const client = ofKind("mcpc")?.clientServers[0];
+  return {
+    name,
+    server: ofKind("mcp")?.servers[0]?.name,
+    session: client && `@${client.name}`,
+    command: ofKind("cli")?.commands[0],
+  };
+}
+
+function isObject(json: string): boolean {
+  try {
+    return JSON.parse(json)?.constructor === Object;
+  } catch {
+    return false;
+  }
+}
