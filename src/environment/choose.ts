@@ -3,14 +3,18 @@ import type { Problem } from "../errors.ts";
 import { HOSTED_ENVIRONMENT } from "../plan/job-config.ts";
 import type { Task } from "../project/model.ts";
 import type { Study } from "../project/study.ts";
-import type { Layer } from "../toolbox/layers.ts";
+import type { Prepared } from "../run/prepare.ts";
 import { isCloud, prepareCloud } from "./cloud.ts";
+import { prepareDocker } from "./docker/docker.ts";
+import { engineFault } from "./docker/engine.ts";
+import { dockerRefusals } from "./docker/refusals.ts";
 import { prepareLocal } from "./local.ts";
-import type { Sandboxes } from "./sandboxes.ts";
+import type { Sandboxes, Surroundings } from "./sandboxes.ts";
 
 /** The `--env` that a run really uses. */
 export async function resolveSandboxType({ config }: Study): Promise<string> {
-  return config.environment_type === "auto" ? "local" : config.environment_type;
+  if (config.environment_type !== "auto") return config.environment_type;
+  return (await engineFault()) === undefined ? "docker" : "local";
 }
 
 export function hasGateway(type: string): boolean {
@@ -18,7 +22,8 @@ export function hasGateway(type: string): boolean {
 }
 
 /** Why this kind of sandbox cannot run these tasks. */
-export function refusals(type: string, tasks: Task[], { project }: Study): Problem[] {
+export function refusals(type: string, tasks: Task[], study: Study): Problem[] {
+  if (type === "docker") return dockerRefusals(tasks, study);
   if (type !== "local") return [];
   const fix = "which the local sandbox cannot honour. Use Docker: --env docker.";
   const reasons = tasks.flatMap(({ needs, source }) =>
@@ -32,11 +37,14 @@ export function refusals(type: string, tasks: Task[], { project }: Study): Probl
     ].flatMap((need) => (need ? [{ file: source.file, message: `this task needs ${need}, ${fix}` }] : [])),
   );
   const base = { file: "images/base/Dockerfile", message: `this project has a Dockerfile of its own, ${fix}` };
-  return project.base.ownDockerfile ? [base, ...reasons] : reasons;
+  return study.project.base.ownDockerfile ? [base, ...reasons] : reasons;
 }
 
-export async function prepareSandboxes(study: Study, layers: Layer[], say: (line: string) => void): Promise<Sandboxes> {
+export async function prepareSandboxes(prepared: Prepared, surroundings: Surroundings): Promise<Sandboxes> {
+  const { study, layers, sandboxType } = prepared;
   const { project, config } = study;
+  const { say } = surroundings;
+  if (sandboxType === "docker") return prepareDocker(prepared, surroundings);
   if (isCloud(config.environment_type)) return prepareCloud(study, layers);
   const start = await prepareLocal(layers, { hide: [project.root, resolve(project.root, config.jobs_dir)], say });
   return {

@@ -1,7 +1,8 @@
 import type { FileContent } from "../files.ts";
+import type { Bridge } from "../harbor/bridge.ts";
 import type { JobConfig } from "../plan/job-config.ts";
 import type { Task } from "../project/model.ts";
-import type { Sandbox, Shell } from "./sandbox.ts";
+import type { ExecRequest, ExecResult, Sandbox, Shell } from "./sandbox.ts";
 
 export interface StartRequest {
   trial: string;
@@ -11,7 +12,18 @@ export interface StartRequest {
   role: "agent" | "verifier";
   /** The toolbox's layers that the trial uses, beside the base. */
   layers: string[];
-  settings: { cpus?: number | null; memory_mb?: number | null };
+  settings: {
+    cpus?: number | null;
+    memory_mb?: number | null;
+    gpus?: number | null;
+    docker_image?: string | null;
+    /** The folder that defines the sandbox, in the private copy of the task. */
+    dir?: string;
+    /** Whether the task's network policy closes anything, in any phase. */
+    restricted?: boolean;
+  };
+  /** Aborts when Harbor stops waiting for the sandbox. */
+  signal: AbortSignal;
   /** The way in, where `forTask` gave a `keptByHarbor` environment. Harbor has then started the sandbox already. */
   harborShell: Shell;
 }
@@ -22,6 +34,27 @@ export interface Started {
   sandbox?: Sandbox;
   /** Whether our own programs are there. */
   hasRuntime: boolean;
+  sidecars?: Sidecars;
+}
+
+/** The Compose services of a sandbox that the CLI keeps. They stop with the sandbox. */
+export interface Sidecars {
+  /** Their names and addresses, which the sandbox reaches without the gateway. */
+  hosts: string[];
+  exec(service: string, request: ExecRequest): Promise<ExecResult>;
+  download(service: string, way: "downloadFile" | "downloadDir", source: string, target: string): Promise<void>;
+  stop(service: string): Promise<void>;
+}
+
+/** What a run lends to its sandboxes while they are made ready. */
+export interface Surroundings {
+  /** Resolves once Harbor has accepted the run's jobs and tasks. */
+  bridge(): Promise<Bridge>;
+  /** The bridge's variables, in which an app's secret is a mark. */
+  env: Record<string, string>;
+  /** A private folder that lasts as long as the run. */
+  dir: string;
+  say(line: string): void;
 }
 
 /** One kind of sandbox, made ready for one run. */

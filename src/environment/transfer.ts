@@ -31,15 +31,27 @@ export function downloadFile(channel: Channel, source: string, target: string): 
 }
 
 export function downloadDir(channel: Channel, source: string, target: string): Promise<void> {
-  return channel.call("get-dir", { argument: source }, async (answer) => {
-    await mkdir(target, { recursive: true });
-    // Unpack itself keeps paths inside `cwd`.
-    const unpack = new Unpack({ cwd: target, preserveOwner: false, filter: (_, entry) => admit(entry as ReadEntry) });
-    // It closes at the archive's end mark, which may come before the stream ends. `pipeline` would then never settle.
-    const archive = Readable.from(limited(answer, source));
-    archive.pipe(unpack).once("close", () => archive.resume());
-    await Promise.all([finished(archive), once(unpack, "close")]);
-  });
+  return channel.call("get-dir", { argument: source }, (answer) => unpackArchive(answer, source, target));
+}
+
+/** Unpacks what a sandbox sent of `source`. */
+export async function unpackArchive(
+  bytes: Readable,
+  source: string,
+  target: string,
+  rename: (path: string) => string = (path) => path,
+): Promise<void> {
+  await mkdir(target, { recursive: true });
+  const filter = (entry: ReadEntry): boolean => {
+    entry.path = rename(entry.path);
+    return admit(entry);
+  };
+  // Unpack itself keeps paths inside `cwd`.
+  const unpack = new Unpack({ cwd: target, preserveOwner: false, filter: (_, entry) => filter(entry as ReadEntry) });
+  // It closes at the archive's end mark, which may come before the stream ends. `pipeline` would then never settle.
+  const archive = Readable.from(limited(bytes, source));
+  archive.pipe(unpack).once("close", () => archive.resume());
+  await Promise.all([finished(archive), once(unpack, "close")]);
 }
 
 /** Lets in files and folders alone, with modes that the host can read and delete, and never setuid. */

@@ -22,7 +22,7 @@ export async function withServices<Result>(
   options: { interrupt: AbortSignal; say(line: string): void },
   work: (services: Services) => Promise<Result>,
 ): Promise<Result> {
-  const { study, plan, sandboxType, exposed, layers } = prepared;
+  const { study, plan, sandboxType, exposed } = prepared;
   const { interrupt, say } = options;
   const staging = openStaging();
   const guarded = hasGateway(sandboxType);
@@ -31,15 +31,16 @@ export async function withServices<Result>(
     ...keysInEnvironment(study),
     ...secretsForBridge(plan, (name) => guarded && !exposed.has(name)),
   };
+  const bridging = installHarbor({ say }).then(({ python }) =>
+    startBridge(python, { env, cwd: staging.dir, root: study.project.root }),
+  );
+  const checked = bridging.then((bridge) => checkWithHarbor(bridge, prepared));
   const starting = {
-    bridge: installHarbor({ say }).then(({ python }) =>
-      startBridge(python, { env, cwd: staging.dir, root: study.project.root }),
-    ),
-    sandboxes: prepareSandboxes(study, layers, say),
+    bridge: bridging,
+    sandboxes: prepareSandboxes(prepared, { bridge: () => checked.then(() => bridging), env, dir: staging.dir, say }),
     gateway: guarded ? createGateway({ env: study.project.env }) : Promise.resolve(undefined),
   };
   try {
-    const checked = starting.bridge.then((bridge) => checkWithHarbor(bridge, prepared));
     const [bridge, sandboxes, gateway] = await Promise.all([
       starting.bridge,
       starting.sandboxes,

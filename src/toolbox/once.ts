@@ -45,12 +45,12 @@ export async function buildOnce(
   return realpathSync(ready);
 }
 
-interface Lock {
+export interface Lock {
   held(): boolean;
   release(): Promise<void>;
 }
 
-async function tryLock(path: string): Promise<Lock | undefined> {
+export async function tryLock(path: string): Promise<Lock | undefined> {
   let held = true;
   const onCompromised = (): void => {
     held = false;

@@ -1,7 +1,7 @@
 import asyncio
 import logging
 
-from . import channel, jobs, provider, trials
+from . import channel, docker, jobs, provider, trials
 
 # Each trial's own log file has these lines.
 logging.getLogger().addHandler(logging.NullHandler())
@@ -9,6 +9,7 @@ HANDLERS = {
     "checkJobs": jobs.check_jobs,
     "runTrial": trials.run_trial,
     "aggregateJob": jobs.aggregate_job,
+    "describeSandboxes": docker.describe_sandboxes,
     "shellExec": provider.shell_exec,
     "shellWrite": provider.shell_write,
     "shellDownload": provider.shell_download,

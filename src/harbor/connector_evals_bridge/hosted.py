@@ -5,7 +5,7 @@ from typing import Any
 
 from harbor.environments.base import BaseEnvironment, ExecResult
 from harbor.environments.capabilities import EnvironmentCapabilities
-from harbor.models.task.config import NetworkPolicy
+from harbor.models.task.config import NetworkMode, NetworkPolicy
 
 from .channel import ask
 
@@ -57,11 +57,17 @@ class HostedEnvironment(BaseEnvironment):
 
 
 async def tell_started(environment: BaseEnvironment) -> None:
+    wanted = {"cpus", "memory_mb", "gpus", "workdir", "docker_image"}
+    policies = [environment.network_policy, *environment._phase_network_policies]
     await ask(
         "start",
         session=environment.session_id,
         policy=environment.network_policy.model_dump(mode="json"),
-        settings=environment.task_env_config.model_dump(mode="json", include={"cpus", "memory_mb", "workdir"}),
+        settings={
+            **environment.task_env_config.model_dump(mode="json", include=wanted),
+            "dir": str(environment.environment_dir),
+            "restricted": any(policy.network_mode != NetworkMode.PUBLIC for policy in policies),
+        },
     )
 
 

@@ -1,5 +1,5 @@
 import type { ExecRequest, ExecResult, Sandbox } from "../../environment/sandbox.ts";
-import type { StartRequest } from "../../environment/sandboxes.ts";
+import type { Sidecars, StartRequest } from "../../environment/sandboxes.ts";
 import { messageOf } from "../../errors.ts";
 import type { TrialGateway } from "../../gateway/gateway.ts";
 import { BEGIN_AGENT_PHASE, END_AGENT_PHASE, verifierFiles } from "../../generate/trial-files.ts";
@@ -29,6 +29,8 @@ import type { Access, Vault } from "./vault.ts";
 
 type Policy = Parameters<TrialGateway["setPolicy"]>[0];
 type Transfer = keyof Pick<Sandbox, "uploadFile" | "uploadDir" | "downloadFile" | "downloadDir">;
+type Download = Parameters<Sidecars["download"]>[1];
+type AtService = { session: string; service: string };
 
 /** Answers Harbor at each turn of one trial. Its public methods are those that the bridge calls. */
 export class Conductor {
@@ -54,8 +56,9 @@ export class Conductor {
 
   async start(
     params: Pick<StartRequest, "session" | "settings"> & { policy: Policy; settings: { workdir?: string | null } },
+    signal: AbortSignal,
   ): Promise<void> {
-    const starting = this.#start(params, params.settings.workdir ?? undefined);
+    const starting = this.#start({ ...params, signal }, params.settings.workdir ?? undefined);
     this.#stages.set(params.session, starting);
     this.policy(params);
     await this.#blaming("sandbox", () => starting);
@@ -85,6 +88,19 @@ export class Conductor {
     target: string;
   }): Promise<void> {
     await (await this.#stage(session)).started.sandbox?.[way](source, target);
+  }
+
+  async serviceExec(params: AtService & { request: ExecRequest }, signal: AbortSignal): Promise<ExecResult> {
+    return (await this.#sidecars(params)).exec(params.service, { ...params.request, signal });
+  }
+
+  async serviceDownload(params: AtService & { way: Download; source: string; target: string }): Promise<void> {
+    await (await this.#sidecars(params)).download(params.service, params.way, params.source, params.target);
+  }
+
+  /** Harbor stops `main` before it collects from sidecars. It stays while a script has yet to run in it. */
+  async serviceStop(params: AtService): Promise<void> {
+    if (!this.#owed.teardown && !this.#owed.cleanup) await (await this.#sidecars(params)).stop(params.service);
   }
 
   /** Harbor calls this for each step of a task. Resolves to the agent's variables. */
@@ -173,7 +189,10 @@ export class Conductor {
     return this.#finished;
   }
 
-  async #start(params: Pick<StartRequest, "session" | "settings">, workdir: string | undefined): Promise<Stage> {
+  async #start(
+    params: Pick<StartRequest, "session" | "settings" | "signal">,
+    workdir: string | undefined,
+  ): Promise<Stage> {
     const { context, gateway } = this.#shared;
     const { services, job, task, name, agentIndex } = context;
     const role = this.#stages.size === 0 ? "agent" : "verifier";
@@ -186,8 +205,9 @@ export class Conductor {
     const stage = { ...this.#shared, started, workdir };
     try {
       const routed = started.sandbox && gateway;
+      const names = routed?.entrances.names.filter((host) => !started.sidecars?.hosts.includes(host)) ?? [];
       await Promise.all([
-        routed && started.sandbox?.listen(routed.entrances, (connection) => routed.accept(connection)),
+        routed && started.sandbox?.listen({ ...routed.entrances, names }, (connection) => routed.accept(connection)),
         started.shell.writeFiles([
           ...(routed?.files ?? []),
           ...(started.hasRuntime ? [...connectorFiles(stage), ...libFiles(context)] : []),
@@ -221,6 +241,12 @@ export class Conductor {
 
   #stage(session: string): Promise<Stage> {
     return this.#stages.get(session) ?? Promise.reject(new Error("The sandbox has not started"));
+  }
+
+  async #sidecars({ session, service }: AtService): Promise<Sidecars> {
+    const { sidecars } = (await this.#stage(session)).started;
+    if (sidecars === undefined) throw new Error(`The task has no service "${service}"`);
+    return sidecars;
   }
 
   async #blaming<Result>(cause: TrialError["cause"], work: () => Promise<Result>): Promise<Result> {

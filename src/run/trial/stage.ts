@@ -27,8 +27,15 @@ export interface Stage {
   workdir: string | undefined;
 }
 
-export function exec({ started, gateway }: Stage, request: ExecRequest): Promise<ExecResult> {
-  return started.shell.exec({ ...request, env: { ...(started.sandbox && gateway?.env), ...request.env } });
+export function exec(stage: Stage, request: ExecRequest): Promise<ExecResult> {
+  return stage.started.shell.exec({ ...request, env: { ...routeVariables(stage), ...request.env } });
+}
+
+/** What sends clients to the gateway, for every host but the sandbox's own sidecars. */
+function routeVariables({ started, gateway }: Stage): Variables {
+  if (started.sandbox === undefined || gateway === undefined) return {};
+  const direct = [gateway.env.NO_PROXY, ...(started.sidecars?.hosts ?? [])].join(",");
+  return { ...gateway.env, NO_PROXY: direct, no_proxy: direct };
 }
 
 export function enter({ context, gateway }: Stage, phase: Phase): void {
@@ -65,14 +72,14 @@ export function libFiles({ job }: TrialContext): FileContent[] {
 
 /** The wrappers, shims and commands of this trial's cells, and of no others. */
 export function connectorFiles(stage: Stage): FileContent[] {
-  const { context, access, gateway, started, vault } = stage;
+  const { context, access, vault } = stage;
   const { config, project } = context.services.study;
   const cells = context.job.links.flatMap(({ cell }) => cell ?? []);
   const serverEnv = cells.flatMap((cell) =>
     [...cell.servers, ...cell.clientServers].map((server) => [
       server.name,
       {
-        ...(started.sandbox && gateway?.env),
+        ...routeVariables(stage),
         ...access.resolve({ ...mentionedBy(server), ...cell.env.agent }),
         ...trialVariables(context),
       },

@@ -1,0 +1,113 @@
+import type { FileContent } from "../../files.ts";
+import { runtimeFiles } from "../../generate/runtime.ts";
+import { packagePath } from "../../package.ts";
+import { readFolder } from "../../project/folder.ts";
+import { BIN_DIR, ROOT, RUNTIME_DIR, SHIM_DIR, TOOLBOX_DIR } from "../../sandbox/layout.ts";
+import { BASE_LAYER, baseLayer, type Layer, layerFiles } from "../../toolbox/layers.ts";
+import { fromFiles, type Recipe } from "./images.ts";
+
+const BASE_DIR = `${TOOLBOX_DIR}/${BASE_LAYER}`;
+export const NODE = `${BASE_DIR}/bin/node`;
+
+/** What the daemon needs of an image. The toolbox's Node runs only with glibc, on the engine's own architecture. */
+const CHECK = `${NODE} -e 0 && tar --hard-dereference -cf /dev/null /dev/null && command -v mkfifo`;
+
+/** An image that the project or a task defines. */
+export interface OwnImage {
+  recipe: Recipe;
+  id: string;
+  user: string;
+}
+
+/** Our programs go on last, so that a new version of them copies no layer again. */
+export interface Equipped {
+  tools: Recipe;
+  image: Recipe;
+}
+
+export interface Toolbox {
+  /** The base image with these layers and no others, as in a local sandbox. */
+  base(layers: Layer[]): Equipped;
+  /** With `layers`, the toolbox goes on top, behind the image's own commands. Without, only the daemon does. */
+  onTopOf(own: OwnImage, layers: Layer[] | undefined): Equipped;
+}
+
+export function createToolbox(): Toolbox {
+  const definition = [...readFolder(packagePath("images/base")), ...layerFiles([baseLayer()])];
+  const base = fromFiles(BASE_LAYER, "the base image", definition);
+  const runtime = runtimeFiles().map((file) => ({ ...file, path: `runtime/${file.path}` }));
+  const finish = (tools: Recipe, title: string, steps: string[]): Equipped => {
+    const file = dockerfile([`FROM ${tools.name}`, `COPY runtime/ ${RUNTIME_DIR}/`, ...steps]);
+    return { tools, image: fromFiles("sandbox", title, [file, ...runtime], [tools]) };
+  };
+  const installed = (layers: Layer[]): Part[] => layers.map((layer) => installedLayer(base, layer));
+  return {
+    base(layers) {
+      const title = ["the sandbox image", ...layers.map(({ name }) => name)].join(" + ");
+      const tools = layers.length === 0 ? base : stack(base, installed(layers), title, []);
+      const bins = [BASE_DIR, ...layers.map(dirOf)].map((dir) => `${dir}/bin`);
+      const path = [SHIM_DIR, BIN_DIR, `${RUNTIME_DIR}/bin`, ...bins, "/usr/sbin:/usr/bin:/sbin:/bin"];
+      return finish(tools, title, pathSteps(path));
+    },
+    onTopOf({ recipe, id, user }, layers) {
+      const parts = layers ? [{ image: base, dir: BASE_DIR }, ...installed(layers)] : [nodeAlone(base)];
+      const title = `${recipe.title} with ${layers ? "the toolbox" : "the daemon"}`;
+      // A name in a registry can come to mean another image, so the id is part of the hash.
+      const tools = stack(recipe, parts, title, [`# ${id}`]);
+      const path = [SHIM_DIR, "$PATH", BIN_DIR, `${RUNTIME_DIR}/bin`, ...parts.map(({ dir }) => `${dir}/bin`)];
+      const steps = [run(CHECK), ...(layers ? pathSteps(path) : [])];
+      return finish(tools, title, user ? ["USER 0", ...steps, `USER ${user}`] : steps);
+    },
+  };
+}
+
+/** A folder of one image, to be copied into others. */
+interface Part {
+  image: Recipe;
+  dir: string;
+  from?: string;
+}
+
+/** Each layer is installed in an image of its own, so that a change to one installs no other again. */
+function installedLayer(base: Recipe, layer: Layer): Part {
+  const steps = [`FROM ${base.name}`, `COPY layers/ ${ROOT}/layers/`, `RUN bash ${ROOT}/installer/image.sh others`];
+  const files = [dockerfile(steps), ...layerFiles([layer])];
+  return { image: fromFiles(layer.name, `the layer ${layer.name}`, files, [base]), dir: dirOf(layer) };
+}
+
+/** Node and the libraries that it loads, which are a small part of the base layer. */
+function nodeAlone(base: Recipe): Part {
+  const libraries = `$(ldd ${NODE} | grep -o '${BASE_DIR}/[^ ]*')`;
+  const copy = `mkdir -p /node/{bin,lib} && cp ${NODE} /node/bin/ && cp -L ${libraries} /node/lib/`;
+  const files = [dockerfile([`FROM ${base.name}`, run(copy)])];
+  return { image: fromFiles("node", "the daemon's Node", files, [base]), dir: BASE_DIR, from: "/node" };
+}
+
+function stack(bottom: Recipe, parts: Part[], title: string, notes: string[]): Recipe {
+  const copies = parts.map(({ image, dir, from = dir }) => `COPY --from=${image.name} ${from}/ ${dir}/`);
+  const parents = [bottom, ...parts.map(({ image }) => image)];
+  return fromFiles(
+    "tools",
+    `the tools of ${title}`,
+    [dockerfile([`FROM ${bottom.name}`, ...notes, ...copies])],
+    parents,
+  );
+}
+
+/** Login shells, which some harnesses use, would reset PATH. */
+function pathSteps(path: string[]): string[] {
+  const keep = `mkdir -p /etc/profile.d && printf 'export PATH=%q\\n' "$PATH" >/etc/profile.d/connector-evals.sh`;
+  return [`ENV PATH="${path.join(":")}"`, run(keep)];
+}
+
+function run(script: string): string {
+  return `RUN ${JSON.stringify(["/bin/bash", "-c", script])}`;
+}
+
+function dockerfile(steps: string[]): FileContent {
+  return { path: "Dockerfile", content: `${steps.join("\n")}\n` };
+}
+
+function dirOf({ name }: Layer): string {
+  return `${TOOLBOX_DIR}/${name}`;
+}

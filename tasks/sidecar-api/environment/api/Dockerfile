@@ -1,0 +1,3 @@
+FROM node:22-bookworm
+COPY server.mjs /srv/
+CMD ["node", "/srv/server.mjs"]
