@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline/promises";
 import { EXIT, FatalError } from "../errors.ts";
 import { materialize } from "../generate/materialize.ts";
+import { EXAMPLE_AGENT_FLAGS } from "../harbor/agents/example.ts";
 import { loadTrials } from "../meter/load.ts";
 import { NONE } from "../plan/arms.ts";
 import { counted } from "../plan/describe.ts";
@@ -113,7 +114,7 @@ async function conclude(
   output.result(`Report: ${shown(report)}`);
   if (solved.length === trials.length && study.configFile !== undefined && process.exitCode === EXIT.done) {
     output.result(
-      `\nTo run a real agent, put ANTHROPIC_API_KEY in .env, and then:\n  ${ownCommand()} run ${shown(study.configFile)} -a claude-code -m anthropic/claude-sonnet-4-5`,
+      `\nTo run a real agent, put ANTHROPIC_API_KEY in .env, and then:\n  ${ownCommand()} run ${shown(study.configFile)} ${EXAMPLE_AGENT_FLAGS}`,
     );
   }
   for (const note of notes) output.note(note);

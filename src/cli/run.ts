@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { throwIfAny } from "../errors.ts";
+import { EXAMPLE_AGENT_FLAGS } from "../harbor/agents/example.ts";
 import { addGateFlags, type GateFlags } from "./gate-flags.ts";
 import { addStudyFlags, studyInput, type WrittenFlags, whole } from "./study-flags.ts";
 
@@ -31,7 +32,7 @@ export function addRunCommand(program: Command): void {
       `
 Examples:
   connector-evals run configs/demo.yaml
-  connector-evals run configs/demo.yaml -a claude-code -m anthropic/claude-sonnet-4-5 -k 5 --max-cost 20
+  connector-evals run configs/demo.yaml ${EXAMPLE_AGENT_FLAGS} -k 5 --max-cost 20
   connector-evals run -t tasks/demo-lookup --connector mcp --connector cli --dry-run`,
     )
     .action(async (config: string | undefined, flags: RunFlags) => {

@@ -1,8 +1,14 @@
+import { type Place, type Problem, throwIfAny } from "../errors.ts";
+import { HARNESSES, type Harness } from "../harbor/agents/harnesses.ts";
+import { modelAccess } from "../harbor/agents/model-access.ts";
+import { costlySettings, withDefaults } from "../harbor/agents/options.ts";
 import { pastedKeys } from "../plan/job-config.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { AgentSettings } from "../project/config-schema.ts";
+import type { KeyPath } from "../project/model.ts";
 import type { Study } from "../project/study.ts";
-import type { Layer } from "../toolbox/layers.ts";
+import { attempt } from "../project/validate.ts";
+import { type Layer, packagesLayer } from "../toolbox/layers.ts";
 
 /** One of the config's agents, as trials run it. */
 export interface PreparedAgent {
@@ -19,15 +25,62 @@ export interface PreparedAgent {
   listsTools: boolean;
 }
 
-export function prepareAgents({ config }: Study, plan: Plan): PreparedAgent[] {
-  return config.agents.map((agent, index) => {
+const EXACT_VERSION = /^\d+\.\d+\.\d+(-[\w.-]+)?$/;
+
+/** Throws with every problem that shows without Harbor. `checkAgents` asks Harbor for the rest. */
+export function prepareAgents(study: Study, plan: Plan): PreparedAgent[] {
+  const problems: Problem[] = [];
+  const agents = study.config.agents.flatMap((agent, index) => {
     const planned = plan.jobs[0]?.harbor.agents[index] ?? agent;
     const env = Object.fromEntries(Object.keys(agent.env ?? {}).map((name) => [name, planned.env?.[name] ?? ""]));
-    return {
-      config: { ...planned, env: { ...env, ...pastedKeys(agent) } },
-      settings: {},
-      modelUrls: planned.base_url ? [planned.base_url] : [],
-      listsTools: false,
-    };
+    const config = { ...planned, env: { ...env, ...pastedKeys(agent) } };
+    const harness = HARNESSES.get(agent.name ?? "");
+    if (harness === undefined) return { config, settings: {}, modelUrls: [], listsTools: false };
+    const placeOf = (...path: KeyPath): Place => study.placeOf(["agents", index, ...path]);
+    return attempt(problems, () => prepareHarness(config, harness, study, placeOf)) ?? [];
   });
+  throwIfAny(problems);
+  return agents;
+}
+
+function prepareHarness(
+  agent: AgentSettings,
+  harness: Harness,
+  { project }: Study,
+  placeOf: (...path: KeyPath) => Place,
+): PreparedAgent {
+  const { name, model_name: model } = agent;
+  const version = String(agent.kwargs?.version ?? harness.version);
+  const given = withDefaults(agent.kwargs ?? {}, harness, project.root, placeOf("kwargs", "config"));
+  const kwargs = { ...given, version };
+  const { url, direct, missingKey, env: keyEnv } = modelAccess({ ...agent, kwargs }, harness, project.env);
+  const problems: Problem[] = [];
+  const refuse = (message: string, ...path: KeyPath): number => problems.push({ ...placeOf(...path), message });
+  if (!EXACT_VERSION.test(version)) {
+    refuse(`"${version}" is no exact version of ${name}. Write one such as "${harness.version}".`, "kwargs", "version");
+  }
+  if (!model) {
+    refuse(`${name} needs a model. Give it a model_name, or pass one: -m ${harness.exampleModel}`);
+  } else if (harness.provider === undefined && !model.includes("/") && !agent.skip_model_parsing) {
+    refuse(`${name} needs the provider of "${model}". Write provider/model: ${harness.exampleModel}`, "model_name");
+  } else if (missingKey !== undefined) {
+    const fix = `Add ${missingKey}=... to .env, or export it.`;
+    refuse(`${missingKey} is not set, and ${name} needs it for ${model}. ${fix}`, "model_name");
+  }
+  if (url !== undefined && !(/^https?:\/\//.test(url) && URL.canParse(url))) {
+    refuse(`"${url}" is no address of a model server. Write one such as http://localhost:11434/v1.`, "base_url");
+  }
+  throwIfAny(problems);
+
+  const env = { ...harness.env(direct), ...keyEnv, ...agent.env };
+  // Harbor prefers a name to a class.
+  const adapter = { name: undefined, import_path: `connector_evals_bridge.agents:${harness.adapter}` };
+  return {
+    config: { ...agent, ...adapter, kwargs, env },
+    layer: packagesLayer(`${name}-${version}`, { npm: [`${harness.npm}@${version}`] }),
+    version,
+    settings: costlySettings(harness, kwargs, env, project.env),
+    modelUrls: url === undefined ? [] : [url],
+    listsTools: true,
+  };
 }

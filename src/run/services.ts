@@ -7,6 +7,7 @@ import { type Bridge, startBridge } from "../harbor/bridge.ts";
 import type { KeyPath } from "../project/model.ts";
 import { problemAt } from "../project/validate.ts";
 import { installHarbor } from "../toolbox/harbor.ts";
+import { checkAgents } from "./check-agents.ts";
 import type { Prepared } from "./prepare.ts";
 import { keysInEnvironment } from "./redactions.ts";
 import { openStaging } from "./staging.ts";
@@ -41,11 +42,11 @@ export async function withServices<Result>(
     gateway: guarded ? createGateway({ env: study.project.env }) : Promise.resolve(undefined),
   };
   try {
-    const [bridge, sandboxes, gateway] = await Promise.all([
+    const [agents, bridge, sandboxes, gateway] = await Promise.all([
+      checked.then(async () => checkAgents(await bridging, study, prepared.agents)),
       starting.bridge,
       starting.sandboxes,
       starting.gateway,
-      checked,
     ]);
     const deadline = new AbortController();
     setMaxListeners(0, interrupt, deadline.signal);
@@ -55,6 +56,7 @@ export async function withServices<Result>(
     const copies = createCopies(join(staging.dir, "inputs"), (task) => sandboxes.forTask(task).files);
     return await work({
       ...prepared,
+      agents,
       bridge,
       sandboxes,
       gateway,

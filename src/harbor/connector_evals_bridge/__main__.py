@@ -1,12 +1,13 @@
 import asyncio
 import logging
 
-from . import channel, docker, jobs, provider, trials
+from . import channel, docker, jobs, preflight, provider, trials
 
 # Each trial's own log file has these lines.
 logging.getLogger().addHandler(logging.NullHandler())
 HANDLERS = {
     "checkJobs": jobs.check_jobs,
+    "checkAgent": preflight.check_agent,
     "runTrial": trials.run_trial,
     "aggregateJob": jobs.aggregate_job,
     "describeSandboxes": docker.describe_sandboxes,

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 from uuid import UUID
@@ -26,7 +27,8 @@ async def run_trial(job: dict[str, Any], job_id: str, name: str, kept_at: str, t
     trial = await Trial.create(trial_config)
     _add_hooks(trial)
     try:
-        await trial.run()
+        with _spared_from_scrub(trial):
+            await trial.run()
     finally:
         finishing = asyncio.create_task(_finish(name))
         # A paid sandbox must be stopped, and not before its scripts have run, whenever an interrupt comes.
@@ -34,6 +36,23 @@ async def run_trial(job: dict[str, Any], job_id: str, name: str, kept_at: str, t
             with contextlib.suppress(asyncio.CancelledError):
                 await asyncio.shield(finishing)
         _record_paths(trial, Path(kept_at), Path(task_dir))
+
+
+@contextlib.contextmanager
+def _spared_from_scrub(trial: Trial) -> Iterator[None]:
+    """Harbor ends by replacing its keys in every file, a made-up "x" too, so the folder steps aside. The CLI scrubs."""
+    folder = trial.paths.trial_dir
+    aside = folder.with_name(f"{folder.name}.aside")
+
+    async def step_aside(event: TrialHookEvent) -> None:
+        folder.rename(aside)
+
+    trial.add_hook(TrialEvent.END, step_aside)
+    try:
+        yield
+    finally:
+        if aside.exists():
+            aside.rename(folder)
 
 
 async def _finish(name: str) -> None:
@@ -68,6 +87,8 @@ def _record_paths(trial: Trial, kept_at: Path, task_dir: Path) -> None:
     result.trial_uri = kept_at.as_uri()
     result.task_id = LocalTaskId(path=task_dir)
     result.config.task.path = task_dir
+    if (result.config.agent.import_path or "").startswith(f"{__package__}."):
+        result.config.agent.name, result.config.agent.import_path = trial.agent.name(), None
     result.config.trials_dir = kept_at.parent
     trial.paths.config_path.write_text(result.config.model_dump_json(indent=4, exclude_defaults=True))
     trial.paths.result_path.write_text(result.model_dump_json(indent=4))

@@ -12,6 +12,7 @@ import { LIB_DIR } from "../../sandbox/layout.ts";
 import type { AppServer } from "./app-server.ts";
 import { type TrialContext, TrialFault } from "./context.ts";
 import { collectCalls } from "./evidence.ts";
+import { withoutModelHosts } from "./gateway-spec.ts";
 import { probe } from "./probes.ts";
 import { cleanUp, setUp, tearDown } from "./scripts.ts";
 import {
@@ -65,7 +66,7 @@ export class Conductor {
   }
 
   policy({ policy }: { policy: Policy }): void {
-    this.#shared.gateway?.setPolicy(policy);
+    this.#shared.gateway?.setPolicy(withoutModelHosts(policy, this.#shared.context));
   }
 
   async exec(

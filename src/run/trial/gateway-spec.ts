@@ -1,4 +1,7 @@
 import type { TrialSpec } from "../../gateway/gateway.ts";
+import { hostOfUrl } from "../../gateway/hosts.ts";
+import type { NetworkPolicy } from "../../gateway/spec.ts";
+import { judgeUrls } from "../../harbor/agents/providers.ts";
 import { appHosts, cellHosts } from "../../plan/hosts.ts";
 import type { AppServer } from "./app-server.ts";
 import type { TrialContext } from "./context.ts";
@@ -14,10 +17,7 @@ export function gatewaySpec(
   const served = servers.flatMap(({ app, port }) =>
     app.settings.hosts.map((host) => [host, `http://127.0.0.1:${port}`]),
   );
-  const verifierValues = task.harborEnv.flatMap(({ variables }) => Object.entries(vault.reveal(variables)));
-  const judges = verifierValues.flatMap(([name, value]) =>
-    /(BASE_URL|API_BASE)$/.test(name) && URL.canParse(value) ? [value] : [],
-  );
+  const judges = task.harborEnv.flatMap(({ variables }) => judgeUrls(vault.reveal(variables)));
   return {
     apps: job.links.map(({ app, cell }) => ({
       name: app.name,
@@ -35,4 +35,12 @@ export function gatewaySpec(
     namedHosts: [...task.allowedHosts, ...(job.harbor.agents[agentIndex]?.extra_allowed_hosts ?? [])],
     allowEscapes: config.allow_escapes,
   };
+}
+
+/** Harbor allows every port of the model's host, which may be the user's machine. The gateway opens the one port. */
+export function withoutModelHosts(policy: NetworkPolicy, { task, agentIndex, services }: TrialContext): NetworkPolicy {
+  const agent = services.agents[agentIndex];
+  const named = [...task.allowedHosts, ...(agent?.config.extra_allowed_hosts ?? [])];
+  const added = (agent?.modelUrls ?? []).map((url) => hostOfUrl(url).host).filter((host) => !named.includes(host));
+  return { ...policy, allowed_hosts: policy.allowed_hosts.filter((host) => !added.includes(host)) };
 }

@@ -1,0 +1,52 @@
+"""What Harbor would say of an agent in its first trial, asked before any."""
+
+import re
+from typing import Any
+
+from harbor.agents.agent_auth_resolution import (
+    PROVIDERS,
+    MissingModelCredentialError,
+    ResolvedModelConnection,
+    resolve_agent_model_connection,
+)
+from harbor.agents.factory import AgentFactory
+from harbor.models.trial.config import AgentConfig
+
+
+async def check_agent(agent: dict[str, Any]) -> dict[str, Any]:
+    name = agent.get("name")
+    known_names = AgentFactory.registered_names()
+    if name is not None and name not in known_names and ":" not in name and "import_path" not in agent:
+        return {"known_names": known_names}
+    try:
+        config = AgentConfig.model_validate(agent)
+        spec = AgentFactory.get_agent_class_from_config(config).MODEL_CONNECTION
+        if spec is not None and name in known_names and not config.model_name:
+            return {"refusal": "it needs a model. Give it a model_name, or pass one with -m provider/model."}
+        AgentFactory.run_preflight(config)
+        connection = resolve_agent_model_connection(config)
+        if spec is not None and connection.provider != spec.default_provider:
+            _refuse_borrowed_key(config, connection)
+    except MissingModelCredentialError as error:
+        return {"refusal": f"{_without_flags(error)} Keys go in .env."}
+    except (ValueError, ImportError) as error:
+        return {"refusal": _without_flags(error)}
+    return {"endpoint": connection.inference_base_url}
+
+
+def _refuse_borrowed_key(config: AgentConfig, connection: ResolvedModelConnection) -> None:
+    """Where a provider's key is missing, Harbor sends it any other that the agent knows of."""
+    provider = PROVIDERS.get(connection.provider or "")
+    source = connection.api_key_source_name
+    if provider is None or source is None or connection.user_supplied_base_url or config.model_api_key_name:
+        return
+    if provider.api_key_candidate_names and source not in [*provider.api_key_candidate_names, *config.env]:
+        raise MissingModelCredentialError(f"{provider.api_key_candidate_names[0]} is not set.")
+
+
+def _without_flags(error: Exception) -> str:
+    """Harbor's messages name the flags of its own command."""
+    text = re.sub(r" Use --skip-credential-checks[^.]*\.", "", str(error))
+    for flag, key in [("api-key-name", "model_api_key_name"), ("base-url", "base_url")]:
+        text = text.replace(f"--{flag}", key)
+    return text

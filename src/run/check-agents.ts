@@ -1,0 +1,28 @@
+import { throwIfAny } from "../errors.ts";
+import type { Bridge } from "../harbor/bridge.ts";
+import { isReferenceAgent } from "../project/flags.ts";
+import type { Study } from "../project/study.ts";
+import { suggest } from "../project/suggest.ts";
+import type { PreparedAgent } from "./agents.ts";
+
+type Finding = { known_names?: string[]; refusal?: string; endpoint?: string | null };
+
+/** Throws with what Harbor refuses in the agents. Resolves to them, with the model servers that Harbor would use. */
+export async function checkAgents(bridge: Bridge, study: Study, agents: PreparedAgent[]): Promise<PreparedAgent[]> {
+  const findings = await Promise.all(
+    agents.map(({ config }) => (isReferenceAgent(config) ? {} : bridge.call<Finding>("checkAgent", { agent: config }))),
+  );
+  throwIfAny(
+    findings.flatMap(({ known_names, refusal }: Finding, index) => {
+      const { name, import_path } = study.config.agents[index] ?? {};
+      const message = known_names
+        ? `there is no agent "${name}". ${suggest(name ?? "", known_names)}`
+        : refusal && `${name ?? import_path} cannot run: ${refusal}`;
+      return message ? { ...study.placeOf(["agents", index]), message } : [];
+    }),
+  );
+  return agents.map((agent, index) => {
+    const { endpoint }: Finding = findings[index] ?? {};
+    return endpoint ? { ...agent, modelUrls: [endpoint] } : agent;
+  });
+}

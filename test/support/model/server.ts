@@ -1,0 +1,61 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { text as readBody } from "node:stream/consumers";
+import { onTestFinished } from "vitest";
+import { anthropic } from "./anthropic.ts";
+import { chat } from "./chat.ts";
+import { responses } from "./responses.ts";
+
+/**
+ * A model on this machine that follows a script, until the test ends. The script is a generator that takes the request.
+ * It yields `{ shell }`, `{ skill }` or `{ mcp, tool, input }` and gets the tool's output, or `{ status, error }` to fail.
+ * What it returns is the model's last message. It is replayed for each request, so one server holds many conversations.
+ */
+export async function scriptedModel(script) {
+  const requests = [];
+  const server = createServer(async (request, response) => {
+    const text = await readBody(request);
+    const api = [anthropic, responses, chat].find(({ path }) => request.url.split("?")[0].endsWith(path));
+    if (api === undefined || request.method !== "POST") return response.writeHead(404).end();
+    const body = JSON.parse(text);
+    const key = request.headers["x-api-key"] || request.headers.authorization?.replace("Bearer ", "");
+    const seen = { at: Date.now(), url: request.url, key, text, body, tools: api.tools(body) };
+    requests.push(seen);
+    const { status, error, ...turn } = nextTurn(script, api, seen);
+    const json = { "content-type": "application/json" };
+    if (status) {
+      const headers = { ...json, "x-should-retry": "false", "retry-after-ms": "1" };
+      return response.writeHead(status, headers).end(JSON.stringify({ type: "error", error }));
+    }
+    seen.usage = { input: 1000 + 100 * api.results(body).length, cached: 400, output: 20 };
+    const reply = { ...turn, model: body.model, usage: seen.usage };
+    if (!body.stream) return response.writeHead(200, json).end(JSON.stringify(api.whole?.(reply)));
+    const events = api.events(reply).map((event) => {
+      return `${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`;
+    });
+    response.writeHead(200, { "content-type": "text/event-stream" }).end(events.join(""));
+  });
+  // codex tries a WebSocket first.
+  server.on("upgrade", (_, socket) => socket.end("HTTP/1.1 426 Upgrade Required\r\ncontent-length: 0\r\n\r\n"));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close().closeAllConnections());
+  return { url: `http://127.0.0.1:${server.address().port}`, requests };
+}
+
+function nextTurn(script, api, seen) {
+  const results = new Map(api.results(seen.body));
+  const run = script(seen);
+  for (let step = 0, result; ; step++) {
+    const { done, value } = run.next(result);
+    const [id, findId] = [`step_${step}`, `find_${step}`];
+    if (done) return { id, text: value };
+    if (value.status) return value;
+    if (!results.has(id)) {
+      const { finds, ...call } = api.call(value, seen);
+      if (finds && results.has(findId)) return { id, text: `I have no tool ${value.tool}.` };
+      return { id: finds ? findId : id, call };
+    }
+    const output = results.get(id);
+    result = Array.isArray(output) ? output.map((part) => part.text).join("\n") : output;
+  }
+}
