@@ -21,7 +21,7 @@ export async function addApp(name: string, flags: AppFlags): Promise<void> {
   const { files } = write(root, await scaffoldApp(root, name, flags));
   const project = readProject(root, []);
   for (const variable of missingOfApp(appNamed(name, project), project.env))
-    console.log(`Put ${variable}=... in ${shown(join(root, ".env"))}.`);
+    console.log(`\nPut ${variable}=... in ${shown(join(root, ".env"))}.`);
   printNext("See that each connector answers", `check --app ${name}`);
   if (!files.some(({ path }) => path.startsWith("tasks/")))
     printNext("Write a task", `add task ${name}-first --app ${name}`);
@@ -51,7 +51,7 @@ function write(root: string, scaffold: Scaffold): Scaffold {
   const places = new Set(own(written).map((path) => path.split("/").slice(0, depth(path)).join("/")));
   for (const path of places) console.log(`Wrote ${shown(join(root, path))}`);
   for (const path of own(kept)) console.log(`Kept ${shown(join(root, path))}, which was there already`);
-  console.log(["", ...scaffold.todo].join("\n").trimEnd());
+  if (scaffold.todo.length > 0) console.log(`\n${scaffold.todo.join("\n")}`);
   return scaffold;
 }
 
