@@ -1,5 +1,8 @@
 import { EXIT } from "../errors.ts";
 
+/** Trials are given up well before this. It is for whatever else may hang. */
+const LAST_RESORT_MS = 20_000;
+
 export interface Interrupts {
   signal: AbortSignal;
   /** From now on the first Ctrl-C ends trials in order. Until then nothing is running that needs that. */
@@ -17,6 +20,7 @@ export function watchInterrupts(say: (line: string) => void): Interrupts {
     firstAt = Date.now();
     say("Interrupted: running teardowns and saving. Press Ctrl-C again to stop at once.");
     controller.abort();
+    setTimeout(() => process.exit(EXIT.interrupted), LAST_RESORT_MS).unref();
   };
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, onSignal);
   return {

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline/promises";
 import { EXIT, FatalError } from "../errors.ts";
@@ -15,6 +16,7 @@ import { checkGate, type Gate, gateCaveats } from "../report/gate.ts";
 import { writeHtml } from "../report/html.ts";
 import { summarize } from "../report/summary.ts";
 import { renderTable } from "../report/table.ts";
+import { asFatal } from "../run/disk.ts";
 import type { RunEvent } from "../run/events.ts";
 import { type Prepared, prepareRun } from "../run/prepare.ts";
 import { executeRun, type RunResult } from "../run/run.ts";
@@ -50,14 +52,25 @@ export async function runAction(input: [string | undefined, StudyFlags], flags: 
     interrupt: interrupts.signal,
   })
     .catch((error: unknown) => {
-      if (!(error instanceof FatalError)) throw error;
-      throw new FatalError(`${redact(error.message)}\nFinished trials are kept, and the same command resumes.`);
+      throw withAdvice(error, redact, "Finished trials are kept, and the same command resumes.");
     })
     .finally(progress.close);
   await conclude(prepared, result, { failUnder: flags.failUnder, against }, output, {
     json: flags.json === true,
     interrupted: interrupts.signal.aborted,
+  }).catch((error: unknown) => {
+    throw withAdvice(
+      asFatal(error),
+      redact,
+      `The trials are saved. For the report: ${ownCommand()} report ${shown(result.dir)}`,
+    );
   });
+  // A sandbox that was given up ends with this process, and must not keep it alive.
+  if (interrupts.signal.aborted) process.stdout.write("", () => process.exit());
+}
+
+function withAdvice(error: unknown, redact: Output["redact"], advice: string): unknown {
+  return error instanceof FatalError ? new FatalError(`${redact(error.message)}\n${advice}`) : error;
 }
 
 async function conclude(
@@ -72,6 +85,7 @@ async function conclude(
     arms: manifest.arms,
     baseline: trials.some(({ arm }) => arm === manifest.baseline) ? manifest.baseline : undefined,
     skipped: manifest.skipped,
+    historyCost: manifest.history_cost_usd,
   });
   const report = join(dir, "report.html");
   await writeHtml(summary, report);
@@ -123,5 +137,8 @@ async function conclude(
 async function confirm(): Promise<boolean> {
   if (!process.stdin.isTTY || !process.stderr.isTTY) return true;
   const prompt = createInterface({ input: process.stdin, output: process.stderr, terminal: false });
-  return /^y(es)?$/i.test((await prompt.question("Start this run? [y/N] ").finally(() => prompt.close())).trim());
+  // Ctrl-D closes the prompt with no answer.
+  const answer = await Promise.race([prompt.question("Start this run? [y/N] "), once(prompt, "close").then(() => "")]);
+  prompt.close();
+  return /^y(es)?$/i.test(answer.trim());
 }

@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { delimiter } from "node:path";
 import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
 import { FatalError, messageOf } from "../errors.ts";
 import { packagePath } from "../package.ts";
 
@@ -12,6 +13,9 @@ export interface Bridge {
   call<Result>(method: string, params: object, signal?: AbortSignal): Promise<Result>;
   /** Routes a trial's calls to these handlers, until the returned function is called. */
   attend(trial: string, handlers: TrialHandlers): () => void;
+  /** Throws the reason if the bridge has died. */
+  throwIfDead(): void;
+  /** Waits only a moment. A bridge that is still busy then ends after this process has. */
   close(): Promise<void>;
 }
 
@@ -24,6 +28,8 @@ interface Message {
   error?: string;
   cancel?: number;
 }
+
+const CLOSING_MS = 1000;
 
 /** Starts the one Python process of a run. It ends by itself when this process does, however that happens. */
 export function startBridge(
@@ -78,6 +84,8 @@ export function startBridge(
       resolve();
     };
     child.on("error", end).on("close", (code, signal) => end(signal ?? `exit code ${code}`));
+    // A program that an agent started from the bridge would hold its pipes open, and outlive the run.
+    child.on("exit", () => endGroup(child.pid));
   });
 
   return {
@@ -99,11 +107,24 @@ export function startBridge(
       trials.set(trial, handlers);
       return () => trials.delete(trial);
     },
-    close() {
+    throwIfDead() {
+      if (death) throw death;
+    },
+    async close() {
       child.stdin.end();
-      return ended;
+      await Promise.race([ended, sleep(CLOSING_MS, undefined, { ref: false })]);
+      for (const pipe of child.stdio) pipe?.destroy();
+      child.unref();
     },
   };
+}
+
+function endGroup(leader: number | undefined): void {
+  try {
+    if (leader !== undefined) process.kill(-leader, "SIGKILL");
+  } catch {
+    // Usually nothing is left of it.
+  }
 }
 
 function bridgeEnv({ env, root }: { env: Record<string, string>; root: string }): Record<string, string> {

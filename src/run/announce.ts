@@ -1,6 +1,7 @@
 import { counted, describeSize } from "../plan/describe.ts";
 import { shown } from "../project/text.ts";
 import { isFree, type Prices, totalPrice } from "./budget.ts";
+import type { RunMode } from "./choose-run.ts";
 import type { OpenRun } from "./open-run.ts";
 import type { Prepared } from "./prepare.ts";
 import type { Reuse } from "./reuse.ts";
@@ -13,13 +14,16 @@ export function announce(
   run: OpenRun,
   reuse: Reuse,
   prices: Prices,
+  mode: RunMode,
 ): { lines: string[]; large: boolean } {
   const paid = reuse.pending.map(({ label }) => label).filter((label) => !isFree(label));
   const estimate = totalPrice(paid, prices.mean);
   const budget = study.config.max_cost_usd;
   const times = reuse.reused.flatMap(({ finished_at: at }) => at ?? []).sort();
+  const last = run.isNew && mode === "resume" && run.others.find(({ manifest }) => run.command in manifest.commands);
   const lines = [
     `${study.name}: ${describeSize(plan, study)}. Sandbox: ${sandboxType}.`,
+    last && `${shown(last.dir)} has finished, so this is a new run. --extend would add to that one instead.`,
     !run.isNew && `Going on with ${shown(run.dir)}: ${counted(reuse.pending.length, "trial")} to run.`,
     reuse.reused.length > 0 &&
       `Reusing ${counted(reuse.reused.length, "finished trial")}, the oldest from ${ageOf(times[0])} ago.`,
@@ -36,7 +40,7 @@ export function announce(
     estimate ?? (paid.length >= LARGE.trials ? LARGE.usd : 0),
     budget ?? Number.POSITIVE_INFINITY,
   );
-  return { lines: lines.filter((line) => line !== false), large: atStake >= LARGE.usd };
+  return { lines: lines.filter((line) => typeof line === "string"), large: atStake >= LARGE.usd };
 }
 
 export function duration(seconds: number): string {

@@ -6,6 +6,7 @@ import type { StudyFlags } from "../project/flags.ts";
 import { subfolders } from "../project/folder.ts";
 import type { Study } from "../project/study.ts";
 import { shown } from "../project/text.ts";
+import { attempt } from "../project/validate.ts";
 import { type Manifest, readManifest } from "./manifest.ts";
 
 export type RunMode = "resume" | "extend" | "fresh";
@@ -46,23 +47,32 @@ export function commandOf({ configFile, flags, project }: Study): string {
   return hashOf(JSON.stringify([configFile && inProject(configFile), chosen]));
 }
 
-/** The study's earlier runs, newest first. */
-export function earlierRuns({ project, config, name }: Study): EarlierRun[] {
+/** The study's earlier runs, newest first. One that cannot be read is no reason to refuse a fresh run. */
+export function earlierRuns({ project, config, name }: Study, mode: RunMode): EarlierRun[] {
   const jobsDir = resolve(project.root, config.jobs_dir);
   return subfolders(jobsDir)
     .filter((folder) => folder.startsWith(`${name}-`))
     .flatMap((folder) => {
-      const manifest = readManifest(join(jobsDir, folder));
-      return manifest?.name === name ? [{ dir: join(jobsDir, folder), manifest }] : [];
+      const read = (): Manifest | undefined => readManifest(join(jobsDir, folder));
+      const manifest = mode === "fresh" ? attempt([], read) : read();
+      return manifest?.name === name && manifest.commands ? [{ dir: join(jobsDir, folder), manifest }] : [];
     })
     .sort((a, b) => b.manifest.started_at.localeCompare(a.manifest.started_at));
 }
 
 /** The run that this command goes on with, if any. */
-export function runToContinue(runs: EarlierRun[], now: Manifest, mode: RunMode): EarlierRun | undefined {
+export function runToContinue(
+  runs: EarlierRun[],
+  now: Manifest,
+  command: string,
+  mode: RunMode,
+): EarlierRun | undefined {
   if (mode === "fresh") return undefined;
-  const related = runs.find(({ manifest }) => manifest.command === now.command || grewInto(manifest, now));
-  if (mode === "resume") return related?.manifest.finished_at === null ? related : undefined;
+  const own = runs.find(({ manifest }) => command in manifest.commands);
+  // A quick look at one task, made in between, must not hide the run that this command left unfinished.
+  if (own && (mode === "extend" || own.manifest.commands[command] === "unfinished")) return own;
+  const related = runs.find((run) => run === own || grewInto(run.manifest, now));
+  if (mode === "resume") return related !== own && related?.manifest.finished_at === null ? related : undefined;
   if (runs.length === 0)
     throw new InputError(`There is no run named "${now.name}" to extend. Leave out --extend to start one.`);
   return related ?? runs[0];

@@ -2,7 +2,7 @@ import { mkdirSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { isAlive, type Owner, thisProcess } from "./owner.ts";
 
-const CLAIM = ".owner";
+export const CLAIM = ".owner";
 
 /** Takes a folder for this process, unless a live one has it. A dead owner's claim lapses at once, with no timeout. */
 export function claim(dir: string): { release(): void } | { heldBy: Owner } {
@@ -21,7 +21,7 @@ export function claim(dir: string): { release(): void } | { heldBy: Owner } {
   return { release: () => rmSync(path, { force: true }) };
 }
 
-export function liveOwner(dir: string): Owner | undefined {
+function liveOwner(dir: string): Owner | undefined {
   const owner = ownerOf(dir);
   return owner && isAlive(owner) ? owner : undefined;
 }

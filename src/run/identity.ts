@@ -122,7 +122,8 @@ export function createIdentities(study: Study, plan: Plan, sandboxType: string, 
     const env = Object.fromEntries(Object.entries(agent.env ?? {}).filter(([name]) => pasted[name] === undefined));
     const skills = (agent.skills ?? []).map((dir) => hashFiles(readFolder(join(project.root, dir))));
     const values = valuesOf(usesOfAgents({ ...study, config: { ...config, agents: [{ ...agent, env }] } }));
-    return hashOf(JSON.stringify([pick({ ...agent, env, skills }, agentAffectsResult), values, harnesses[index]]));
+    const settings = pick({ ...agent, env, skills }, agentAffectsResult);
+    return hashOf(JSON.stringify([settings, values, harnesses[index], hashFiles(agentCode(agent, project.root))]));
   });
   return {
     task,
@@ -139,6 +140,16 @@ export function createIdentities(study: Study, plan: Plan, sandboxType: string, 
         ]),
       ),
   };
+}
+
+/** The Python of an agent that lives in the project: its module, or the package that the module is in. */
+function agentCode({ import_path: path }: AgentSettings, root: string): FileContent[] {
+  const modules = path?.split(":")[0]?.split(".") ?? [];
+  const file = existing(`${join(root, ...modules)}.py`);
+  if (modules.length === 1 && file) return [readFile(file, basename(file))];
+  return modules.length === 0
+    ? []
+    : readFolder(join(root, ...(file ? modules.slice(0, -1) : modules))).filter(({ path }) => path.endsWith(".py"));
 }
 
 function appFiles(app: App): FileContent[] {

@@ -12,10 +12,13 @@ export interface Manifest {
   format: number;
   name: string;
   started_at: string;
-  /** Null until every planned trial has an outcome that is not an error. */
+  /** Null until every one of `commands` has finished. */
   finished_at: string | null;
-  /** A hash of the config's path and the flags that choose trials. */
-  command: string;
+  /**
+   * The commands whose trials the run holds, each by a hash of its config's path and the flags that choose trials. One
+   * has finished when all its trials have an outcome that is not an error. Only `--extend` adds a second.
+   */
+  commands: Record<string, "finished" | "unfinished">;
   config: unknown;
   sandbox: string;
   arms: string[];
@@ -36,7 +39,7 @@ export function readManifest(dir: string): Manifest | undefined {
     manifest = JSON.parse(readFileSync(file, "utf8"));
   } catch (error) {
     throw new InputError([
-      { file, message: `is damaged (${messageOf(error)}). Remove it: the trials are read without it.` },
+      { file, message: `is damaged (${messageOf(error)}). Without it, the trials can be reported but not resumed.` },
     ]);
   }
   // Another tool's folder may have a file of this name.

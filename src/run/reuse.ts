@@ -61,3 +61,9 @@ export function planReuse(
   result.pending = planned.filter((trial) => !done.has(keyOf(trial)));
   return result;
 }
+
+/** The pending trials, with the rounds that hold only errors last: errors that repeat must not stop what never ran. */
+export function errorsLast({ pending, errored }: Reuse): IdentifiedTrial[] {
+  const untried = new Set(pending.filter((trial) => !errored.has(keyOf(trial))).map(({ round }) => round));
+  return pending.toSorted((a, b) => Number(untried.has(b.round)) - Number(untried.has(a.round)));
+}

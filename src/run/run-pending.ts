@@ -1,7 +1,8 @@
 import type { StoredTrial } from "../meter/record.ts";
 import type { Prices } from "./budget.ts";
+import { needRoom } from "./disk.ts";
 import type { Progress } from "./events.ts";
-import { keyOf, type Reuse } from "./reuse.ts";
+import { errorsLast, keyOf, type Reuse } from "./reuse.ts";
 import { schedule } from "./scheduler.ts";
 import { moveTrial, recoverIncoming } from "./store.ts";
 import type { Services } from "./trial/context.ts";
@@ -23,7 +24,7 @@ export async function runPending({ services, dir, reuse, trials, budget, prices,
   const { config } = services.study;
   const say = (text: string): void => progress.emit({ event: "message", text });
   const heldBack = await schedule({
-    trials: reuse.pending,
+    trials: errorsLast(reuse),
     concurrency: config.n_concurrent_trials,
     retries: config.max_retries,
     budget,
@@ -32,6 +33,7 @@ export async function runPending({ services, dir, reuse, trials, budget, prices,
     say,
     async run(planned, again) {
       const key = keyOf(planned);
+      for (const folder of [dir, services.staging]) needRoom(folder);
       progress.emit({ event: "phase", key, label: planned.label, phase: "setup" });
       const trial = await runTrial(planned, services, dir, (phase) =>
         progress.emit({ event: "phase", key, label: planned.label, phase }),
@@ -48,6 +50,7 @@ export async function runPending({ services, dir, reuse, trials, budget, prices,
       }
       trial.dir = moveTrial(dir, trial.dir, interrupted ? "interrupted" : undefined);
       progress.emit({ event: "trial", key, trial, retrying: again(trial) });
+      services.bridge.throwIfDead();
       return trial;
     },
   });

@@ -1,11 +1,12 @@
 import { basename, dirname } from "node:path";
-import { FatalError, InputError } from "../errors.ts";
+import { InputError } from "../errors.ts";
 import type { StoredTrial } from "../meter/record.ts";
 import { shown } from "../project/text.ts";
 import { createRedactor } from "../secrets/redactor.ts";
 import { announce } from "./announce.ts";
 import { createPrices, isFree } from "./budget.ts";
 import type { RunMode } from "./choose-run.ts";
+import { asFatal } from "./disk.ts";
 import type { Progress } from "./events.ts";
 import { markStale, staleJobs, writeJobConfig, writeJobResults } from "./job-files.ts";
 import { type Manifest, writeManifest } from "./manifest.ts";
@@ -35,15 +36,14 @@ export interface RunResult {
 }
 
 export async function executeRun(prepared: Prepared, options: RunOptions): Promise<RunResult> {
-  const run = await openRun(prepared, options.mode);
+  const run = await openRun(prepared, options.mode).catch((error: unknown) => {
+    throw asFatal(error);
+  });
   try {
     return await work(prepared, run, options);
   } catch (error) {
     if (error instanceof InputError && run.isNew && readTrials(run.dir).trials.length === 0) removeFolder(run.dir);
-    const { code, path, syscall, message } = error as NodeJS.ErrnoException;
-    if (syscall === undefined) throw error;
-    if (code !== "ENOSPC" && code !== "EDQUOT") throw new FatalError(message);
-    throw new FatalError(`The disk is full: ${shown(path ?? run.dir)} cannot be written. Free some space.`);
+    throw asFatal(error);
   } finally {
     run.release();
   }
@@ -59,11 +59,11 @@ async function work(
   const say = (text: string): void => progress.emit({ event: "message", text });
   recoverIncoming(dir);
   const stored = readTrials(dir);
-  const reuse = planReuse(prepared.trials, stored.trials, readTrials(dir, "superseded").trials, mode === "extend");
+  const reuse = planReuse(prepared.trials, stored.trials, readTrials(dir, "superseded").trials, run.extended);
   const paid = reuse.pending.some(({ label }) => !isFree(label));
   const earlier = paid ? run.others.slice(0, 3).flatMap((other) => readTrials(other.dir).trials) : [];
   const prices = createPrices([...earlier, ...stored.trials]);
-  const { lines, large } = announce(prepared, run, reuse, prices);
+  const { lines, large } = announce(prepared, run, reuse, prices, mode);
   for (const line of [
     ...lines,
     ...stored.damaged.map((path) => `${shown(path)} has no readable record. It moves to .history, and runs again.`),
@@ -71,13 +71,14 @@ async function work(
     say(line);
   if (large && !(await confirm())) throw new InputError("Nothing was run.");
 
-  writeManifest(dir, { ...run.manifest, history_cost_usd: historyCost(dir) });
   for (const job of plan.jobs) writeJobConfig(dir, job, createRedactor(prepared.redactions).text);
   rearrange(dir, reuse, stored.damaged);
+  let history = historyCost(dir);
+  writeManifest(dir, { ...run.manifest, history_cost_usd: history });
   const trials = new Set([...reuse.reused, ...reuse.extra, ...[...reuse.errored.values()].flat()]);
   if (staleJobs(dir).length > 0) {
     await withServices(prepared, { interrupt, say }, async (services) => {
-      const spent = costOf([...trials]) + historyCost(dir);
+      const spent = costOf([...trials]) + history;
       const budget = study.config.max_cost_usd === undefined ? undefined : study.config.max_cost_usd - spent;
       progress.emit({
         event: "begin",
@@ -88,16 +89,20 @@ async function work(
         spent_usd: spent,
       });
       await runPending({ services, dir, reuse, trials, budget, prices, progress });
-      await writeJobResults(services.bridge, dir, plan.jobs);
+      // Past the deadline Harbor may be hung. The jobs stay marked, and the next command sums them up.
+      if (!services.deadline.aborted) await writeJobResults(services.bridge, dir, plan.jobs);
     });
+    history = historyCost(dir);
   }
 
   const done = new Set([...trials].filter(({ outcome }) => outcome !== "error").map(keyOf));
   const unfinished = prepared.trials.filter((trial) => !done.has(keyOf(trial))).length;
+  const commands = { ...run.manifest.commands, ...(unfinished === 0 && { [run.command]: "finished" as const }) };
   const manifest = {
     ...run.manifest,
-    finished_at: unfinished === 0 ? new Date().toISOString() : null,
-    history_cost_usd: historyCost(dir),
+    commands,
+    finished_at: Object.values(commands).includes("unfinished") ? null : new Date().toISOString(),
+    history_cost_usd: history,
   };
   writeManifest(dir, manifest);
   return { dir, manifest, trials: [...trials], unfinished };

@@ -14,8 +14,7 @@ import { openStaging } from "./staging.ts";
 import { createCopies } from "./task-copy.ts";
 import type { Services } from "./trial/context.ts";
 import { secretsForBridge } from "./trial/vault.ts";
-
-const TEARDOWN_SECONDS_AFTER_INTERRUPT = 8;
+import { AFTER_INTERRUPT } from "./trial/wind-down.ts";
 
 /** Installs what is missing, starts what trials share, lends it to `work`, and stops it however that ends. */
 export async function withServices<Result>(
@@ -51,7 +50,7 @@ export async function withServices<Result>(
     const deadline = new AbortController();
     setMaxListeners(0, interrupt, deadline.signal);
     interrupt.addEventListener("abort", () =>
-      setTimeout(() => deadline.abort(), TEARDOWN_SECONDS_AFTER_INTERRUPT * 1000).unref(),
+      setTimeout(() => deadline.abort(), AFTER_INTERRUPT.endScripts * 1000).unref(),
     );
     const copies = createCopies(join(staging.dir, "inputs"), (task) => sandboxes.forTask(task).files);
     return await work({

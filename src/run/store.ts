@@ -1,6 +1,8 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { RECORD_FILE, type StoredTrial, type TrialLabel } from "../meter/record.ts";
+import { CorruptFileError } from "../harbor/read.ts";
+import type { StoredTrial, TrialLabel } from "../meter/record.ts";
+import { readRecord } from "../meter/stored.ts";
 import { subfolders } from "../project/folder.ts";
 
 // Harbor's viewer lists every folder of a job as a trial, so whatever must not count is moved here. Nothing is deleted.
@@ -17,7 +19,7 @@ export function readTrials(runDir: string, shelf?: Shelf): { trials: StoredTrial
   const damaged: string[] = [];
   for (const job of subfolders(parent)) {
     for (const dir of subfolders(join(parent, job)).map((name) => join(parent, job, name))) {
-      const trial = readRecord(dir);
+      const trial = readIfIntact(dir);
       if (trial) trials.push(trial);
       else damaged.push(dir);
     }
@@ -56,11 +58,12 @@ export function slotOf({ task, arm, agent, model }: TrialLabel): string {
   return JSON.stringify([task, arm, agent, model]);
 }
 
-function readRecord(dir: string): StoredTrial | undefined {
+function readIfIntact(dir: string): StoredTrial | undefined {
   try {
-    const record = JSON.parse(readFileSync(join(dir, RECORD_FILE), "utf8"));
-    return typeof record.identity === "string" && record.usage ? { ...record, dir } : undefined;
-  } catch {
-    return undefined;
+    const record = readRecord(dir);
+    return record && Object.assign(record, { dir });
+  } catch (error) {
+    if (error instanceof CorruptFileError) return undefined;
+    throw error;
   }
 }

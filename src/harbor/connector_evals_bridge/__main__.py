@@ -1,7 +1,7 @@
 import asyncio
 import logging
 
-from . import channel, docker, jobs, preflight, provider, trials
+from . import channel, docker, jobs, preflight, provider, trials, watchdog
 
 # Each trial's own log file has these lines.
 logging.getLogger().addHandler(logging.NullHandler())
@@ -15,4 +15,5 @@ HANDLERS = {
     "shellWrite": provider.shell_write,
     "shellDownload": provider.shell_download,
 }
+watchdog.follow_parent(provider.keeps_sandboxes)
 asyncio.run(channel.serve(HANDLERS))

@@ -83,10 +83,15 @@ class Kept(BaseEnvironment):
         return not self._conducted
 
 
+def keeps_sandboxes() -> bool:
+    return bool(_kept)
+
+
 async def stop_sandboxes(trial: str) -> list[str]:
     """Stops what the trial has left. Returns a line for each sandbox that may still be there."""
-    kept = _kept.pop(trial, {})
+    kept = _kept.get(trial, {})
     ends = await asyncio.gather(*(sandbox.stop_now() for sandbox in kept.values()), return_exceptions=True)
+    _kept.pop(trial, None)
     return [f"The sandbox {name} may still be running: {end}" for name, end in zip(kept, ends, strict=True) if end]
 
 

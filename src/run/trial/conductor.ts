@@ -39,6 +39,8 @@ export class Conductor {
   fault: TrialError | undefined;
   /** Whether all that costs money is over, and only the verdict is missing. */
   agentDone = false;
+  /** Whether the verdict is in too. */
+  judged = false;
   readonly #shared: Pick<Stage, "context" | "gateway" | "vault" | "access">;
   readonly #servers: AppServer[];
   readonly #stages = new Map<string, Promise<Stage>>();
@@ -48,6 +50,7 @@ export class Conductor {
   #verifier: Access | undefined;
   #probed: CallEvent[] | undefined;
   #owed = { teardown: false, cleanup: false };
+  #tornDown: Promise<void> | undefined;
   #finished: Promise<void> | undefined;
 
   constructor(context: TrialContext, vault: Vault, gateway: TrialGateway | undefined, servers: AppServer[]) {
@@ -157,6 +160,7 @@ export class Conductor {
   }
 
   verifierEnd(): void {
+    this.judged ||= this.agentDone && this.#verifier !== undefined;
     this.#verifier?.revoke();
     this.#verifier = undefined;
   }
@@ -233,9 +237,11 @@ export class Conductor {
 
   async #tearDown(stage: Stage): Promise<void> {
     if (this.#owed.teardown) {
-      this.#owed.teardown = false;
       enter(stage, "teardown");
-      await tearDown(stage, this.#user);
+      // An interrupt can come while the scripts run, and the sandbox must then stay until they end.
+      this.#tornDown ??= tearDown(stage, this.#user);
+      await this.#tornDown;
+      this.#owed.teardown = false;
     }
     stage.access.revoke();
   }

@@ -12,8 +12,8 @@ import type { TrialContext } from "./context.ts";
 import { jsonLines } from "./evidence.ts";
 import { gatewaySpec } from "./gateway-spec.ts";
 import type { Vault } from "./vault.ts";
+import { windDownOn } from "./wind-down.ts";
 
-const VERDICT_GRACE_MS = 3000;
 const INTERRUPTED: TrialError = { cause: "interrupted", message: "The run was interrupted.", retryable: false };
 
 /** Has Harbor run one trial into its private folder. Resolves to what went wrong on our side, if anything did. */
@@ -33,18 +33,16 @@ export async function conductTrial(
   const gateway = services.gateway?.openTrial(gatewaySpec(context, vault, servers));
   const conductor = new Conductor(context, vault, gateway, servers);
   const leave = services.bridge.attend(name, conductor as unknown as TrialHandlers);
-  const cancel = new AbortController();
-  // An agent's finished work has been paid for, so its verifier gets a moment.
-  const onInterrupt = (): void =>
-    void setTimeout(() => cancel.abort(), conductor.agentDone ? VERDICT_GRACE_MS : 0).unref();
-  services.interrupt.addEventListener("abort", onInterrupt);
+  const windDown = windDownOn(services.interrupt, conductor);
   try {
     services.interrupt.throwIfAborted();
     const params = { job: trialJob(context), job_id: lasting.jobId, name, kept_at: lasting.dir, task_dir: task.dir };
-    await services.bridge.call("runTrial", params, cancel.signal);
-    return conductor.fault;
+    await Promise.race([services.bridge.call("runTrial", params, windDown.cancel), windDown.givenUp]);
+    // An agent that was cut short may still get a verdict, which must not count.
+    return windDown.cancel.aborted ? INTERRUPTED : conductor.fault;
   } catch (error) {
-    if (error instanceof FatalError) throw error;
+    // The run ends with the bridge, and what the trial has written so far is kept.
+    if (error instanceof FatalError) return { ...INTERRUPTED, message: error.message };
     if (services.interrupt.aborted) return INTERRUPTED;
     return (
       conductor.fault ?? {
@@ -54,8 +52,7 @@ export async function conductTrial(
       }
     );
   } finally {
-    services.interrupt.removeEventListener("abort", onInterrupt);
-    await conductor.finish();
+    await Promise.race([conductor.finish(), windDown.givenUp]).finally(windDown.close);
     leave();
     const requests = gateway?.requests();
     gateway?.close();

@@ -1,0 +1,74 @@
+import packageJson from "../../package.json" with { type: "json" };
+import { hashFiles } from "../files.ts";
+import { agentNames } from "../plan/trials.ts";
+import { createRedactor } from "../secrets/redactor.ts";
+import { HARBOR_VERSION } from "../toolbox/harbor.ts";
+import { commandOf } from "./choose-run.ts";
+import { type Manifest, RUN_FORMAT } from "./manifest.ts";
+import type { Prepared } from "./prepare.ts";
+
+/** The manifest of a run that this command starts now. */
+export function describeRun({ study, plan, sandboxType, agents, layers, identities, redactions }: Prepared): Manifest {
+  const { config } = study;
+  const links = plan.jobs.flatMap((job) => job.links);
+  return {
+    format: RUN_FORMAT,
+    name: study.name,
+    started_at: new Date().toISOString(),
+    finished_at: null,
+    commands: { [commandOf(study)]: "unfinished" },
+    config: JSON.parse(createRedactor(redactions).text(JSON.stringify(config))),
+    sandbox: sandboxType,
+    arms: plan.arms,
+    baseline: plan.baseline,
+    agents: agentNames(config.agents).map((name, index) =>
+      [name, config.agents[index]?.model_name].filter(Boolean).join(" on "),
+    ),
+    skipped: plan.skipped,
+    history_cost_usd: 0,
+    versions: {
+      tool: packageJson.version,
+      harbor: HARBOR_VERSION,
+      harnesses: Object.fromEntries(
+        agents.flatMap(({ version }, index) => (version ? [[config.agents[index]?.name, version]] : [])),
+      ),
+      toolbox: Object.fromEntries(layers.map((layer) => [layer.name, hashFiles(layer.files)])),
+    },
+    hashes: {
+      tasks: Object.fromEntries(
+        plan.jobs.flatMap((job) => job.tasks).map((task) => [task.name, identities.task(task)]),
+      ),
+      cells: Object.fromEntries(
+        links.map((link) => [`${link.app.name}/${link.cell?.connector ?? "none"}`, identities.link(link)]),
+      ),
+    },
+  };
+}
+
+/** An extended run still holds what the earlier commands put in it. */
+export function joined(before: Manifest, now: Manifest, baseline: string | undefined): Manifest {
+  const { versions, hashes } = now;
+  const planned = ({ task, arm }: Manifest["skipped"][number]): boolean =>
+    task in hashes.tasks && now.arms.includes(arm);
+  return {
+    ...now,
+    commands: { ...before.commands, ...now.commands },
+    arms: [...new Set([...before.arms, ...now.arms])],
+    baseline: now.baseline === baseline ? baseline : before.baseline,
+    agents: [...new Set([...before.agents, ...now.agents])],
+    skipped: [
+      ...new Map(
+        [...before.skipped.filter((skip) => !planned(skip)), ...now.skipped].map((skip) => [
+          `${skip.task}\0${skip.arm}`,
+          skip,
+        ]),
+      ).values(),
+    ],
+    versions: {
+      ...versions,
+      harnesses: { ...before.versions.harnesses, ...versions.harnesses },
+      toolbox: { ...before.versions.toolbox, ...versions.toolbox },
+    },
+    hashes: { tasks: { ...before.hashes.tasks, ...hashes.tasks }, cells: { ...before.hashes.cells, ...hashes.cells } },
+  };
+}

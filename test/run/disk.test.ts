@@ -1,0 +1,32 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import { expect, test } from "vitest";
+import { CLI } from "../support/project.ts";
+import { cheapProject, PAID, RUN } from "./support.ts";
+
+// The disk is a small tmpfs in a mount namespace of the test's own, so the runs on it are copied out at the end.
+const SCRIPT = `mount -t tmpfs -o size=12m tmpfs small || exit
+for step in fills "is full" "has room"; do
+  [ "$step" = "has room" ] && mount -o remount,size=64m small
+  "$@" -o small > /dev/null 2> "$step.err"
+  echo $?
+done
+cp -r small jobs`;
+
+test("a full disk gives a clear error, starts no trial that it cannot save, and leaves finished ones whole", async () => {
+  const { dir, read, records, acted } = cheapProject(`connector: cli\nn_attempts: 2\nn_concurrent_trials: 1\n${PAID}`, {
+    acts: "pass\nflood",
+  });
+  mkdirSync(join(dir, "small"));
+  const { stdout } = await execa("unshare", ["-rm", "sh", "-c", SCRIPT, "sh", process.execPath, CLI, ...RUN], {
+    cwd: dir,
+  });
+  expect(stdout.split("\n")).toEqual(["3", "3", "0"]);
+  for (const step of ["fills", "is full"]) {
+    expect(read(`${step}.err`)).toMatch(/^The disk is full: .*Free some space\.\nFinished trials are kept.*\n$/m);
+  }
+  expect(read("has room.err")).toContain("Reusing 1 finished trial");
+  expect(acted()).toEqual(["pass", "flood", "pass"]);
+  expect(records()).toMatchObject([{ outcome: "passed" }, { outcome: "passed" }]);
+});

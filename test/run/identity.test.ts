@@ -1,0 +1,115 @@
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { planRun } from "../../src/plan/plan.ts";
+import { readStudy } from "../../src/project/study.ts";
+import { prepareRun } from "../../src/run/prepare.ts";
+import { errorsLast, keyOf, planReuse } from "../../src/run/reuse.ts";
+import { tempDir } from "../support/project.ts";
+import { cellFiles, shopProject, taskFiles } from "../support/shop.ts";
+import { config } from "./support.ts";
+
+const study = ({ arms = "[mcp, cli, skill]", agent = "", model = "a/b", others = "", more = "" } = {}) =>
+  config(
+    `connectors: ${arms}\nagents: [{import_path: 'mine:Agent', model_name: ${model}, ${agent}}${others}]\n${more}`,
+  );
+const env = ({ token = "shop_0123456789abcdefgh", region = "eu" } = {}) => ({
+  ".env": `SHOP_TOKEN=${token}\nMAIL_TOKEN=mail_0123456789abcdefgh\nMAIL_REGION=${region}\n`,
+});
+const FILES = {
+  ...study(),
+  ...env(),
+  "mine.py": "",
+  "apps/mail/mcp/cell.yaml": "mcp_servers: [{name: mail, command: mail-server}]\nsetup_env: {REGION: '${MAIL_REGION}'}",
+  "images/base/mail-server.sh": "#!/bin/sh\n",
+};
+
+async function trialsIn(dir) {
+  const read = readStudy(join(dir, "configs/study.yaml"), {});
+  return (await prepareRun(read, planRun(read))).trials;
+}
+
+const stored = (trials, outcome = "passed") =>
+  trials.map(({ label, identity, attempt }) => ({ ...label, identity, attempt, outcome }));
+const names = (trials) => trials.map(({ label }) => `${label.task}/${label.arm}`).sort();
+const each = (tasks, arms) => tasks.flatMap((task) => arms.map((arm) => `${task}/${arm}`));
+const TASKS = ["buy", "notify", "refund"];
+const ARMS = ["cli", "mcp", "skill"];
+const ALL = each(TASKS, ARMS);
+
+test.each([
+  ["a rotated token", env({ token: "shop_zyxwvutsrq9876543210" }), []],
+  ["limits", study({ more: "n_concurrent_trials: 9\nmax_retries: 2\nmax_cost_usd: 5\nbaseline: cli" }), []],
+  [
+    "an app's own limit",
+    {
+      "apps/mail/app.yaml":
+        "hosts: [api.mail.test]\ncommands: [mail]\ntoken_prefixes: [mail_]\nmax_concurrent_trials: 1",
+    },
+    [],
+  ],
+  ["the order of the arms", study({ arms: "[skill, cli, mcp]" }), []],
+  ["another app's new cell", cellFiles("chat", "mcp", "mcp_servers: [{name: chat, url: 'https://chat.test/'}]"), []],
+  ["an unused cell", cellFiles("shop", "mcp-v2", "mcp_servers: [{name: shop, url: 'https://v2.shop.test/'}]"), []],
+  ["an unused command", { "images/base/other.sh": "#!/bin/sh\n" }, []],
+  [
+    "line ends and stray files",
+    { "apps/shop/mcp/instruction.md": "Use shop through mcp.\r\n", "tasks/buy/.DS_Store": "x" },
+    [],
+  ],
+  ["one more attempt", study({ more: "n_attempts: 2" }), ALL],
+  ["a new arm", study({ arms: "[mcp, cli, skill, none]" }), each(TASKS, ["none"])],
+  ["a new task", taskFiles("ship"), each(["ship"], ARMS)],
+  ["a new agent", study({ others: ", {name: nop}" }), ALL],
+])("%s: nothing is outdated, and only what is new runs", async (_, edit, pending) => {
+  const reuse = await afterEdit(edit);
+  expect([names(reuse.pending), reuse.reused.length, reuse.superseded]).toEqual([pending, ALL.length, []]);
+});
+
+test.each([
+  ["a cell's instruction", { "apps/shop/mcp/instruction.md": "Other.\n" }, each(TASKS, ["mcp"])],
+  ["a cell's new script", { "apps/mail/mcp/setup.sh": "true\n" }, ["notify/mcp"]],
+  ["a skill", { "apps/mail/skill/skills/mail-cli/SKILL.md": "# Other\n" }, ["notify/skill"]],
+  [
+    "a cell that another extends",
+    { "apps/mail/cli/cell.yaml": "environment_env: {A: b}" },
+    ["notify/cli", "notify/skill"],
+  ],
+  ["a command that a cell uses", { "images/base/mail-server.sh": "#!/bin/sh\ntrue\n" }, ["notify/mcp"]],
+  ["a variable that is no secret", env({ region: "us" }), ["notify/mcp"]],
+  ["a task's check", { "tasks/buy/tests/test.sh": "#!/bin/bash\n" }, each(["buy"], ARMS)],
+  ["the model", study({ model: "a/c" }), ALL],
+  ["the agent's settings", study({ agent: "kwargs: {max_turns: 3}" }), ALL],
+  ["the agent's code", { "mine.py": "# Other\n" }, ALL],
+  ["how escapes are scored", study({ more: "allow_escapes: true" }), ALL],
+])("an edit to %s reruns just the trials that it touches", async (_, edit, pending) => {
+  const reuse = await afterEdit(edit);
+  expect([names(reuse.pending), reuse.superseded.length]).toEqual([pending, pending.length]);
+});
+
+async function afterEdit(edit) {
+  const project = shopProject(FILES);
+  const before = stored(await trialsIn(project.dir));
+  project.write(edit);
+  return planReuse(await trialsIn(project.dir), before, [], false);
+}
+
+test("a moved project keeps its identities, also once it is materialized", async () => {
+  const project = shopProject(FILES);
+  const before = (await trialsIn(project.dir)).map(keyOf);
+  expect((await project.cli(["materialize"])).exitCode).toBe(0);
+  const moved = join(tempDir(), "else where");
+  cpSync(project.dir, moved, { recursive: true });
+  expect((await trialsIn(moved)).map(keyOf)).toEqual(before);
+});
+
+test("errors run again, after the rounds that never ran", async () => {
+  const trials = await trialsIn(shopProject(FILES).dir);
+  const reuse = planReuse(
+    trials,
+    [...stored(trials.slice(0, 2), "error"), ...stored([trials[2]], "failed")],
+    [],
+    false,
+  );
+  expect(errorsLast(reuse)).toEqual([...trials.slice(3), ...trials.slice(0, 2)]);
+});
