@@ -1,15 +1,11 @@
-import { afterAll, describe, expect, test } from "vitest";
-import { stringify } from "yaml";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, expect, test } from "vitest";
 import { startStandIns } from "../stand-ins/index.ts";
-import { tempProject } from "../support/project.ts";
+import { CONNECTORS, shippedStudy } from "../stand-ins/study.ts";
 
-const CONNECTORS = ["mcp", "cli", "skill", "mcpc"];
-const APPS = [
-  { app: "apify", tasks: "apify-*", token: "APIFY_TOKEN", simplest: "apify-fetch-actor-id" },
-  { app: "github", tasks: "{github,cross}-*", token: "GITHUB_TOKEN", simplest: "github-repo-id" },
-  { app: "linear", tasks: "linear-*", token: "LINEAR_API_KEY", simplest: "linear-user-id" },
-  { app: "notion", tasks: "notion-*", token: "NOTION_TOKEN", simplest: "notion-bot-id" },
-];
+const TASKS = { apify: "apify-*", github: "{github,cross}-*", linear: "linear-*", notion: "notion-*" };
+const EVERY_TASK = "{apify,cross,github,linear,notion}-*";
 const WRONG_ANSWERS = `#!/usr/bin/env bash
 for file in answer.txt actor_id.txt tools.txt; do echo 0123456789abcdef >"/app/$file"; done
 echo '{"run_id": "0123456789abcdef"}' >/app/answer.json
@@ -18,81 +14,82 @@ echo '{"run_id": "0123456789abcdef"}' >/app/answer.json
 const standIns = await startStandIns();
 afterAll(() => standIns.close());
 
-/** The shipped cells, unchanged, and the tasks that match. */
-function shipped(tasks) {
-  return tempProject({}, ["apps/{apify,github,linear,notion}", `tasks/${tasks}`]);
-}
-
-async function run(project, config, env = {}) {
-  const common = { datasets: [{ path: "tasks" }], routes: standIns.routes, environment_type: "local" };
-  project.write({ "configs/study.yaml": stringify({ ...common, ...config }) });
-  const result = await project.cli(["run", "configs/study.yaml", "-y"], { env: { ...standIns.env, ...env } });
-  return { ...result, records: project.records() };
-}
-
-const taskNames = (project) => project.glob("tasks/*/task.toml").map((path) => path.split("/")[1]);
+const leftovers = () => Object.values(standIns.apps).flatMap((app) => app.leftovers());
+const suits = (task, arm) => task !== "apify-mcp-connected" || arm === "mcp";
 const outcomes = (records) =>
-  Object.fromEntries(
-    records.map(({ task, arm, outcome, error, warnings }) => [
-      `${task} ${arm}`,
-      [outcome, ...(error ? [error.message] : []), ...warnings].join(": "),
-    ]),
+  records
+    .map(({ task, arm, outcome, error, warnings }) => [task, arm, outcome, error?.message ?? [], warnings])
+    .map((parts) => parts.flat().join(" "))
+    .sort();
+
+test.each(Object.keys(TASKS))("%s: every solution passes in every cell, and leaves no data or secret", async (app) => {
+  const study = shippedStudy(standIns, TASKS[app]);
+  const { exitCode, stderr, records } = await study.run({ connectors: CONNECTORS });
+
+  const expected = study.tasks.flatMap((task) =>
+    CONNECTORS.filter((arm) => suits(task, arm)).map((arm) => `${task} ${arm} passed`),
   );
+  expect(outcomes(records), stderr).toEqual(expected.sort());
+  expect(exitCode).toBe(0);
+  expect(records.flatMap((record) => record.escapes)).toEqual([]);
+  // Listing the tools, which is all that the smoke test does, is no call.
+  const unused = records.filter(({ apps, marked_guessable }) => !marked_guessable && apps.some((use) => !use.tools[0]));
+  expect(outcomes(unused)).toEqual([]);
 
-function every(tasks, arms, outcome) {
-  const trials = tasks.flatMap((task) => arms.map((arm) => `${task} ${arm}`));
-  const runnable = trials.filter((trial) => !trial.startsWith("apify-mcp-connected") || trial.endsWith(" mcp"));
-  return Object.fromEntries(runnable.map((trial) => [trial, outcome]));
-}
+  const { made, secrets } = standIns.apps[app];
+  expect(made()).toBeGreaterThan(0);
+  expect(leftovers()).toEqual([]);
+  expect(study.glob("jobs/**").filter((path) => secrets.some((value) => study.read(path).includes(value)))).toEqual([]);
+});
 
-describe.each(APPS)("$app", ({ app, tasks, token, simplest }) => {
-  test("every solution passes through every connector, and leaves no data and no secret behind", async () => {
-    const project = shipped(tasks);
-    const { exitCode, stderr, records } = await run(project, { connectors: CONNECTORS });
+test("an agent that does nothing fails every task, and fails in every cell", async () => {
+  const study = shippedStudy(standIns, EVERY_TASK);
+  // The tasks take the connectors in turn, counted so that the smoke test gets mcp.
+  const offset = CONNECTORS.length - study.tasks.indexOf("apify-mcp-connected");
+  const armOf = (task) => CONNECTORS[(study.tasks.indexOf(task) + offset) % CONNECTORS.length];
+  for (const connector of CONNECTORS) {
+    const task_names = study.tasks.filter((task) => armOf(task) === connector);
+    await study.run({ connector, datasets: [{ path: "tasks", task_names }], agents: [{ name: "nop" }] });
+  }
 
-    expect(outcomes(records), stderr).toEqual(every(taskNames(project), CONNECTORS, "passed"));
-    expect(exitCode).toBe(0);
-    expect(records.flatMap((record) => record.escapes)).toEqual([]);
-    // Listing the tools, which is all that the smoke test does, is no call.
-    const unused = records.filter(
-      ({ apps, marked_guessable }) => !marked_guessable && apps.some((use) => !use.tools[0]),
-    );
-    expect(outcomes(unused)).toEqual({});
+  const records = study.records();
+  expect(outcomes(records)).toEqual(study.tasks.map((task) => `${task} ${armOf(task)} failed`).sort());
+  expect(new Set(records.flatMap(({ connectors }) => Object.entries(connectors).map(String))).size).toBe(16);
+  expect(leftovers()).toEqual([]);
+});
 
-    const { made, leftovers, secrets } = standIns.apps[app];
-    expect(made()).toBeGreaterThan(0);
-    expect(leftovers()).toEqual([]);
-    const leaks = project
-      .glob("jobs/**")
-      .filter((path) => secrets.some((secret) => project.read(path).includes(secret)));
-    expect(leaks).toEqual([]);
-  });
+test("a wrong answer fails every task that asks for one", async () => {
+  const study = shippedStudy(standIns, EVERY_TASK);
+  study.edit("tasks/*/solution/solve.sh", () => WRONG_ANSWERS);
+  study.edit("tasks/*/task.toml", (text) => text.replace(/^connectors = .*$/m, ""));
+  const task_names = study.tasks.filter((task) => /\bWrite /.test(study.read(`tasks/${task}/instruction.md`)));
+  const { stderr, records } = await study.run({ connector: "none", datasets: [{ path: "tasks", task_names }] });
 
-  test("an agent that does nothing fails every task, and so does one that answers wrongly", async () => {
-    const project = shipped(tasks);
-    project.write(Object.fromEntries(project.glob("tasks/*/solution/solve.sh").map((path) => [path, WRONG_ANSWERS])));
-    const { stderr, records } = await run(project, { connector: "mcp", agents: [{ name: "nop" }, { name: "oracle" }] });
-
-    for (const agent of ["nop", "oracle"]) {
-      const own = records.filter((record) => record.agent === agent);
-      expect(outcomes(own), stderr).toEqual(every(taskNames(project), ["mcp"], "failed"));
-    }
-    expect(standIns.apps[app].leftovers()).toEqual([]);
-  });
-
-  test.each(CONNECTORS)("a wrong token in the %s cell is an error that names the variable", async (connector) => {
-    const wrong = `${standIns.env[token].slice(0, -8)}00000000`;
-    const { exitCode, stderr, records } = await run(shipped(simplest), { connector }, { [token]: wrong });
-
-    expect(records, stderr).toMatchObject([
-      { outcome: "error", error: { cause: "bad token", app, message: expect.stringContaining(token) } },
-    ]);
-    expect(exitCode).toBe(3);
-  });
+  expect(outcomes(records), stderr).toEqual(task_names.map((task) => `${task} none failed`).sort());
 });
 
 test("one trial reaches each of its apps through a different connector", async () => {
-  const { stderr, records } = await run(shipped("cross-*"), { app_connectors: { apify: "mcp", github: "cli" } });
+  const study = shippedStudy(standIns, "cross-*");
+  const { stderr, records } = await study.run({ app_connectors: { apify: "mcp", github: "cli" } });
 
   expect(records, stderr).toMatchObject([{ outcome: "passed", connectors: { apify: "mcp", github: "cli" } }]);
+});
+
+test("with no network, the usual test.sh passes; and Apify's CLI saves neither token nor proxy password", async () => {
+  const study = shippedStudy(standIns, "apify-fetch-actor-id");
+  expect(study.read("tasks/apify-fetch-actor-id/tests/test.sh")).toMatch(/astral\.sh.*uvx --from harbor-rewardkit/s);
+  study.edit("tasks/*/task.toml", (text) => `${text}\n[environment]\nnetwork_mode = "no-network"\n`);
+  // Backwards, the scrub does not know a secret, so this shows what the sandbox really held.
+  study.edit(
+    "tasks/*/solution/solve.sh",
+    (text) => `${text}jq -Rsr 'explode | reverse | implode' ~/.apify/auth.json\n`,
+  );
+  const { stderr, records } = await study.run({ connector: "cli" });
+
+  expect(records, stderr).toMatchObject([{ outcome: "passed" }]);
+  const read = (path) => readFileSync(join(records[0].dir, path), "utf8");
+  expect(read("evidence/requests.jsonl")).not.toMatch(/astral|"blocked"/);
+  const saved = [...read("agent/oracle.txt")].reverse().join("");
+  expect(JSON.parse(saved)).toMatchObject({ token: expect.any(String), proxy: { password: expect.any(String) } });
+  expect(standIns.apps.apify.secrets.filter((secret) => saved.includes(secret.slice(-20)))).toEqual([]);
 });

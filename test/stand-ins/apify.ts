@@ -3,6 +3,7 @@ import { z } from "zod";
 import { alphanumeric, authorize, found, mcpHandler, mount, now, text } from "./kit.ts";
 
 const newId = () => alphanumeric(17);
+const sendLog = (_request, response) => response.type("text").send("ACTOR: Starting.\nACTOR: Finished.\n");
 
 /** Apify's API as apify-cli uses it, and the default tools of @apify/actors-mcp-server. */
 export function apify() {
@@ -17,7 +18,7 @@ export function apify() {
   );
   return {
     hosts: {
-      "api.apify.com": Router().use("/v2", guard, api),
+      "api.apify.com": Router().use("/v2", guard).get("/v2/logs/:run", sendLog).use("/v2", api),
       "mcp.apify.com": Router().all("/", guard, mcpHandler("apify-mcp-server", tools(account))),
     },
     env: { APIFY_TOKEN: token },
@@ -29,7 +30,13 @@ export function apify() {
 
 function openAccount() {
   const ids = { "web-scraper": "moJRLRc85AitArpNN", "cheerio-scraper": newId(), "rag-web-browser": newId() };
-  const actors = Object.entries(ids).map(([name, id]) => ({ id, name, username: "apify", userId: "apify" }));
+  const actors = Object.entries(ids).map(([name, id]) => ({
+    id,
+    name,
+    username: "apify",
+    userId: "apify",
+    versions: [],
+  }));
   const things = [];
   const all = (kind) => things.filter((thing) => thing.kind === kind && !thing.deleted);
   const actor = (key) => found(actors.find(({ id, name }) => [id, `apify~${name}`].includes(key.replace("/", "~"))));
@@ -39,6 +46,8 @@ function openAccount() {
     return create("actor-runs", {
       actId: actor(key).id,
       status: "SUCCEEDED",
+      buildNumber: "1.0.1",
+      options: { timeoutSecs: 300, memoryMbytes: 1024 },
       startedAt: now(),
       finishedAt: now(),
       defaultDatasetId: create("datasets", { items: [item] }).id,

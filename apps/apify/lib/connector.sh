@@ -23,7 +23,7 @@ apify_actor_id() {
 # apify_run ACTOR INPUT: runs the Actor to its end, and prints {run, dataset}.
 apify_run() {
   if [[ $apify_kind == cli ]]; then
-    apify actors call "$1" --input "$2" --silent --json | jq '{run: .run.id, dataset: .storage.defaultDatasetId}'
+    apify actors call "$1" --input "$2" --json | jq '{run: .run.id, dataset: .storage.defaultDatasetId}'
     return
   fi
   local run

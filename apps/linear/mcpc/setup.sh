@@ -1,4 +1,6 @@
 #!/usr/bin/env bash
-set -euo pipefail
-
-mcpc connect "$CONNECTOR_EVALS_MCP_CONFIG:linear" @linear
+# mcpc gives its bridge five seconds to start, which a busy machine can miss.
+for _ in 1 2 3 4; do
+  mcpc connect "$CONNECTOR_EVALS_MCP_CONFIG:linear" @linear && exit 0
+done
+exit 1

@@ -37,7 +37,8 @@ export async function runStep(stage: Stage, { title, log, cause, app, request }:
   });
   const output = result.stdout + result.stderr;
   writeAtomically(join(stage.context.dir, "scripts", `${log}.log`), output);
-  const requests = (stage.gateway?.requests() ?? []).filter(({ at }) => at >= startedAt);
+  const soFar = stage.gateway?.requests() ?? [];
+  const requests = soFar.filter(({ at }) => at >= startedAt);
   // Some clients exit 0 whatever the server said.
   const rejected = cause === "probe" && onlyFailures(requests.filter((event) => event.app === app));
   if (result.code === 0 && !rejected) return result.stdout;
@@ -48,7 +49,9 @@ export async function runStep(stage: Stage, { title, log, cause, app, request }:
       : rejected && result.code === 0
         ? "got only errors from the app"
         : `failed with exit code ${result.code}`;
-  const reason = explain(stage, requests, app);
+  // A client whose session failed in setup.sh may not try the app again for the probe.
+  const silent = cause === "probe" && !requests.some((event) => event.app === app);
+  const reason = explain(stage, silent ? [...soFar.filter((event) => event.app === app), ...requests] : requests, app);
   const message = `${title} ${fault}.${reason === undefined ? "" : ` ${reason.message}`}${lastWords(output)}`;
   throw new TrialFault({ cause, retryable: true, ...reason, app, message });
 }
