@@ -1,4 +1,5 @@
 import fc from "fast-check";
+import jStat from "jstat";
 import { describe, expect, test } from "vitest";
 import { holm } from "../../src/report/statistics/basics.ts";
 import { estimateDifference, tasksNeeded } from "../../src/report/statistics/difference.ts";
@@ -24,8 +25,9 @@ const WORLDS = {
 };
 
 describe.each(Object.entries(WORLDS))("with %s", (_, { means, draw }) => {
-  test("intervals cover the truth at least 93% of the time, from 1 to 30 tasks and 1 to 10 attempts", () => {
+  test("intervals cover the truth at least 93% of the time, from 1 to 30 tasks and 1 to 10 attempts", async (context) => {
     const random = seeded(12_345);
+    const least = { differences: 1, rates: 1 };
     const covers = ({ low, high }, truth) => Number(low <= truth && truth <= high);
     for (const tasks of TASKS) {
       // Zero stands for a different number of attempts at each task.
@@ -43,35 +45,59 @@ describe.each(Object.entries(WORLDS))("with %s", (_, { means, draw }) => {
         }
         expect(differences / STUDIES, `differences, ${tasks} × ${attempts}`).toBeGreaterThanOrEqual(0.93);
         expect(rates / STUDIES, `pass rates, ${tasks} × ${attempts}`).toBeGreaterThanOrEqual(0.93);
+        least.differences = Math.min(least.differences, differences / STUDIES);
+        least.rates = Math.min(least.rates, rates / STUDIES);
       }
     }
+    await context.annotate(`Least coverage: ${JSON.stringify(least)}`);
   });
 });
 
-test.each([
+test("with an arm that always fails on a share of the tasks, exact coverage is 93% or more at every size", async (context) => {
+  let least = 1;
+  for (const share of [0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5]) {
+    for (let tasks = 1; tasks <= 40; tasks++) {
+      let coverage = 0;
+      for (let failed = 0; failed <= tasks; failed++) {
+        const { low, high } = estimateDifference(Array(tasks).fill(0).fill(-1, 0, failed)).estimate;
+        if (low <= -share && -share <= high) coverage += jStat.binomial.pdf(failed, tasks, share);
+      }
+      expect(coverage, `${share} of ${tasks}`).toBeGreaterThanOrEqual(0.93);
+      least = Math.min(least, coverage);
+    }
+  }
+  await context.annotate(`Least coverage: ${least}`);
+});
+
+test.for([
   [1, 10],
   [4, 5],
   [10, 1],
   [15, 3],
   [30, 1],
-])("among four equal arms, on %i tasks × %i attempts, a winner is named at most 6% of the time", (tasks, attempts) => {
-  const random = seeded(777);
-  const template = [trial({ outcome: "failed" }), trial()];
-  const named = Array.from({ length: 400 }, () => {
-    const trials = Array.from({ length: tasks }, random).flatMap((ease, task) =>
-      ["a", "b", "c", "d"].flatMap((arm) => {
-        const chance = random() < 0.15 ? 0 : ease;
-        return Array.from({ length: attempts }, () => ({
-          ...template[Number(random() < chance)],
-          arm,
-          task: `t${task}`,
-        }));
-      }),
-    );
-    return summarize({ trials }).comparisons.some(({ verdict }) => verdict === "better" || verdict === "worse");
-  });
-  expect(named.filter(Boolean).length / named.length).toBeLessThanOrEqual(0.06);
-});
+])(
+  "among four equal arms, on %i tasks × %i attempts, a winner is named at most 6% of the time",
+  async ([tasks, attempts], context) => {
+    const random = seeded(777);
+    const template = [trial({ outcome: "failed" }), trial()];
+    const named = Array.from({ length: 400 }, () => {
+      const trials = Array.from({ length: tasks }, random).flatMap((ease, task) =>
+        ["a", "b", "c", "d"].flatMap((arm) => {
+          const chance = random() < 0.15 ? 0 : ease;
+          return Array.from({ length: attempts }, () => ({
+            ...template[Number(random() < chance)],
+            arm,
+            task: `t${task}`,
+          }));
+        }),
+      );
+      return summarize({ trials }).comparisons.some(({ verdict }) => verdict === "better" || verdict === "worse");
+    });
+    const share = named.filter(Boolean).length / named.length;
+    expect(share).toBeLessThanOrEqual(0.06);
+    await context.annotate(`False winners: ${share}`);
+  },
+);
 
 test("the number of tasks said to be needed does show such a difference, mostly", () => {
   const random = seeded(99);

@@ -1,9 +1,10 @@
+import jStat from "jstat";
 import type { Estimate } from "../model.ts";
 import { ALPHA, criticalT, mean, pOfT, sumOfSquares } from "./basics.ts";
 
 export interface Difference {
   estimate: Estimate;
-  /** Half the interval's width, before it is cut to [-1, 1]. */
+  /** How far the interval reaches towards zero and beyond, before it is cut to [-1, 1]. */
   margin: number;
   p: number | null;
 }
@@ -20,8 +21,11 @@ export function estimateDifference(differences: number[]): Difference | null {
   if (n === 1) return { estimate: { value, low: -1, high: 1 }, margin: Number.POSITIVE_INFINITY, p: null };
   const error = standardError(sumOfSquares(differences), n);
   const margin = Math.max(criticalT(n) * error, missableShare(n, ALPHA));
+  const farthest = largestShare(Math.abs(value), n);
+  const low = Math.min(value - margin, value < 0 ? -farthest : 1);
+  const high = Math.max(value + margin, value > 0 ? farthest : -1);
   return {
-    estimate: { value, low: Math.max(-1, value - margin), high: Math.min(1, value + margin) },
+    estimate: { value, low: Math.max(-1, low), high: Math.min(1, high) },
     margin,
     p: Math.max(pOfT(value / error, n), (1 - Math.abs(value)) ** n),
   };
@@ -49,4 +53,12 @@ function standardError(squares: number, n: number): number {
 
 function missableShare(n: number, alpha: number): number {
   return 1 - alpha ** (1 / n);
+}
+
+/**
+ * The same bound for a sample that did meet some such tasks (Clopper-Pearson, one-sided). A t is symmetric, so after
+ * one failure in 26 tasks it would rule out a true share of 15%. This moves only the end that is away from zero.
+ */
+function largestShare(seen: number, n: number): number {
+  return seen === 1 ? 1 : jStat.beta.inv(1 - ALPHA, n * seen + 1, n * (1 - seen));
 }
