@@ -86,6 +86,7 @@ async function conclude(
     baseline: trials.some(({ arm }) => arm === manifest.baseline) ? manifest.baseline : undefined,
     skipped: manifest.skipped,
     historyCost: manifest.history_cost_usd,
+    unfinished: manifest.finished_at === null ? [manifest.name] : [],
   });
   const report = join(dir, "report.html");
   await writeHtml(summary, report);

@@ -9,7 +9,10 @@ import { corruption, errorRecord, unfinished } from "./error-record.ts";
 import { RECORD_FILE, type StoredTrial, type TrialError } from "./record.ts";
 import { readRecord } from "./stored.ts";
 
-export type RunInfo = Pick<Manifest, "name" | "started_at" | "arms" | "baseline" | "skipped" | "history_cost_usd"> & {
+export type RunInfo = Pick<
+  Manifest,
+  "name" | "started_at" | "finished_at" | "arms" | "baseline" | "skipped" | "history_cost_usd"
+> & {
   dir: string;
 };
 
@@ -22,8 +25,8 @@ export async function loadTrials(
   const runs = [...new Set(found.flatMap(({ parents }) => parents))].flatMap((dir) => {
     const manifest = readManifest(dir);
     if (!manifest) return [];
-    const { name, started_at, arms, baseline, skipped, history_cost_usd } = manifest;
-    return { dir, name, started_at, arms, baseline, skipped, history_cost_usd };
+    const { name, started_at, finished_at, arms, baseline, skipped, history_cost_usd } = manifest;
+    return { dir, name, started_at, finished_at, arms, baseline, skipped, history_cost_usd };
   });
 
   const trials: StoredTrial[] = [];

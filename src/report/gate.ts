@@ -12,6 +12,11 @@ export interface Gate {
   against?: StoredTrial[];
 }
 
+export interface Judgement {
+  failures: string[];
+  caveats: string[];
+}
+
 /** The reasons why the gate fails, each one line: none where it passes. Having nothing to judge is one. */
 export function checkGate(trials: StoredTrial[], { failUnder, against }: Gate): string[] {
   if (failUnder === undefined && against === undefined) return [];

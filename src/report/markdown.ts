@@ -1,16 +1,18 @@
+import type { Judgement } from "./gate.ts";
 import { subjectName } from "./groups.ts";
 import type { Note, Summary } from "./model.ts";
 import { plainLine } from "./plain.ts";
 import { NO_TRIALS, outline } from "./sections/outline.ts";
 import type { Section } from "./sections/section.ts";
 
-/** The report in GitHub's Markdown, led by the reasons for which a gate failed, if one did. */
-export function renderMarkdown(summary: Summary, gateFailures: string[] = []): string {
+/** The report in GitHub's Markdown, led by what the gate found, if there is one. */
+export function renderMarkdown(summary: Summary, gate: Judgement = { failures: [], caveats: [] }): string {
   const notes = (level: Note["level"]): string[] =>
     summary.notes.filter((note) => note.level === level).map(({ text }) => asText(text));
   const blocks = [
     "# Connector report",
-    ...gateFailures.map((reason) => `> **Gate failed:** ${asText(reason)}`),
+    ...gate.failures.map((reason) => `> **Gate failed:** ${asText(reason)}`),
+    ...gate.caveats.map((caveat) => `> **Gate:** ${asText(caveat)}`),
     ...(summary.answers.length === 0 ? [NO_TRIALS] : []),
     ...summary.answers.map((answer) => `**${asText(subjectName(answer))}:** ${asText(answer.text)}`),
     ...notes("warning").map((text) => `> **Warning:** ${text}`),

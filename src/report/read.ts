@@ -15,5 +15,6 @@ export async function readRuns(dirs: string[]): Promise<SummaryInput> {
     skipped: groupsOf(skipped, ({ task, arm }) => `${task}\0${arm}`).map(([first]) => first),
     historyCost: sum(runs.map((run) => run.history_cost_usd)),
     runs: runs.map((run) => run.name),
+    unfinished: runs.filter((run) => run.finished_at === null).map((run) => run.name),
   };
 }

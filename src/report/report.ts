@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, extname } from "node:path";
 import { InputError, messageOf } from "../errors.ts";
 import { renderCsv } from "./csv.ts";
-import { checkGate, gateCaveats } from "./gate.ts";
+import { checkGate, gateCaveats, type Judgement } from "./gate.ts";
 import { renderHtml } from "./html.ts";
 import { renderMarkdown } from "./markdown.ts";
 import { readRuns } from "./read.ts";
@@ -22,26 +22,26 @@ export async function makeReport(
   dirs: string[],
   options: ReportOptions,
   terminal: Terminal,
-): Promise<{ text: string; failures: string[]; caveats: string[] }> {
+): Promise<Judgement & { text: string }> {
   const input = await readRuns(dirs);
   const against = options.against === undefined ? undefined : (await readRuns([options.against])).trials;
   const summary = summarize({ ...input, baseline: options.baseline ?? input.baseline });
   const gate = { failUnder: options.failUnder, against };
-  const failures = checkGate(input.trials, gate);
-  const text = await render(summary, options, terminal, failures);
+  const judgement = { failures: checkGate(input.trials, gate), caveats: gateCaveats(input.trials, gate) };
+  const text = await render(summary, options, terminal, judgement);
   if (options.output !== undefined) save(options.output, text);
-  return { text, failures, caveats: gateCaveats(input.trials, gate) };
+  return { text, ...judgement };
 }
 
 async function render(
   summary: Summary,
   { format, output }: ReportOptions,
   terminal: Terminal,
-  gateFailures: string[],
+  judgement: Judgement,
 ): Promise<string> {
   switch (format ?? extname(output ?? "").slice(1)) {
     case "md":
-      return renderMarkdown(summary, gateFailures);
+      return renderMarkdown(summary, judgement);
     case "csv":
       return renderCsv(summary);
     case "json":

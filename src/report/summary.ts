@@ -22,6 +22,8 @@ export interface SummaryInput {
   historyCost?: number;
   /** The names of the runs that the trials come from. */
   runs?: string[];
+  /** Those of them with trials that ended in an error or never ran. */
+  unfinished?: string[];
 }
 
 /** Computes every figure of a report, once. */

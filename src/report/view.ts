@@ -13,12 +13,12 @@ import { summarize } from "./summary.ts";
 export async function currentPage(dir: string): Promise<string> {
   const file = resolve(dir, HTML_FILE);
   if (existsSync(file)) {
-    const finished = readManifest(dir)?.finished_at;
-    if (finished && statSync(file).mtimeMs >= Date.parse(finished)) return file;
     if (!readFileSync(file).includes(GENERATOR)) {
       const fix = "Move it, or choose another file with: connector-evals report DIR --output FILE.html";
       throw new InputError([{ file, message: `was not written by connector-evals, so it is left as it is. ${fix}` }]);
     }
+    const finished = readManifest(dir)?.finished_at;
+    if (finished && statSync(file).mtimeMs >= Date.parse(finished)) return file;
   }
   await writeHtml(summarize(await readRuns([dir])), file);
   return file;

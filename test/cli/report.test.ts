@@ -4,7 +4,7 @@ import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
 import { packagePath } from "../../src/package.ts";
 import { arm, writeRun } from "../report/support.ts";
-import { writeJob } from "../support/job.ts";
+import { writeJob, writeTrial } from "../support/job.ts";
 import { tempProject } from "../support/project.ts";
 
 const STUDY = packagePath("../shared/data/github-study.csv");
@@ -76,6 +76,8 @@ test("several runs are pooled, and the report says so", async () => {
 
 test("a corrupt trial is an error with its path, and the rest are reported", async () => {
   const { cli, trials } = projectWithRuns();
+  // A real trial has Harbor's config beside its record.
+  writeTrial(trials[0].dir, { task: "task-1", agent: "opencode", model: "model" });
   writeFileSync(join(trials[0].dir, "connector-evals.json"), '{"task": ');
   const summary = JSON.parse((await cli(["report", "now", "--format", "json"])).stdout);
   expect(summary.errors).toMatchObject([
@@ -104,4 +106,13 @@ test("a drop against an earlier run exits 1, and the Markdown is still written, 
   expect(stdout).toMatch(/Gate failed.*\| mcp \| 8\/16 \|/s);
   expect(await cli(["report", "before", "--against", "now"])).toMatchObject({ exitCode: 0 });
   expect(await cli(["report", "now", "--against", "nowhere"])).toMatchObject({ exitCode: 2 });
+});
+
+test("the Markdown says what a passing gate could not judge, and that a run is unfinished", async () => {
+  const { cli, dir } = projectWithRuns();
+  writeRun(join(dir, "cut"), arm("mcp", "F F"), { name: "cut", finished_at: null });
+  const { exitCode, stdout } = await cli(["report", "cut", "--against", "before", "--format", "md"]);
+  expect(exitCode).toBe(0);
+  expect(stdout).toMatch(/Gate:.* too few to show any drop.*Warning:.* The run cut is unfinished/s);
+  expect((await cli(["report", "now"])).stdout).not.toContain("unfinished");
 });

@@ -30,7 +30,7 @@ test("view hands the page to the user's browser", async () => {
 test("an unfinished run's report is brought up to date", async () => {
   const { dir, cli, read } = tempProject();
   for (const tasks of ["P", "P P"]) {
-    writeRun(join(dir, "run"), arm("mcp", tasks));
+    writeRun(join(dir, "run"), arm("mcp", tasks), { finished_at: null });
     await cli(["view", "run"], NO_DESKTOP);
   }
   expect(read("run/report.html")).toContain("task-2");

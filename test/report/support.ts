@@ -73,7 +73,15 @@ export function using(...tools) {
 /** Writes trials as a run's folder, and returns them with their folders. A trial's `files` go in its folder. */
 export function writeRun(dir: string, trials, manifest = {}): StoredTrial[] {
   const arms = [...new Set(trials.map((each) => each.arm))];
-  const run = { format: 1, name: "run", arms, baseline: arms[0], skipped: [], history_cost_usd: 0, finished_at: null };
+  const run = {
+    format: 1,
+    name: "run",
+    arms,
+    baseline: arms[0],
+    skipped: [],
+    history_cost_usd: 0,
+    finished_at: "2026-01-01T00:00:00Z",
+  };
   writeTree(dir, { "run.json": { ...run, ...manifest } });
   return trials.map(({ files, dir: _, ...record }, index) => {
     const folder = join(dir, `job-${arms.indexOf(record.arm)}`, `trial-${index}`);

@@ -13,7 +13,7 @@ const MOST_REASONS = 5;
 export function composeNotes(
   figures: Figures,
   trials: StoredTrial[],
-  { historyCost = 0, runs = [] }: { historyCost?: number; runs?: string[] },
+  { historyCost = 0, runs = [], unfinished = [] }: { historyCost?: number; runs?: string[]; unfinished?: string[] },
 ): Note[] {
   const bySubject = (notes: (subject: Subject) => string[]): string[] =>
     figures.answers.flatMap((subject) =>
@@ -22,6 +22,7 @@ export function composeNotes(
   const warnings = [
     ...bySubject((subject) => [...unevenErrors(figures, subject), ...mixedHarnesses(ofSubject(trials, subject))]),
     ...pooled(runs),
+    ...unfinished.map((run) => `The run ${run} is unfinished: some of its trials ended in an error or never ran.`),
     ...guessed(trials),
     ...trialWarnings(trials),
   ];
