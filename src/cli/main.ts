@@ -11,10 +11,16 @@ import { addReportCommand } from "./report.ts";
 import { addRunCommand } from "./run.ts";
 import { addViewCommand } from "./view.ts";
 
+const EXAMPLES = `
+Examples:
+  connector-evals init my-study && cd my-study
+  connector-evals run configs/demo.yaml`;
+
 const program = new Command("connector-evals")
   .description(manifest.description)
   .version(manifest.version)
   .showSuggestionAfterError()
+  .addHelpText("after", EXAMPLES)
   .exitOverride();
 
 addInitCommand(program);

@@ -12,19 +12,22 @@ export interface ParsedFile {
 const MAX_ALIAS_EXPANSION = 10_000;
 /** Under these keys `1.10` and `007` are text, and must not become 1.1 and 7. */
 const TEXT_KEYS = /(^|_)env$|^(args|headers|version|ref|job_name|model_name|task_names|exclude_task_names)$/;
+const PASTED: [RegExp, string][] = [
+  [/^```/, "this is the fence of a Markdown code block. Remove the line."],
+  [/^[ \w-]*[:=]?\u00a0/, "this line has a non-breaking space. Type it again with ordinary spaces."],
+];
 
 export function readYaml(path: string): ParsedFile {
   const file = shown(path);
   const lineCounter = new LineCounter();
-  const document = parseDocument(readText(path), { lineCounter, merge: true, prettyErrors: false });
+  const text = readText(path);
+  const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false });
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
   // Errors after the first are mostly its echoes.
   const [error] = document.errors;
   if (error) {
     const reason = error.code === "MULTIPLE_DOCS" ? 'A second document starts at "---"' : error.message;
-    throw new InputError([
-      { file, line: lineAt(error.pos[0]), message: `broken YAML: ${reason}. Correct this line, or the one above.` },
-    ]);
+    throw broken(file, text, lineAt(error.pos[0]), `broken YAML: ${reason}`);
   }
   keepNumbersAsWritten(document);
   try {
@@ -46,10 +49,19 @@ export function readToml(path: string): ParsedFile {
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     const reason = error.message.split("\n")[0]?.replace("Invalid TOML document: ", "");
-    throw new InputError([
-      { file, line: error.line, message: `broken TOML: ${reason}. Correct this line, or the one above.` },
-    ]);
+    throw broken(file, text, error.line, `broken TOML: ${reason}`);
   }
+}
+
+/** What pasting from a page leaves behind is hard to see, and a parser's message does not name it. */
+function broken(file: string, text: string, line: number, reason: string): InputError {
+  const lines = text.split("\n");
+  const pasted = PASTED.flatMap(([pattern, message]) =>
+    lines.flatMap((each, index) => (pattern.test(each) ? [{ file, line: index + 1, message }] : [])),
+  );
+  return new InputError(
+    pasted.length > 0 ? pasted : [{ file, line, message: `${reason}. Correct this line, or the one above.` }],
+  );
 }
 
 function keepNumbersAsWritten(document: Document): void {

@@ -5,7 +5,9 @@ import { InputError } from "../errors.ts";
 import type { FileContent } from "../files.ts";
 import { shown } from "./text.ts";
 
-const STRAY = /^(\.DS_Store|\._.*|Thumbs\.db|desktop\.ini|__MACOSX|__pycache__|\.git|.*~|.*\.swp)$/;
+const STRAY = /^(\.DS_Store|\._.*|Thumbs\.db|desktop\.ini|__MACOSX|__pycache__|\.git|\.#.*|.*~|.*\.swp)$/;
+const MAX_FILES = 50_000;
+const MAX_BYTES = 2 ** 30;
 const SCRIPT_OR_PROSE = /(\.sh|(^|\/)(instruction\.md|SKILL\.md|task\.toml|Dockerfile))$/;
 
 export interface FolderOptions {
@@ -17,9 +19,14 @@ export interface FolderOptions {
 
 /** Every file below a folder, through links, without stray files, and with scripts as a shell needs them. */
 export function readFolder(dir: string, options: FolderOptions = {}): FileContent[] {
-  return isFolder(dir)
-    ? walk(dir, "", [realpathSync(dir)], options).map((path) => readFile(join(dir, path), path))
-    : [];
+  if (!isFolder(dir)) return [];
+  const paths: string[] = [];
+  let bytes = 0;
+  for (const path of walk(dir, "", [realpathSync(dir)], options)) {
+    bytes += statSync(join(dir, path)).size;
+    if (paths.push(path) > MAX_FILES || bytes > MAX_BYTES) throw tooLarge(dir);
+  }
+  return paths.map((path) => readFile(join(dir, path), path));
 }
 
 export function readFile(source: string, path: string): FileContent {
@@ -53,20 +60,19 @@ export function existing(path: string): string | undefined {
   return statOf(path)?.isFile() ? path : undefined;
 }
 
-function walk(root: string, below: string, ancestors: string[], options: FolderOptions): string[] {
-  return entries(join(root, below)).flatMap((entry) => {
+function* walk(root: string, below: string, ancestors: string[], options: FolderOptions): Generator<string> {
+  for (const entry of entries(join(root, below))) {
     const path = below === "" ? entry.name : `${below}/${entry.name}`;
-    if (options.skip?.(path)) return [];
+    if (options.skip?.(path)) continue;
     const full = join(root, path);
     const kind = entry.isSymbolicLink() ? statOf(full) : entry;
     if (kind === undefined) throw badLink(full, "leads nowhere");
-    if (entry.isFile()) return [path];
-    const real = realpathSync(full);
-    if (ancestors.some((ancestor) => (ancestor + sep).startsWith(real + sep))) throw badLink(full, "makes a loop");
-    if (options.confined && !real.startsWith(ancestors[0] + sep)) throw badLink(full, "leads out of its folder");
-    if (kind.isDirectory()) return walk(root, path, [...ancestors, real], options);
-    return kind.isFile() ? [path] : [];
-  });
+    const real = entry.isFile() ? undefined : realpathSync(full);
+    if (real !== undefined && ancestors.some((ancestor) => (ancestor + sep).startsWith(real + sep))) throw badLink(full, "makes a loop");
+    if (real !== undefined && options.confined && !real.startsWith(ancestors[0] + sep)) throw badLink(full, "leads out of its folder");
+    if (kind.isFile()) yield path;
+    else if (real !== undefined && kind.isDirectory()) yield* walk(root, path, [...ancestors, real], options);
+  }
 }
 
 function entries(dir: string): Dirent[] {
@@ -89,4 +95,9 @@ function badLink(path: string, fault: string): InputError {
   return new InputError([
     { file: shown(path), message: `this symbolic link ${fault}. Remove it, or point it at a file.` },
   ]);
+}
+
+function tooLarge(dir: string): InputError {
+  const message = "this folder is past the limit of 50,000 files and 1 GiB. Have an image or a setup.sh fetch bulk data.";
+  return new InputError([{ file: shown(dir), message }]);
 }

@@ -48,9 +48,9 @@ export function placeIn(source: Source, path: KeyPath): Place {
 
 const TYPE_NAMES: Record<string, string> = {
   string: "text",
-  int: "a whole number",
-  number: "a number",
-  boolean: "true or false",
+  int: "a whole number, without quotes",
+  number: "a number, without quotes",
+  boolean: "true or false, without quotes",
   array: "a list, as in [a, b]",
   object: "keys with values",
   record: "keys with values",
@@ -69,6 +69,7 @@ function explain(issue: z.core.$ZodRawIssue): string | undefined {
     case "invalid_value":
       return `${JSON.stringify(issue.input)} is not a choice. ${suggest(String(issue.input), issue.values.map(String))}`;
     case "invalid_union":
+      if (issue.input === null) return "is empty. Give it a value, or remove it";
       return `cannot be ${kindOf(issue.input)}. If it is meant as text, put it in quotes`;
     case "invalid_key":
       return issue.issues[0]?.message;

@@ -59,6 +59,19 @@ test.each([
     BUY,
     /^tasks\/buy\/task.toml:2: broken TOML/,
   ],
+  ["a non-breaking space", {}, `${BUY}n_attempts:\u00a02\nbaseline: mcp`, /:3: this line has a non-breaking space/],
+  [
+    "a Markdown fence",
+    { "tasks/buy/task.toml": 'version = "1.0"\n```\n' },
+    BUY,
+    /task.toml:2: this is the fence of a Markdown code block/,
+  ],
+  [
+    "an empty header",
+    cellFiles("shop", "mcp", "mcp_servers:\n  - name: x\n    url: http://x.test\n    headers:\n      X-Key:\n"),
+    BUY,
+    /cell.yaml:5: .*X-Key.* is empty. Give it a value/,
+  ],
   ["two ways to choose arms", {}, `${BUY}connectors: [cli]`, /:3: connector and connectors each choose the arms/],
   ["no connector", {}, "tasks: [tasks/buy]", /no connector is chosen/],
   [

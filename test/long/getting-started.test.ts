@@ -1,0 +1,93 @@
+import { once } from "node:events";
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { execa } from "execa";
+import fg from "fast-glob";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { packagePath } from "../../src/package.ts";
+import { demoOutcomes, fingerprint, freshClone, outcomesIn, shellWith } from "../support/package.ts";
+import { CLI, tempDir } from "../support/project.ts";
+
+const EVERYTHING = "@modelcontextprotocol/server-everything@2026.8.31";
+const page = readFileSync(packagePath("docs/getting-started.md"), "utf8");
+const [install, ...steps] = [...page.matchAll(/^```bash\n(.*?)^```/gms)].map(([, commands]) =>
+  commands
+    .replace(/^connector-evals (run|check) .*/gm, "$& -e local")
+    .replace(/^.* -m .*/gm, "$& --dry-run")
+    .replace("connector-evals view", "BROWSER=true $&")
+    .replace("@modelcontextprotocol/server-everything", EVERYTHING),
+);
+
+const dir = mkdtempSync(join(tmpdir(), "ce-test-"));
+const clone = join(dir, "clone");
+const installed = join(dir, "global/lib/node_modules/connector-evals");
+const shell = shellWith(join(dir, "global"));
+let untouched;
+
+beforeAll(async () => {
+  await freshClone(clone);
+  // A clone that has been used has files that must stay out of the tarball.
+  for (const path of fg.sync("apps/*/build/*", { cwd: packagePath() })) cpSync(packagePath(path), join(clone, path));
+  await shell(`node ${CLI} materialize; mkdir jobs; touch jobs/run.json .env; rm -r apps/*/build`, clone);
+  await shell(install, clone);
+  await shell("rm -rf node_modules dist apps", clone);
+  untouched = fingerprint(installed);
+});
+afterAll(() => rmSync(dir, { recursive: true, force: true }));
+
+test("the tarball has what ships, and nothing generated or private", () => {
+  const files = Object.keys(untouched).filter((path) => !path.startsWith("node_modules"));
+  expect(files).toEqual(
+    expect.arrayContaining([".env.example", "LICENSE", "apps/notion/build/ntn.cjs", "schemas/cell.schema.json"]),
+  );
+  expect(files.filter((path) => /^(jobs|test|\.env$)|^tasks\/.*\/environment\/|__pycache__/.test(path))).toEqual([]);
+});
+
+test("the page's commands pass the demo, and study a third party's server over stdio", async () => {
+  const { stdout } = await shell(steps.join(""), clone);
+  const study = join(dir, "my-study");
+
+  expect(await outcomesIn(shell, study, "jobs/demo*")).toEqual(demoOutcomes());
+  expect(await outcomesIn(shell, study, "jobs/everything*")).toEqual(["weather mcp passed", "weather mcpc passed"]);
+  expect(stdout).toMatch(/^everything\/mcp +ok +13 /m);
+  expect(stdout).toMatch(/^weather +sound +sound$/m);
+  expect(stdout).toContain("10 trials");
+  await shell("connector-evals add app notion && connector-evals list", study);
+  expect(fingerprint(installed)).toEqual(untouched);
+});
+
+test("the same server over HTTP goes from init to a report in four commands", async () => {
+  const home = tempDir();
+  await shell(`npm install --prefix . --no-audit ${EVERYTHING}`, home);
+  const port = await freePort();
+  const server = execa(join(home, "node_modules/.bin/mcp-server-everything"), ["streamableHttp"], {
+    env: { PORT: String(port) },
+    reject: false,
+  });
+  onTestFinished(() => void server.kill("SIGKILL"));
+  await new Promise((resolve) => server.stderr.on("data", (text) => text.includes("listening") && resolve(true)));
+  const study = join(home, "study");
+  mkdirSync(study);
+
+  const { stdout } = await shell(
+    `connector-evals init
+    connector-evals add app everything --mcp-url http://localhost:${port}/mcp
+    ${steps.join("").match(/^connector-evals add task(.*\\\n)*.*/m)[0]}
+    connector-evals run configs/everything.yaml -e local`,
+    study,
+  );
+
+  expect(stdout).toMatch(/^Report: jobs\/everything.*report\.html$/m);
+  expect(await outcomesIn(shell, study)).toEqual(["weather mcp passed", "weather mcpc passed"]);
+  expect(fingerprint(installed)).toEqual(untouched);
+});
+
+async function freePort() {
+  const probe = createServer().listen(0, "127.0.0.1");
+  await once(probe, "listening");
+  const { port } = probe.address();
+  await once(probe.close(), "close");
+  return port;
+}
