@@ -24,4 +24,5 @@ export async function checkAction(config: string | undefined, given: CheckFlags)
   );
   process.exitCode = interrupts.signal.aborted ? EXIT.interrupted : exitCodeOf(findings);
   output.result(json ? JSON.stringify(findings, null, 2) : renderBlocks(describeFindings(findings)));
+  interrupts.leave();
 }

@@ -7,6 +7,8 @@ export interface Interrupts {
   signal: AbortSignal;
   /** From now on the first Ctrl-C ends trials in order. Until then nothing is running that needs that. */
   beGentle(): void;
+  /** For when all is printed. A sandbox that was given up ends with this process, and must not keep it alive. */
+  leave(): void;
 }
 
 export function watchInterrupts(say: (line: string) => void): Interrupts {
@@ -27,6 +29,9 @@ export function watchInterrupts(say: (line: string) => void): Interrupts {
     signal: controller.signal,
     beGentle: () => {
       gentle = true;
+    },
+    leave: () => {
+      if (controller.signal.aborted) process.stdout.write("", () => process.exit());
     },
   };
 }

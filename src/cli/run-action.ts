@@ -65,8 +65,7 @@ export async function runAction(input: [string | undefined, StudyFlags], flags: 
       `The trials are saved. For the report: ${ownCommand()} report ${shown(result.dir)}`,
     );
   });
-  // A sandbox that was given up ends with this process, and must not keep it alive.
-  if (interrupts.signal.aborted) process.stdout.write("", () => process.exit());
+  interrupts.leave();
 }
 
 function withAdvice(error: unknown, redact: Output["redact"], advice: string): unknown {

@@ -16,7 +16,10 @@ const agentSchema = section({
   kwargs: z.record(z.string(), z.unknown()).optional().describe("Options of the agent's Harbor adapter."),
   env: variables.optional().describe("Variables for the agent."),
   skills: texts.optional().describe("Skill folders that the agent has in every arm."),
-  mcp_servers: z.array(z.looseObject({ name: name.describe("The name that the agent sees.") })).optional().describe("MCP servers that the agent has in every arm."),
+  mcp_servers: z
+    .array(z.looseObject({ name: name.describe("The name that the agent sees.") }))
+    .optional()
+    .describe("MCP servers that the agent has in every arm."),
   n_concurrent: z.int().min(1).optional().describe("How many trials of this agent may run at once."),
   concurrency_group: z.string().optional().describe("Agents of one group share their n_concurrent."),
   override_timeout_sec: seconds.optional().describe("The agent's time, in place of each task's."),
@@ -54,7 +57,13 @@ export const configSchema = section({
   connectors: z.array(name).min(1).optional().describe("One arm for each of these connectors."),
   app_connectors: appConnectors.optional(),
   arms: z
-    .record(name, section({ connector: name.optional().describe("The connector of every other app."), app_connectors: appConnectors.optional() }))
+    .record(
+      name,
+      section({
+        connector: name.optional().describe("The connector of every other app."),
+        app_connectors: appConnectors.optional(),
+      }),
+    )
     .optional()
     .describe("Arms by name, each with a connector, app_connectors or both."),
   baseline: z.string().optional().describe("The arm that the others are compared with. Default: the first."),

@@ -68,8 +68,10 @@ function* walk(root: string, below: string, ancestors: string[], options: Folder
     const kind = entry.isSymbolicLink() ? statOf(full) : entry;
     if (kind === undefined) throw badLink(full, "leads nowhere");
     const real = entry.isFile() ? undefined : realpathSync(full);
-    if (real !== undefined && ancestors.some((ancestor) => (ancestor + sep).startsWith(real + sep))) throw badLink(full, "makes a loop");
-    if (real !== undefined && options.confined && !real.startsWith(ancestors[0] + sep)) throw badLink(full, "leads out of its folder");
+    if (real !== undefined && ancestors.some((ancestor) => (ancestor + sep).startsWith(real + sep)))
+      throw badLink(full, "makes a loop");
+    if (real !== undefined && options.confined && !real.startsWith(ancestors[0] + sep))
+      throw badLink(full, "leads out of its folder");
     if (kind.isFile()) yield path;
     else if (real !== undefined && kind.isDirectory()) yield* walk(root, path, [...ancestors, real], options);
   }
@@ -98,6 +100,7 @@ function badLink(path: string, fault: string): InputError {
 }
 
 function tooLarge(dir: string): InputError {
-  const message = "this folder is past the limit of 50,000 files and 1 GiB. Have an image or a setup.sh fetch bulk data.";
+  const message =
+    "this folder is past the limit of 50,000 files and 1 GiB. Have an image or a setup.sh fetch bulk data.";
   return new InputError([{ file: shown(dir), message }]);
 }

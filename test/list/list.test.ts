@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { ALL_TASKS, cellFiles, shopProject, taskFiles } from "../support/shop.ts";
 import { tempProject } from "../support/project.ts";
+import { ALL_TASKS, cellFiles, shopProject, taskFiles } from "../support/shop.ts";
 
 const FILES = {
   ".env": "SHOP_TOKEN=hush-hush-1234\n",

@@ -45,7 +45,15 @@ test("the clean files give the values that they hold", async () => {
 });
 
 const move = (from, to) => (dir) => renameSync(join(dir, from), join(dir, to));
-const STRAYS = ["", "apps/", "apps/shop/", "apps/shop/cli/skills/", "apps/shop/cli/skills/guide/", "tasks/", "tasks/buy/"]
+const STRAYS = [
+  "",
+  "apps/",
+  "apps/shop/",
+  "apps/shop/cli/skills/",
+  "apps/shop/cli/skills/guide/",
+  "tasks/",
+  "tasks/buy/",
+]
   .flatMap((dir) => [".DS_Store", "._task.toml", "Thumbs.db", "notes~", "__MACOSX/x"].map((name) => dir + name))
   .concat("tasks/README.md", "apps/README.md", "tasks/buy/tests/__pycache__/check.pyc");
 
@@ -90,7 +98,9 @@ test("an alias, an empty cell.yaml and a number in task.toml give their values",
 
 test("a run from a subfolder of a path with spaces and accents has the same plan", async () => {
   const name = "Mes études (copie 2)";
-  const project = tempProject(Object.fromEntries(Object.entries(CLEAN).map(([path, text]) => [`${name}/${path}`, text])));
+  const project = tempProject(
+    Object.fromEntries(Object.entries(CLEAN).map(([path, text]) => [`${name}/${path}`, text])),
+  );
   const root = join(project.dir, name);
   const { stdout } = await project.cli(["run", `../../${CONFIG}`, "--dry-run", "--json"], { cwd: `${root}/tasks/buy` });
   expect(JSON.parse(stdout.replaceAll(root, ""))).toEqual((await resultOf(tempProject(CLEAN).dir)).plan);

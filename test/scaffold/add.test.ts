@@ -123,7 +123,11 @@ test("no name leads a write out of its folder", async () => {
         const outcome = await scaffold().catch((error) => error);
         if (outcome instanceof Error) expect(outcome.message).toContain("cannot name the");
         for (const { path } of outcome.files?.filter((file) => file.path !== `configs/${name}.yaml`) ?? [])
-          expect(join(path).split("/").slice(0, folder.split("/").length + 1)).toEqual([...folder.split("/"), name]);
+          expect(
+            join(path)
+              .split("/")
+              .slice(0, folder.split("/").length + 1),
+          ).toEqual([...folder.split("/"), name]);
       }
     }),
     { seed: 1, numRuns: 200 },

@@ -7,7 +7,17 @@ test("init makes a project with the demo and nothing else, whose secrets and run
   const { exitCode, stdout } = await project.cli(["init", "my study/"]);
   expect([exitCode, stdout]).toEqual([0, expect.stringContaining("cd my\\ study")]);
   const files = project.glob("my study/**").map((path) => path.slice("my study/".length));
-  expect(new Set(files.map((path) => path.split("/").slice(0, 2).join("/").replace(/(?<=^tasks\/demo).*/, "")))).toEqual(
+  expect(
+    new Set(
+      files.map((path) =>
+        path
+          .split("/")
+          .slice(0, 2)
+          .join("/")
+          .replace(/(?<=^tasks\/demo).*/, ""),
+      ),
+    ),
+  ).toEqual(
     new Set([
       ...["app", "cell", "config"].map((name) => `.connector-evals/${name}.schema.json`),
       ...[".env.example", ".gitignore", "apps/demo", "apps/demo-wiki", "configs/demo.yaml", "tasks/demo"],

@@ -11,7 +11,8 @@ export async function freshClone(dir) {
   });
   for (const path of listed.stdout.split("\0").filter((each) => each && existsSync(packagePath(each))))
     cpSync(packagePath(path), join(dir, path));
-  const git = (...args) => execa("git", ["-c", "user.name=test", "-c", "user.email=test@example.com", ...args], { cwd: dir });
+  const git = (...args) =>
+    execa("git", ["-c", "user.name=test", "-c", "user.email=test@example.com", ...args], { cwd: dir });
   await git("init", "-q");
   await git("add", "-A");
   await git("commit", "-q", "--no-gpg-sign", "-m", "All");
@@ -23,7 +24,11 @@ export function shellWith(prefix) {
   const own = /^npm_(package|lifecycle|command|execpath|config_(local_prefix|global_prefix|prefix))/;
   const inherited = Object.entries(process.env).filter(([name]) => !own.test(name));
   const path = process.env.PATH.split(":").filter((dir) => !dir.includes("node_modules"));
-  const env = { ...Object.fromEntries(inherited), npm_config_prefix: prefix, PATH: [`${prefix}/bin`, ...path].join(":") };
+  const env = {
+    ...Object.fromEntries(inherited),
+    npm_config_prefix: prefix,
+    PATH: [`${prefix}/bin`, ...path].join(":"),
+  };
   return (script, cwd) => execa("bash", ["-ec", script], { cwd, env, extendEnv: false, stdin: "ignore" });
 }
 
