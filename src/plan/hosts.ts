@@ -1,4 +1,3 @@
-import type { McpServer } from "../project/cell-schema.ts";
 import type { App, Cell } from "../project/model.ts";
 import { expand } from "../project/references.ts";
 import type { VariablePlan } from "./secrets.ts";
@@ -10,7 +9,8 @@ export function cellHosts(app: App, cell: Cell | undefined, lookUp: LookUp): str
   if (cell === undefined) return [];
   const servers = [...cell.servers, ...cell.clientServers];
   const remoteOnly = cell.kind !== "cli" && servers.length > 0 && servers.every((server) => server.url !== undefined);
-  return [...new Set([...(cell.hosts ?? (remoteOnly ? [] : app.settings.hosts)), ...serverHosts(servers, lookUp)])];
+  const urls = [...servers.flatMap(({ url }) => url ?? []), ...cell.proxiedUrls];
+  return [...new Set([...(cell.hosts ?? (remoteOnly ? [] : app.settings.hosts)), ...hostsOf(urls, lookUp)])];
 }
 
 /** All of an app's hosts, whichever cell names them. */
@@ -20,9 +20,9 @@ export function appHosts(app: App, lookUp: LookUp): string[] {
   ];
 }
 
-function serverHosts(servers: McpServer[], lookUp: LookUp): string[] {
-  return servers.flatMap(({ url }) => {
-    const address = URL.parse(expand(url ?? "", lookUp));
+function hostsOf(urls: string[], lookUp: LookUp): string[] {
+  return urls.flatMap((url) => {
+    const address = URL.parse(expand(url, lookUp));
     return address === null || address.host.includes("$") ? [] : [address.host];
   });
 }

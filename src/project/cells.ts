@@ -6,7 +6,7 @@ import { NAME_PATTERN } from "./fields.ts";
 import { existing, subfolders } from "./folder.ts";
 import type { App, Cell, KeyPath, Source } from "./model.ts";
 import { findYaml } from "./root.ts";
-import { checkServers, withTransport } from "./servers.ts";
+import { checkServers, proxiedUrls, withTransport } from "./servers.ts";
 import { findSkills } from "./skills.ts";
 import { suggest } from "./suggest.ts";
 import { readText, shown } from "./text.ts";
@@ -77,6 +77,7 @@ function buildCell(app: Owner, connector: string, own: CellFile, files: Map<stri
     kind,
     servers,
     clientServers,
+    proxiedUrls: [...servers, ...clientServers].flatMap((server) => proxiedUrls(server, root)),
     env: {
       agent: { ...lender?.settings.environment_env, ...variables("environment_env") },
       setup: variables("setup_env"),

@@ -40,6 +40,8 @@ export interface Cell {
   servers: McpServer[];
   /** Named by `servers_from`: for the cell's own client, such as mcpc. */
   clientServers: McpServer[];
+  /** Where the servers' own mcp-remote commands lead. */
+  proxiedUrls: string[];
   env: { agent: Variables; setup: Variables; teardown: Variables; verifier: Variables };
   /** Absent where the app's hosts apply. */
   hosts?: string[];

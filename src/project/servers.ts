@@ -1,6 +1,9 @@
+import { basename, join } from "node:path";
 import type { Problem } from "../errors.ts";
 import type { McpServer } from "./cell-schema.ts";
+import { existing } from "./folder.ts";
 import type { Source } from "./model.ts";
+import { readText } from "./text.ts";
 import { problemAt } from "./validate.ts";
 
 export function checkServers(servers: McpServer[], source: Source): Problem[] {
@@ -14,6 +17,13 @@ export function checkServers(servers: McpServer[], source: Source): Problem[] {
 export function withTransport(server: McpServer): McpServer {
   const remote = server.transport === "sse" ? "sse" : "streamable-http";
   return { ...server, transport: server.url === undefined ? "stdio" : remote };
+}
+
+/** A command that runs mcp-remote, itself or from a hand-written proxy, says where its token goes, as a `url` does. */
+export function proxiedUrls({ command = "", args }: McpServer, root: string): string[] {
+  const script = existing(join(root, "images/base", `${basename(command)}.sh`));
+  const text = [command, ...args, script ? readText(script).replace(/(^|\s)#.*/g, "") : ""].join("\n");
+  return text.includes("mcp-remote") ? (text.match(/https?:\/\/[^\s"'/}]+/g) ?? []) : [];
 }
 
 function faultOf({ command, url, transport, headers, args }: McpServer): string | undefined {
