@@ -17,6 +17,7 @@ import { writeHtml } from "../report/html.ts";
 import { summarize } from "../report/summary.ts";
 import { renderTable } from "../report/table.ts";
 import { asFatal } from "../run/disk.ts";
+import { withRemoteTasks } from "../run/download.ts";
 import type { RunEvent } from "../run/events.ts";
 import { type Prepared, prepareRun } from "../run/prepare.ts";
 import { executeRun, type RunResult } from "../run/run.ts";
@@ -29,7 +30,7 @@ export async function runAction(input: [string | undefined, StudyFlags], flags: 
   let output: Output | undefined;
   const say = (text: string): void => output?.progress.emit({ event: "message", text });
   const interrupts = watchInterrupts(say);
-  const study = readStudy(...input);
+  const study = await withRemoteTasks(readStudy(...input), console.error);
   const prepared = await prepareRun(study, planRun(study));
   // A mistake in --against must show before the run is paid for.
   const against =

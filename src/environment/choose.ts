@@ -4,11 +4,11 @@ import { HOSTED_ENVIRONMENT } from "../plan/job-config.ts";
 import type { Task } from "../project/model.ts";
 import type { Study } from "../project/study.ts";
 import type { Prepared } from "../run/prepare.ts";
-import { isCloud, prepareCloud } from "./cloud.ts";
+import { prepareCloud } from "./cloud.ts";
 import { prepareDocker } from "./docker/docker.ts";
 import { engineFault } from "./docker/engine.ts";
-import { dockerRefusals } from "./docker/refusals.ts";
 import { prepareLocal } from "./local.ts";
+import { isCloud } from "./providers.ts";
 import type { Sandboxes, Surroundings } from "./sandboxes.ts";
 
 /** The `--env` that a run really uses. */
@@ -23,12 +23,11 @@ export function hasGateway(type: string): boolean {
 
 /** Why this kind of sandbox cannot run these tasks. */
 export function refusals(type: string, tasks: Task[], study: Study): Problem[] {
-  if (type === "docker") return dockerRefusals(tasks, study);
   if (type !== "local") return [];
   const fix = "which the local sandbox cannot honour. Use Docker: --env docker.";
   const reasons = tasks.flatMap(({ needs, source }) =>
     [
-      needs.ownImage && "an image of its own",
+      needs.ownImage && needs.platform !== "apptainer" && "an image of its own",
       needs.compose && "Compose services",
       needs.verifierImage && "a verifier image of its own",
       needs.otherUser && "a user other than root",

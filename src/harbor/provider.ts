@@ -10,6 +10,11 @@ export function keptByHarbor(provider: string, kwargs: Record<string, unknown> =
   return { import_path: "connector_evals_bridge.provider:ProviderEnvironment", kwargs: { ...kwargs, provider } };
 }
 
+/** Adds these hosts to each of the task's network policies that is not public. */
+export function withOpenHosts(environment: JobConfig["environment"], hosts: string[]): JobConfig["environment"] {
+  return { ...environment, kwargs: { ...environment.kwargs, open_hosts: hosts } };
+}
+
 /** The class's own exec and transfers. A timeout or an abort rejects; whether it kills anything is up to the class. */
 export function harborShell(bridge: Bridge, trial: string, session: string): Shell {
   return {

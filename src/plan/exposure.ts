@@ -17,7 +17,9 @@ export function planExposure(plan: Plan, { config }: Study, gateway: boolean): E
   const always = Array.isArray(config.expose_secrets) ? config.expose_secrets : [];
   const exposed = new Set(always);
   const problems = new Map<string, Problem>();
-  for (const job of plan.jobs) {
+  // Without a gateway such an app is refused, whatever becomes of its tokens.
+  const isServed = ({ links }: Job): boolean => links.some(({ app }) => app.settings.server !== undefined);
+  for (const job of plan.jobs.filter((each) => gateway || !isServed(each))) {
     for (const use of [...job.links.flatMap(usesOfLink), ...job.tasks.flatMap((task) => usesOfTask(task, job.links))]) {
       for (const { name } of referencesIn(use.text)) {
         const secret = plan.variables.secrets.get(name);

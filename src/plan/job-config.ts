@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { McpServer } from "../project/cell-schema.ts";
-import type { AgentSettings } from "../project/config-schema.ts";
+import type { AgentSettings, Config } from "../project/config-schema.ts";
 import { isReferenceAgent } from "../project/flags.ts";
 import type { Cell, Task, Variables } from "../project/model.ts";
 import { expand, expandAll } from "../project/references.ts";
@@ -48,7 +48,7 @@ export function buildJobConfig(
     jobs_dir: resolve(project.root, config.jobs_dir),
     n_attempts: config.n_attempts,
     n_concurrent_trials: Math.max(config.n_concurrent_trials, ...config.agents.map((agent) => agent.n_concurrent ?? 1)),
-    environment: environmentOf(config.environment_type),
+    environment: environmentOf(config),
     agents: config.agents.map((agent) => ({
       ...agent,
       model_name: agent.model_name && expand(agent.model_name, lookUp),
@@ -94,9 +94,9 @@ export function pastedKeys(agent: AgentSettings): Variables {
   return Object.fromEntries(Object.entries(agent.env ?? {}).filter(pasted));
 }
 
-function environmentOf(type: string): JobConfig["environment"] {
+function environmentOf({ environment_type: type, environment_kwargs: kwargs }: Config): JobConfig["environment"] {
   if (type === "auto" || type === "local") return { import_path: HOSTED_ENVIRONMENT };
-  return type.includes(":") ? { import_path: type } : { type };
+  return type.includes(":") ? { import_path: type, kwargs } : { type, kwargs };
 }
 
 function referencesTo(variables: Variables): Variables {

@@ -20,7 +20,7 @@ export interface VariablePlan {
 }
 
 export const SECRET_NAME = /TOKEN|KEY|SECRET|PASSWORD/i;
-const MODEL_KEY =
+export const MODEL_KEY =
   /^(ANTHROPIC|OPENAI|OPENROUTER|GEMINI|AZURE|DEEPSEEK|GROQ|MISTRAL|XAI|TOGETHER|FIREWORKS)_\w*(KEY|TOKEN)$/;
 
 /** Decides which of the variables that a run mentions are secrets, and whose. */

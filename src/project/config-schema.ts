@@ -90,6 +90,10 @@ export const configSchema = section({
     .overwrite((type) => (type.includes(":") ? type : type.toLowerCase()))
     .default("auto")
     .describe("auto, local, docker, one of Harbor's cloud providers, or an environment class as module:Class."),
+  environment_kwargs: z
+    .record(z.string(), z.unknown())
+    .optional()
+    .describe("Options of the cloud provider's environment class in Harbor."),
   apps_dir: z.string().default("apps").describe("Where the apps are."),
   jobs_dir: z.string().default("jobs").describe("Where runs are kept."),
   expose_secrets: z

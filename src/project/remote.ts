@@ -1,24 +1,40 @@
 import { existsSync, readFileSync } from "node:fs";
-import { hashOf } from "../files.ts";
+import { resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { Place } from "../errors.ts";
+import { hashOf, writeAtomically } from "../files.ts";
 import { cachePath } from "../toolbox/cache.ts";
 import type { Config, DatasetSettings } from "./config-schema.ts";
 
-/** Tasks that Harbor has to download, in its own words. */
-export type RemoteSource = { dataset: DatasetSettings } | { task: Config["tasks"][number] };
+/** Tasks that Harbor has to download, in its own words, and where they were asked for. */
+export type RemoteSource = { place: Place } & ({ dataset: DatasetSettings } | { task: Config["tasks"][number] });
 
-/** Lists the folders that a source's tasks were downloaded to. */
-export function downloadIndex(source: RemoteSource): string {
-  return cachePath("datasets", `${hashOf(JSON.stringify(source))}.json`);
-}
-
+/** The folders that a source's tasks were last downloaded to. */
 export function downloadedTasks(source: RemoteSource): string[] | undefined {
-  if (!existsSync(downloadIndex(source))) return undefined;
-  const dirs: string[] = JSON.parse(readFileSync(downloadIndex(source), "utf8"));
+  if (!existsSync(indexOf(source))) return undefined;
+  const dirs: string[] = JSON.parse(readFileSync(indexOf(source), "utf8"));
   return dirs.every((dir) => existsSync(dir)) ? dirs : undefined;
 }
 
+export function recordDownload(source: RemoteSource, dirs: string[]): void {
+  writeAtomically(indexOf(source), JSON.stringify(dirs));
+}
+
 export function describeSource(source: RemoteSource): string {
-  if ("task" in source) return `${source.task.git_url} ${source.task.path}`;
+  if ("task" in source) return withoutLogins(`${source.task.git_url} ${source.task.path}`);
   const { repo, path, name, version, ref } = source.dataset;
-  return [repo, path, [name, version ?? ref].filter(Boolean).join("@")].filter(Boolean).join(" ");
+  return withoutLogins([repo, path, [name, version ?? ref].filter(Boolean).join("@")].filter(Boolean).join(" "));
+}
+
+export function withoutLogins(text: string): string {
+  return text.replace(/(https?:\/\/)[^/\s]*@/g, "$1");
+}
+
+/** A repository on this machine becomes an address that means the same from any folder. */
+export function gitAddress(text: string, root: string): string {
+  return /^[./]/.test(text) ? pathToFileURL(resolve(root, text)).href : text;
+}
+
+function indexOf({ place: _, ...source }: RemoteSource): string {
+  return cachePath("datasets", `${hashOf(JSON.stringify(source))}.json`);
 }

@@ -5,7 +5,7 @@ import { type ParsedFile, readYaml } from "./document.ts";
 import { overridesFrom, type StudyFlags } from "./flags.ts";
 import { COMMAND_LINE, type KeyPath, type Project, type Task } from "./model.ts";
 import { readProject } from "./project.ts";
-import { downloadedTasks, type RemoteSource } from "./remote.ts";
+import { downloadedTasks, gitAddress, type RemoteSource } from "./remote.ts";
 import { findRoot } from "./root.ts";
 import { readTask } from "./task.ts";
 import { filterTasks, isOfApps, taskFolders } from "./tasks.ts";
@@ -72,24 +72,29 @@ function selectTasks(study: Omit<Study, keyof Selection>, known: Task[]): Select
     const dirs = downloadedTasks(source);
     remotes.push(source);
     if (dirs === undefined) unresolved.push(source);
-    for (const dir of dirs ?? []) downloaded.add(dir);
-    return dirs ?? [];
+    const folders = (dirs ?? []).flatMap((dir) => local(dir, source.place));
+    for (const dir of folders) downloaded.add(dir);
+    return folders;
   };
   const local = (path: string, place: Place): string[] =>
     attempt(problems, () => taskFolders(resolve(project.root, path), place)) ?? [];
 
-  const named = config.tasks.flatMap((task, index) =>
-    task.git_url ? fetched({ task }) : local(task.path, placeOf(["tasks", index])),
-  );
+  const named = config.tasks.flatMap((task, index) => {
+    const place = placeOf(["tasks", index]);
+    if (task.git_url === undefined) return local(task.path, place);
+    return fetched({ place, task: { ...task, git_url: gitAddress(task.git_url, project.root) } });
+  });
   const inSets = config.datasets.flatMap((dataset, index) => {
     const place = placeOf(["datasets", index]);
-    if (dataset.repo !== undefined) return fetched({ dataset });
+    if (dataset.repo !== undefined)
+      return fetched({ place, dataset: { ...dataset, repo: gitAddress(dataset.repo, project.root) } });
     if ((dataset.path === undefined) === (dataset.name === undefined)) {
       problems.push({ ...place, message: "a dataset needs either a path or a name. Give exactly one." });
       return [];
     }
     if (dataset.path === undefined) {
       return fetched({
+        place,
         dataset: { ...dataset, registry_path: dataset.registry_path && resolve(project.root, dataset.registry_path) },
       });
     }

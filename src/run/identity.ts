@@ -36,6 +36,7 @@ const configAffectsResult = {
   script_timeout_sec: false,
   max_cost_usd: false,
   environment_type: false,
+  environment_kwargs: true,
   apps_dir: false,
   jobs_dir: false,
   expose_secrets: false,

@@ -1,5 +1,8 @@
 import { hasGateway, refusals, resolveSandboxType } from "../environment/choose.ts";
+import { cloudRefusals, localModelRefusals } from "../environment/cloud-refusals.ts";
+import { platformRefusals } from "../environment/platforms.ts";
 import { type Problem, throwIfAny } from "../errors.ts";
+import { secretsAskedByDownloads } from "../plan/downloaded.ts";
 import { planExposure } from "../plan/exposure.ts";
 import type { Plan } from "../plan/plan.ts";
 import { listTrials } from "../plan/trials.ts";
@@ -35,10 +38,14 @@ export async function prepareRun(study: Study, plan: Plan): Promise<Prepared> {
   const problems: Problem[] = [
     ...plan.problems,
     ...plan.variables.missing,
+    ...platformRefusals(sandboxType, plan.jobs),
+    ...cloudRefusals(sandboxType, plan.jobs, study),
     ...exposure.problems,
+    ...secretsAskedByDownloads(plan, study),
     ...refusals(sandboxType, tasks, study),
   ];
   const agents = attempt(problems, () => prepareAgents(study, plan)) ?? [];
+  problems.push(...localModelRefusals(sandboxType, agents, study));
   const apps = new Set(plan.jobs.flatMap((job) => job.links.map(({ app }) => app)));
   const appLayers = new Map([...apps].map((app) => [app, attempt(problems, () => appLayer(app))]));
   const layers = [baseLayer(), ...appLayers.values(), ...agents.map((agent) => agent.layer)];
@@ -49,7 +56,7 @@ export async function prepareRun(study: Study, plan: Plan): Promise<Prepared> {
     agents.map(({ version, settings }) => [version, settings]),
   );
   for (const task of tasks) attempt(problems, () => identities.task(task));
-  if (problems.length === 0 && plan.trials === 0) {
+  if (problems.length + study.unresolved.length + plan.trials === 0) {
     problems.push({
       ...study.placeOf([]),
       message: `every task is skipped, so there is nothing to run: ${plan.skipped[0]?.reason}.`,

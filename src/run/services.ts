@@ -1,6 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { join } from "node:path";
 import { hasGateway, prepareSandboxes } from "../environment/choose.ts";
+import { PROVIDERS } from "../environment/providers.ts";
 import { throwIfAny } from "../errors.ts";
 import { createGateway } from "../gateway/gateway.ts";
 import { type Bridge, startBridge } from "../harbor/bridge.ts";
@@ -8,6 +9,7 @@ import type { KeyPath } from "../project/model.ts";
 import { problemAt } from "../project/validate.ts";
 import { installHarbor } from "../toolbox/harbor.ts";
 import { checkAgents } from "./check-agents.ts";
+import { checkProvider } from "./check-provider.ts";
 import type { Prepared } from "./prepare.ts";
 import { keysInEnvironment } from "./redactions.ts";
 import { openStaging } from "./staging.ts";
@@ -31,7 +33,7 @@ export async function withServices<Result>(
     ...keysInEnvironment(study),
     ...secretsForBridge(plan, (name) => guarded && !exposed.has(name)),
   };
-  const bridging = installHarbor({ say }).then(({ python }) =>
+  const bridging = installHarbor({ extra: PROVIDERS.get(sandboxType), say }).then(({ python }) =>
     startBridge(python, { env, cwd: staging.dir, root: study.project.root }),
   );
   const checked = bridging.then((bridge) => checkWithHarbor(bridge, prepared));
@@ -53,7 +55,7 @@ export async function withServices<Result>(
       setTimeout(() => deadline.abort(), AFTER_INTERRUPT.endScripts * 1000).unref(),
     );
     const copies = createCopies(join(staging.dir, "inputs"), (task) => sandboxes.forTask(task).files);
-    return await work({
+    const services = {
       ...prepared,
       agents,
       bridge,
@@ -63,7 +65,9 @@ export async function withServices<Result>(
       staging: staging.dir,
       interrupt,
       deadline: deadline.signal,
-    });
+    };
+    if (!guarded) await checkProvider(services);
+    return await work(services);
   } finally {
     await Promise.allSettled(Object.values(starting).map(async (service) => (await service)?.close()));
     staging.remove();

@@ -4,6 +4,14 @@ import { PYTHON_PACKAGE, packagesLayer } from "./layers.ts";
 
 export const HARBOR_VERSION = "0.25.0";
 
+/** Harbor sets no upper bound on these, and cannot import Daytona's 2.x. */
+const SDK_VERSIONS: Record<string, string> = {
+  daytona: "0.245.0",
+  e2b: "2.68.0",
+  modal: "1.7.1",
+  tensorlake: "0.5.163",
+};
+
 /** Harbor, in a Python environment of its own on the host. `extra` is a cloud provider's pip extra. */
 export async function installHarbor(options: {
   extra?: string;
@@ -11,6 +19,7 @@ export async function installHarbor(options: {
 }): Promise<{ python: string; version: string }> {
   const { extra, say } = options;
   const [name, requirement] = extra ? [`harbor-${extra}`, `harbor[${extra}]`] : ["harbor", "harbor"];
-  const layer = packagesLayer(name, { conda: [PYTHON_PACKAGE], pip: [`${requirement}==${HARBOR_VERSION}`] });
+  const sdk = extra && SDK_VERSIONS[extra] ? [`${extra}==${SDK_VERSIONS[extra]}`] : [];
+  const layer = packagesLayer(name, { conda: [PYTHON_PACKAGE], pip: [`${requirement}==${HARBOR_VERSION}`, ...sdk] });
   return { python: join(await installLayer(layer, say), "bin/python"), version: HARBOR_VERSION };
 }

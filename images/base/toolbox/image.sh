@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Usage: image.sh base|others|commands
-# The steps of the Dockerfile.
+# Usage: image.sh base|others|commands|beside
+# The steps of the Dockerfile. `beside` installs every layer in a task's own image, and leaves its programs alone.
 set -euo pipefail
 shopt -s nullglob
 
@@ -17,7 +17,7 @@ install_layer() {
   bash "$installer/install.sh" "$root/bootstrap" "$root/layers/$1" "$root/toolbox/$1"
 }
 
-install_base() {
+install_base_layer() {
   if ! python3 -m pip --version >/dev/null 2>&1; then
     apt-get update -qq
     DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends python3-pip
@@ -25,6 +25,10 @@ install_base() {
   fi
   bash "$installer/bootstrap.sh" "$root/bootstrap"
   install_layer base
+}
+
+install_base() {
+  install_base_layer
   # The image's own Node is first on PATH, and the layers are built for the toolbox's.
   ln -sf "$root"/toolbox/base/bin/{node,npm,npx} /usr/local/bin/
 }
@@ -38,6 +42,11 @@ install_others() {
     install_layer "$name"
     for command in "$root/toolbox/$name"/bin/*; do ln -sf "$command" "$root/toolbox/bin/"; done
   done
+}
+
+install_beside() {
+  install_base_layer
+  install_others
 }
 
 install_commands() {

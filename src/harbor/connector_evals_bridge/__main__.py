@@ -1,7 +1,7 @@
 import asyncio
 import logging
 
-from . import channel, docker, jobs, preflight, provider, trials, watchdog
+from . import channel, datasets, docker, jobs, preflight, provider, provider_checks, trials, watchdog
 
 # Each trial's own log file has these lines.
 logging.getLogger().addHandler(logging.NullHandler())
@@ -11,6 +11,10 @@ HANDLERS = {
     "runTrial": trials.run_trial,
     "aggregateJob": jobs.aggregate_job,
     "describeSandboxes": docker.describe_sandboxes,
+    "listTasks": datasets.list_tasks,
+    "downloadTasks": datasets.download_tasks,
+    "checkProvider": provider_checks.check_provider,
+    "checkTrials": provider_checks.check_trials,
     "shellExec": provider.shell_exec,
     "shellWrite": provider.shell_write,
     "shellDownload": provider.shell_download,

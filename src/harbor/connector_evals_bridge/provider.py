@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import contextlib
 import functools
 import io
 import math
@@ -9,6 +10,7 @@ import tarfile
 import tempfile
 import time
 import uuid
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +18,14 @@ from harbor.constants import MAIN_SERVICE_NAME
 from harbor.environments.base import BaseEnvironment, ExecResult
 from harbor.environments.factory import _load_environment_class
 from harbor.models.environment_type import EnvironmentType
+from harbor.models.task.config import NetworkPolicy
+from harbor.trial.network_policy import merge_extra_allowlists
 from harbor.utils.import_path import import_class
 
 from .channel import ConductorError, ask, current_trial
 from .hosted import exec_by_cli, tell_started
 
+_EXEC_OPTIONS = {"command", "cwd", "env", "timeout_sec", "user"}
 # By trial, then by session.
 _kept: dict[str, dict[str, "Kept"]] = {}
 
@@ -48,6 +53,16 @@ class Kept(BaseEnvironment):
     _stopping: asyncio.Task[None] | None = None
     _delete = True
 
+    def __init__(self, *, open_hosts: Sequence[str] = (), **kwargs: Any) -> None:
+        """`open_hosts` are added to every network policy that restricts the sandbox."""
+        self._open_hosts = list(open_hosts)
+        baseline = self._widened(kwargs.pop("network_policy", None) or NetworkPolicy())
+        phases = [self._widened(policy) for policy in kwargs.pop("phase_network_policies", None) or []]
+        super().__init__(network_policy=baseline, phase_network_policies=phases, **kwargs)
+
+    async def set_network_policy(self, network_policy: NetworkPolicy) -> None:
+        await super().set_network_policy(self._widened(network_policy))
+
     async def start(self, force_build: bool) -> None:
         _kept.setdefault(current_trial.get(), {})[self.session_id] = self
         await super().start(force_build)
@@ -56,14 +71,17 @@ class Kept(BaseEnvironment):
 
     async def exec(self, *args: Any, **kwargs: Any) -> ExecResult:
         """The trial's commands go by the CLI, which adds to them. The CLI's own calls belong to no trial's task."""
-        if self._conducted and current_trial.get(None) is not None:
+        # An option beyond Harbor's own marks a call that the provider's class makes for itself.
+        if self._conducted and current_trial.get(None) is not None and kwargs.keys() <= _EXEC_OPTIONS:
             return await exec_by_cli(self, *args, **kwargs)
         return await super().exec(*args, **kwargs)
 
     async def stop(self, delete: bool) -> None:
         self._delete = delete
         if await self._released():
-            await self.stop_now()
+            # Harbor would void the trial for a failure here. stop_sandboxes makes it a warning.
+            with contextlib.suppress(Exception):
+                await self.stop_now()
 
     async def stop_service(self, service: str) -> None:
         if service != MAIN_SERVICE_NAME or await self._released():
@@ -73,6 +91,9 @@ class Kept(BaseEnvironment):
         self._conducted = False
         self._stopping = self._stopping or asyncio.create_task(super().stop(self._delete))
         await asyncio.shield(self._stopping)
+
+    def _widened(self, policy: NetworkPolicy) -> NetworkPolicy:
+        return merge_extra_allowlists(policy, self._open_hosts).policy
 
     async def _released(self) -> bool:
         """False while a script has yet to run in the sandbox."""

@@ -20,11 +20,7 @@ from .provider import stop_sandboxes
 async def run_trial(job: dict[str, Any], job_id: str, name: str, kept_at: str, task_dir: str) -> None:
     """`job` has one task, agent and attempt, and paths in the private folder. The result names the lasting ones."""
     current_trial.set(name)
-    config = JobConfig.model_validate(job)
-    config.verifier.import_path = f"{__package__}.verifier:ConductedVerifier"
-    [trial_config] = JobPlan.build_trial_configs(config, config.tasks, job_id=UUID(job_id))
-    trial_config.trial_name = name
-    trial = await Trial.create(trial_config)
+    trial = await create_trial(job, job_id, name)
     _add_hooks(trial)
     try:
         with _spared_from_scrub(trial):
@@ -36,6 +32,14 @@ async def run_trial(job: dict[str, Any], job_id: str, name: str, kept_at: str, t
             with contextlib.suppress(asyncio.CancelledError):
                 await asyncio.shield(finishing)
         _record_paths(trial, Path(kept_at), Path(task_dir))
+
+
+async def create_trial(job: dict[str, Any], job_id: str, name: str) -> Trial:
+    config = JobConfig.model_validate(job)
+    config.verifier.import_path = f"{__package__}.verifier:ConductedVerifier"
+    [trial_config] = JobPlan.build_trial_configs(config, config.tasks, job_id=UUID(job_id))
+    trial_config.trial_name = name
+    return await Trial.create(trial_config)
 
 
 @contextlib.contextmanager

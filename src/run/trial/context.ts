@@ -46,6 +46,9 @@ export interface TrialContext extends IdentifiedTrial {
   onPhase(phase: Phase): void;
 }
 
+/** What all the attempts of one agent at one task of a job share. */
+export type TrialKind = Pick<TrialContext, "services" | "job" | "task" | "agentIndex">;
+
 /** Ends a trial as an error that is not the agent's doing. */
 export class TrialFault extends Error {
   readonly fault: TrialError;

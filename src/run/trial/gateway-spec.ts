@@ -1,14 +1,15 @@
 import type { TrialSpec } from "../../gateway/gateway.ts";
-import { hostOfUrl } from "../../gateway/hosts.ts";
+import { hostOfUrl, parseHostPattern } from "../../gateway/hosts.ts";
+import { neededHosts } from "../../gateway/policy.ts";
 import type { NetworkPolicy } from "../../gateway/spec.ts";
 import { judgeUrls } from "../../harbor/agents/providers.ts";
 import { appHosts, cellHosts } from "../../plan/hosts.ts";
 import type { AppServer } from "./app-server.ts";
-import type { TrialContext } from "./context.ts";
-import type { Vault } from "./vault.ts";
+import type { TrialKind } from "./context.ts";
+import { openVault, type Vault } from "./vault.ts";
 
 export function gatewaySpec(
-  { job, task, agentIndex, services }: TrialContext,
+  { job, task, agentIndex, services }: TrialKind,
   vault: Vault,
   servers: AppServer[],
 ): TrialSpec {
@@ -38,9 +39,15 @@ export function gatewaySpec(
 }
 
 /** Harbor allows every port of the model's host, which may be the user's machine. The gateway opens the one port. */
-export function withoutModelHosts(policy: NetworkPolicy, { task, agentIndex, services }: TrialContext): NetworkPolicy {
+export function withoutModelHosts(policy: NetworkPolicy, { task, agentIndex, services }: TrialKind): NetworkPolicy {
   const agent = services.agents[agentIndex];
   const named = [...task.allowedHosts, ...(agent?.config.extra_allowed_hosts ?? [])];
   const added = (agent?.modelUrls ?? []).map((url) => hostOfUrl(url).host).filter((host) => !named.includes(host));
   return { ...policy, allowed_hosts: policy.allowed_hosts.filter((host) => !added.includes(host)) };
+}
+
+/** What the gateway would keep open under any network policy, for a provider's allowlist, which knows no ports. */
+export function hostsToOpen(kind: TrialKind): string[] {
+  const spec = gatewaySpec(kind, openVault(kind.job, kind.services), []);
+  return [...new Set(neededHosts(spec).map((pattern) => parseHostPattern(pattern).host))];
 }

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { stallAdvice } from "../../environment/providers.ts";
 import type { ExecRequest } from "../../environment/sandbox.ts";
 import { messageOf } from "../../errors.ts";
 import { writeAtomically } from "../../files.ts";
@@ -52,7 +53,10 @@ export async function runStep(stage: Stage, { title, log, cause, app, request }:
   // A client whose session failed in setup.sh may not try the app again for the probe.
   const silent = cause === "probe" && !requests.some((event) => event.app === app);
   const reason = explain(stage, silent ? [...soFar.filter((event) => event.app === app), ...requests] : requests, app);
-  const message = `${title} ${fault}.${reason === undefined ? "" : ` ${reason.message}`}${lastWords(output)}`;
+  const mayHaveStalled = cause === "probe" || result.code === undefined;
+  const advice =
+    reason?.message ?? (mayHaveStalled && stallAdvice(stage.context.services.study.config.environment_type));
+  const message = `${title} ${fault}.${advice ? ` ${advice}` : ""}${lastWords(output)}`;
   throw new TrialFault({ cause, retryable: true, ...reason, app, message });
 }
 

@@ -3,14 +3,15 @@ import { FatalError, messageOf } from "../../errors.ts";
 import { writeAtomically } from "../../files.ts";
 import { launcherPath } from "../../generate/trial-files.ts";
 import type { TrialHandlers } from "../../harbor/bridge.ts";
+import { withOpenHosts } from "../../harbor/provider.ts";
 import { EVIDENCE } from "../../meter/evidence.ts";
 import type { TrialError } from "../../meter/record.ts";
 import { armVariables, type JobConfig } from "../../plan/job-config.ts";
 import { startAppServer } from "./app-server.ts";
 import { Conductor } from "./conductor.ts";
-import type { TrialContext } from "./context.ts";
+import type { TrialContext, TrialKind } from "./context.ts";
 import { jsonLines } from "./evidence.ts";
-import { gatewaySpec } from "./gateway-spec.ts";
+import { gatewaySpec, hostsToOpen } from "./gateway-spec.ts";
 import type { Vault } from "./vault.ts";
 import { windDownOn } from "./wind-down.ts";
 
@@ -62,8 +63,10 @@ export async function conductTrial(
 }
 
 /** The job, narrowed to this trial. The cells' variables are not in it: the hooks give them, with placeholders. */
-function trialJob({ services, job, task, agentIndex }: TrialContext): JobConfig {
-  const { copies, sandboxes, agents, staging } = services;
+export function trialJob(kind: TrialKind): JobConfig {
+  const { services, job, task, agentIndex } = kind;
+  const { environment } = services.sandboxes.forTask(task);
+  const { copies, agents, staging } = services;
   const planned = job.harbor.agents[agentIndex];
   const servers = job.links.flatMap(({ cell }) => cell?.servers ?? []);
   const agent = {
@@ -79,7 +82,7 @@ function trialJob({ services, job, task, agentIndex }: TrialContext): JobConfig 
     job_name: "trials",
     jobs_dir: staging,
     n_attempts: 1,
-    environment: sandboxes.forTask(task).environment,
+    environment: services.gateway ? environment : withOpenHosts(environment, hostsToOpen(kind)),
     agents: [agent],
     tasks: [{ path: copies.task(task) }],
     extra_instruction_paths: job.harbor.extra_instruction_paths.map(copies.file),

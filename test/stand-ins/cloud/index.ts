@@ -1,5 +1,6 @@
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { createServer } from "node:http";
 import { connect } from "node:net";
 import { join } from "node:path";
@@ -23,6 +24,7 @@ export const CLOUD = "stand_in_cloud:Cloud";
 export async function startCloud({ ports = [], failing = [] } = {}) {
   const running = new Map();
   const created = [];
+  const commands = [];
   const methods = {
     async create({ id, context, policy }) {
       const starting = boot(context, ports);
@@ -34,7 +36,10 @@ export async function startCloud({ ports = [], failing = [] } = {}) {
       await running.get(id)?.then((sandbox) => sandbox.stop());
       running.delete(id);
     },
-    exec: async ({ id, request }) => (await running.get(id)).exec(request),
+    async exec({ id, request }) {
+      commands.push(request.command);
+      return (await running.get(id)).exec(request);
+    },
   };
   const transfer = async ({ id, method, source, target }) => (await running.get(id))[method](source, target);
   const server = createServer(async (request, response) => {
@@ -58,30 +63,59 @@ export async function startCloud({ ports = [], failing = [] } = {}) {
     STAND_IN_URL: `http://127.0.0.1:${server.address().port}`,
     STAND_IN_API_KEY: "stand-in-key-0123456789abcdef",
   };
-  return { env, created, running };
+  return { env, created, commands, running };
 }
 
-/** Has what the Dockerfile would build from this context: its layers and its PATH, and none of our programs. */
 async function boot(context, ports) {
   const bwrap = await installBubblewrap(() => {});
-  const layers = readdirSync(join(context, "layers")).map((name) => ({
-    name,
-    files: readFolder(join(context, "layers", name)),
-  }));
-  const dirs = await installLayers(bwrap, layers, () => {});
-  const path = readFileSync(join(context, "Dockerfile"), "utf8").match(/^ENV PATH=(\S+)/m)[1];
-  const linked = layers.map(({ name }) => `${TOOLBOX_DIR}/${name}/bin`).join(":");
+  const image = existsSync(join(context, "layers")) ? await baseImage(bwrap, context) : hostImage();
   const options = [
-    ...systemMounts([]),
-    ...[...dirs].flatMap(([name, dir]) => ["--ro-bind", dir, `${TOOLBOX_DIR}/${name}`]),
-    ...["--ro-bind", packagePath("dist/sandbox"), "/provider"],
-    ...["--setenv", "PATH", path.replace(`${TOOLBOX_DIR}/bin`, linked), "--setenv", "HOME", "/root", "--chdir", "/app"],
+    ...image,
+    ...["--ro-bind", packagePath("dist/sandbox"), "/provider/daemon", "--ro-bind", process.execPath, "/provider/node"],
+    ...["--setenv", "HOME", "/root", "--chdir", "/app"],
   ];
-  const { child } = spawnConfined(bwrap, options, [`${TOOLBOX_DIR}/base/bin/node`, "/provider/daemon.cjs"]);
+  const { child } = spawnConfined(bwrap, options, ["/provider/node", "/provider/daemon/daemon.cjs"]);
   const sandbox = await connectDaemon(child);
-  await sandbox.writeFiles(ETC_FILES);
+  await sandbox.writeFiles(ETC_FILES.filter(({ path }) => !image.includes(path)));
+  if (image.includes("--share-net")) return sandbox;
   await sandbox.listen({ names: [], ports }, ({ socket, port }) =>
     ports.includes(port) ? pipeline(socket, connect(port, "127.0.0.1"), socket, () => {}) : socket.destroy(),
   );
   return sandbox;
+}
+
+/** The layers that the Dockerfile would install from this context. As on Tensorlake, its PATH is lost. */
+async function baseImage(bwrap, context) {
+  const names = readdirSync(join(context, "layers"));
+  const layers = names.map((name) => ({ name, files: readFolder(join(context, "layers", name)) }));
+  const dirs = await installLayers(bwrap, layers, () => {});
+  const commands = [...dirs].flatMap(([name, dir]) =>
+    name === "base" ? [] : readdirSync(join(dir, "bin")).map((command) => [name, command]),
+  );
+  return [
+    ...systemMounts([]),
+    ...[...dirs].flatMap(([name, dir]) => ["--ro-bind", dir, `${TOOLBOX_DIR}/${name}`]),
+    ...commands.flatMap(([name, command]) => [
+      "--symlink",
+      `../${name}/bin/${command}`,
+      `${TOOLBOX_DIR}/bin/${command}`,
+    ]),
+    ...["--setenv", "PATH", "/usr/bin:/bin"],
+  ];
+}
+
+/** Stands for any image of a task's own: this machine's programs, with its way to the package registries. */
+function hostImage() {
+  const python = execFileSync("python3", ["-c", "import sys; print(sys.base_prefix)"], { encoding: "utf8" }).trim();
+  const settings = Object.entries(process.env).filter(([name]) =>
+    /^(pip|uv|npm_config)_\w*(index|registry)|proxy|cert|_ca_/i.test(name),
+  );
+  const files = settings.map(([, value]) => value).filter((value) => value.startsWith("/"));
+  const shared = [python, "/etc/hosts", "/etc/resolv.conf", "/etc/nsswitch.conf", "/etc/pip.conf", ...files];
+  return [
+    ...systemMounts([]).slice(0, -3),
+    ...[...new Set(["/etc/ssl", ...shared])].flatMap((path) => (existsSync(path) ? ["--ro-bind", path, path] : [])),
+    ...settings.flatMap((entry) => ["--setenv", ...entry]),
+    ...["--share-net", "--setenv", "PATH", `${python}/bin:/usr/bin:/bin`],
+  ];
 }
