@@ -9,12 +9,14 @@ const VERBS = new Set(
   reopen retrieve review rm run search set show start status stop sync update upload view watch`.split(/\s+/),
 );
 const TAKES_FREE_TEXT = /^(api|search|find|query|grep|help|get|show|view|create|add)$/;
+const FORMAT = /^(jsonl?|ya?ml|csv|tsv|table|text|plain|md)$/;
 const PLAIN_WORD = /^[a-z]+([-:][a-z]+)*$/;
 
 /** The name that a command's calls are listed under: `tool issue view 42 --json` is `tool issue view`. */
 export function subcommandOf(command: string, args: string[]): string {
   const words: string[] = [];
   for (const [index, arg] of args.entries()) {
+    if (words.length === 0 && FORMAT.test(arg) && args[index - 1]?.startsWith("-")) continue;
     if (PLAIN_WORD.test(arg) && arg.length <= 32) words.push(arg);
     // Options, their values and mcpc's session may come before the subcommand.
     else if (words.length > 0 || !(/^[-@]/.test(arg) || args[index - 1]?.startsWith("-"))) break;

@@ -23,6 +23,9 @@ export const quantity: Format = orUnknown((value) => {
 });
 export const bytes: Format = orUnknown((value) => quantity(Math.round(value)).replace(/[kM]?$/, " $&B"));
 export const seconds: Format = orUnknown((value) => `${value.toFixed(value < 10 ? 1 : 0)} s`);
+export const milliseconds: Format = orUnknown((value) =>
+  value < 999.5 ? `${quantity(value)} ms` : seconds(value / 1000),
+);
 export const dollars: Format = orUnknown((value) => {
   if (value > 0 && value < 0.0001) return "<$0.0001";
   return `$${value.toFixed(value === 0 || value >= 1 ? 2 : value >= 0.01 ? 3 : 4)}`;

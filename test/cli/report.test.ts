@@ -113,6 +113,6 @@ test("the Markdown says what a passing gate could not judge, and that a run is u
   writeRun(join(dir, "cut"), arm("mcp", "F F"), { name: "cut", finished_at: null });
   const { exitCode, stdout } = await cli(["report", "cut", "--against", "before", "--format", "md"]);
   expect(exitCode).toBe(0);
-  expect(stdout).toMatch(/Gate:.* too few to show any drop.*Warning:.* The run cut is unfinished/s);
+  expect(stdout).toMatch(/Gate:.* too few to show any drop.*Warning:.* The run "cut" is unfinished/s);
   expect((await cli(["report", "now"])).stdout).not.toContain("unfinished");
 });

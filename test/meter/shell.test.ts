@@ -62,6 +62,8 @@ test.each([
 
 test.each([
   ["issue view 42 --json title", "hub issue view"],
+  ["-o json issue get ENG-1", "hub issue get"],
+  ["--output json me", "hub me"],
   ["--repo a/b issue list", "hub issue list"],
   ["get-ticket crash", "hub get-ticket"],
   ["search list of things", "hub search"],

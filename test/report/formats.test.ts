@@ -4,6 +4,7 @@ import fc from "fast-check";
 import stringWidth from "string-width";
 import { expect, test } from "vitest";
 import { renderCsv } from "../../src/report/csv.ts";
+import { milliseconds } from "../../src/report/format.ts";
 import { renderMarkdown } from "../../src/report/markdown.ts";
 import { summarize } from "../../src/report/summary.ts";
 import { renderTable } from "../../src/report/table.ts";
@@ -95,4 +96,8 @@ test("CSV has a row for each trial, with formulas disarmed, numbers whole and un
   expect(parse(renderCsv(summarize({ trials })), { columns: true })).toMatchObject([
     { task: `'=SUM(A1), "x"`, outcome: "failed", reward: "-1", cost_usd: "", error_cause: "" },
   ]);
+});
+
+test("a call's time is in milliseconds only under a second", () => {
+  expect([36, 999.7, 4500].map(milliseconds)).toEqual(["36 ms", "1.0 s", "4.5 s"]);
 });

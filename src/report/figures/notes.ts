@@ -22,7 +22,7 @@ export function composeNotes(
   const warnings = [
     ...bySubject((subject) => [...unevenErrors(figures, subject), ...mixedHarnesses(ofSubject(trials, subject))]),
     ...pooled(runs),
-    ...unfinished.map((run) => `The run ${run} is unfinished: some of its trials ended in an error or never ran.`),
+    ...unfinished.map((run) => `The run "${run}" is unfinished: some of its trials ended in an error or never ran.`),
     ...guessed(trials),
     ...trialWarnings(trials),
   ];

@@ -49,6 +49,6 @@ export function trialCalls({ tools }: TrialSummary): Child[] {
     { head: "failed", entry: ({ failures }) => ifAny(failures, "bad") },
     { head: "sent", entry: (tool) => format.bytes(tool.bytes_in) },
     { head: "returned", entry: (tool) => format.bytes(tool.bytes_out) },
-    { head: "time", entry: ({ ms }) => (ms === null ? undefined : `${format.quantity(ms)} ms`) },
+    { head: "time", entry: ({ ms }) => (ms === null ? undefined : format.milliseconds(ms)) },
   ]).flatMap((calls) => [el("h4", {}, calls.title), sectionTable(calls)]);
 }
