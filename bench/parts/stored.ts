@@ -1,0 +1,49 @@
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { RECORD_FILE } from "../../src/meter/record.ts";
+import { measureCommand, runTrials } from "../cli.ts";
+import { type Figure, figure } from "../figure.ts";
+import { benchFile, cell, emptyStudy, folder, task } from "../projects.ts";
+
+/** Resuming and reporting on a finished run: 40 real trials, copied as further attempts. */
+export async function* storedRun(): AsyncIterable<Figure> {
+  const project = emptyStudy({ apps: 1, tasks: 10 });
+  const real = await runTrials(project, ["study.yaml"]);
+  const run = dirname(dirname(real[0]?.dir ?? ""));
+  let attempt = 1;
+  for (const size of [1000, 10_000]) {
+    while (attempt * real.length < size) {
+      attempt++;
+      for (const { dir } of real) copyTrial(dir, attempt);
+    }
+    const resume = ["run", "study.yaml", "--extend", "-k", String(attempt)];
+    yield* await measureCommand(`Resuming ${size} finished trials`, project, resume);
+    for (const format of ["table", "json", "html"]) {
+      const report = ["report", run, "--format", format, "--output", join(folder(), "report")];
+      yield* await measureCommand(`Reporting on ${size} trials as ${format}`, project, report);
+    }
+  }
+}
+
+/** A trial whose trajectory is downloaded, scrubbed, metered and shown. */
+export async function* trajectories(): AsyncIterable<Figure> {
+  for (const megabytes of [10, 100]) {
+    const project = folder({
+      ...cell("shop", "cli", { commands: ["shop"] }),
+      ...task("long", "shop", `node /solution/trajectory.mts ${megabytes} >/logs/agent/trajectory.json`),
+      "tasks/long/solution/trajectory.mts": benchFile("programs/trajectory.mts"),
+    });
+    const args = ["-t", "tasks", "--connector", "cli", "-e", "local"];
+    const [trial] = await runTrials(project, args);
+    if (!trial?.usage.turns) throw new Error("The trajectory was not read.");
+    yield figure(`A trial with a ${megabytes} MB trajectory`, "s", [trial.wall]);
+    yield* await measureCommand(`Its whole run, ${megabytes} MB`, project, ["run", ...args], 1);
+  }
+}
+
+function copyTrial(dir: string, attempt: number): void {
+  const copy = `${dir}-${attempt}`;
+  cpSync(dir, copy, { recursive: true });
+  const record = JSON.parse(readFileSync(join(dir, RECORD_FILE), "utf8"));
+  writeFileSync(join(copy, RECORD_FILE), JSON.stringify({ ...record, attempt }, null, 2));
+}
