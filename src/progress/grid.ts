@@ -1,4 +1,5 @@
 import picocolors from "picocolors";
+import { plainLine } from "../report/plain.ts";
 import { duration } from "../run/announce.ts";
 import type { Board, Tally } from "./board.ts";
 
@@ -37,7 +38,7 @@ export function renderGrid(board: Board, { columns, rows, color }: Window, now: 
     .map((line) =>
       KINDS.reduce(
         (text, kind) => text.replaceAll(MARKS[kind], paints[kind](MARKS[kind])),
-        clip(line, columns - 1).trimEnd(),
+        clip(plainLine(line), columns - 1).trimEnd(),
       ),
     )
     .join("\n");
@@ -71,8 +72,8 @@ function cell(tally: Tally | undefined): string {
 
 function status({ done, total, doneHere, startedAt, spent }: Board, now: number): string {
   const left =
-    doneHere > 0 && done < total && `about ${duration((((now - startedAt) / doneHere) * (total - done)) / 1000)} left`;
-  return [`${done}/${total} trials`, spent > 0 && `$${spent.toFixed(2)} spent`, left].filter(Boolean).join(", ");
+    doneHere > 0 && done < total && `~${duration((((now - startedAt) / doneHere) * (total - done)) / 1000)} left`;
+  return [`${done}/${total} trials`, spent > 0 && `$${spent.toFixed(2)}`, left].filter(Boolean).join(", ");
 }
 
 function fit(lines: string[], room: number, what: string): string[] {

@@ -8,9 +8,15 @@ import { describeTrial } from "./lines.ts";
 export function liveProgress(terminal: NodeJS.WriteStream, color: boolean, clean: (text: string) => string): Progress {
   const draw = createLogUpdate(terminal, { showCursor: true });
   let board: Board | undefined;
+  let height = 0;
   const redraw = (): void => {
-    if (board)
-      draw(renderGrid(board, { columns: terminal.columns || 80, rows: terminal.rows || 24, color }, Date.now()));
+    if (board === undefined) return;
+    const frame = renderGrid(board, { columns: terminal.columns || 80, rows: terminal.rows || 24, color }, Date.now());
+    const lines = frame.split("\n").length;
+    // log-update leaves a frame's unchanged last lines where they were, even when the lines above grow or shrink.
+    if (lines !== height) draw.clear();
+    height = lines;
+    draw(frame);
   };
   const timer = setInterval(redraw, 200).unref();
   const print = (text: string): void => {

@@ -23,7 +23,7 @@ test("the grid shows outcomes, running trials with their phases, spend and time 
     "task-0  ✗▸   ✓·",
     "task-1  ✓·   ✗·",
     "▸ agent      20 s  task-0  mcp  codex",
-    "4/8 trials, $2.00 spent, about 20 s left",
+    "4/8 trials, $2.00, ~20 s left",
   ]);
 });
 
