@@ -16,7 +16,18 @@ export default defineConfig({
         },
       },
       { test: { name: "long", include: ["test/long/**/*.test.ts"], ...patience, testTimeout: 1_200_000 } },
-      { test: { name: "docker", include: ["test/docker/**/*.test.ts"], ...patience } },
+      {
+        test: {
+          name: "docker",
+          include: ["test/docker/**/*.test.ts"],
+          globalSetup: "test/docker/announce.ts",
+          // Each test compares the engine's containers before and after.
+          fileParallelism: false,
+          sequence: { groupOrder: 1 },
+          ...patience,
+          testTimeout: 1_800_000,
+        },
+      },
     ],
   },
 });

@@ -47,8 +47,9 @@ export async function drawBlueprint(
       return ensure(made);
     }),
   ]);
-  const own = recipe && { recipe, ...(await inspectImage(recipe.name)) };
-  return { definition, model, own, onBase: authored === undefined };
+  const onBase = authored === undefined;
+  const own = recipe && { recipe, ...(await inspectImage(recipe.name)), hasBase: onBase && installsBase(project) };
+  return { definition, model, own, onBase };
 }
 
 /** Undefined where `main` is the base image. As in Harbor, `docker_image` wins over a Dockerfile. */
@@ -69,6 +70,10 @@ function mainRecipe(
   if (build && (own || elsewhere)) return serviceRecipe(main, title, dir);
   if (own && !definition.docker_image) return fromFiles("task", title, readFolder(dir));
   return build || image === MAIN_IMAGE ? undefined : serviceRecipe(main, title, dir);
+}
+
+function installsBase({ base }: Project): boolean {
+  return base.files.some(({ path, content }) => path === "Dockerfile" && /^RUN .*image\.sh base/m.test(String(content)));
 }
 
 function projectRecipe(project: Project): Recipe | undefined {

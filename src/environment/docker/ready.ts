@@ -1,4 +1,5 @@
 import { dirname, join } from "node:path";
+import pLimit from "p-limit";
 import { InputError, messageOf } from "../../errors.ts";
 import type { Task } from "../../project/model.ts";
 import type { Prepared } from "../../run/prepare.ts";
@@ -17,9 +18,10 @@ export interface Ready extends Blueprint {
   imageFor(layers: string[]): string;
 }
 
+const TASKS_AT_ONCE = 8;
 const USUAL: Definition = { folder: "environment", role: "agent", docker_image: null, env: {} };
 
-/** Each task's sandboxes. A task in whose image the daemon cannot run is left out, for Harbor to run as it is. */
+/** Each task's sandboxes. A task that cannot have the daemon is left out, for Harbor to run as it is. */
 export async function prepareTasks(
   { study: { project }, plan, agents, appLayers }: Prepared,
   { bridge, env, dir, say }: Surroundings,
@@ -41,22 +43,25 @@ export async function prepareTasks(
   const equip = async (task: Task, blueprint: Blueprint, apps: (Layer | undefined)[]): Promise<Ready | undefined> => {
     const { definition, own, onBase } = blueprint;
     const hasApps = apps.length > 0;
-    if (hasApps) refuseWayAround(task, blueprint);
+    // Without apps there is nothing to guard, and a task's own image needs nothing of ours.
+    const leaveToHarbor = (reason: string, refusal: InputError): undefined => {
+      if (onBase || hasApps) throw refusal;
+      say(`Harbor runs ${task.name} as it is, without the gateway: ${reason}`);
+    };
+    const way = blueprint.model && wayAround(blueprint.model);
+    if (way) return leaveToHarbor(`main has ${way}`, unguarded(task, definition, way));
     const images = new Map<string, string>();
     for (const agent of agents) {
       // The harness goes first, since it is the largest and the most shared.
       const layers = [definition.role === "agent" ? agent.layer : undefined, ...apps].flatMap((layer) => layer ?? []);
-      const bare = !onBase && !hasApps && layers.length === 0;
-      const { tools, image } = own ? toolbox.onTopOf(own, bare ? undefined : layers) : toolbox.base(layers);
+      const { tools, image } = own ? toolbox.onTopOf(own, layers, onBase || hasApps) : toolbox.base(layers);
       try {
         await ensure(image);
       } catch (error) {
         // With the tools in place, only the check of the image is left to fail.
         await ensure(tools);
         if (own === undefined) throw error;
-        if (onBase || hasApps) throw unfit(task, own.recipe.title, error);
-        say(`Harbor runs ${task.name} as it is, without the gateway: the daemon cannot run in ${own.recipe.title}`);
-        return undefined;
+        return leaveToHarbor(`the daemon cannot run in ${own.recipe.title}`, unfit(task, own.recipe.title, error));
       }
       images.set(keyOf([agent.layer, ...apps].flatMap((layer) => layer?.name ?? [])), image.name);
     }
@@ -71,15 +76,14 @@ export async function prepareTasks(
     const sandboxes = await all((await blueprintsOf(task)).map((blueprint) => equip(task, blueprint, apps)));
     if (sandboxes.every((sandbox) => sandbox !== undefined)) ready.set(task, sandboxes);
   };
-  await all([...appsOf].filter(([task]) => task.needs.platform === "linux").map(prepare));
+  const limit = pLimit(TASKS_AT_ONCE);
+  await all([...appsOf].filter(([task]) => task.needs.platform === "linux").map((entry) => limit(prepare, entry)));
   return ready;
 }
 
-function refuseWayAround(task: Task, { model, definition }: Blueprint): void {
-  const way = model && wayAround(model);
-  if (!way) return;
+function unguarded(task: Task, definition: Definition, way: string): InputError {
   const message = `main has ${way}, by which an agent could go around the gateway. Remove that.`;
-  throw new InputError([{ file: join(dirname(task.source.file), definition.folder, COMPOSE_FILE), message }]);
+  return new InputError([{ file: join(dirname(task.source.file), definition.folder, COMPOSE_FILE), message }]);
 }
 
 function unfit(task: Task, title: string, error: unknown): InputError {

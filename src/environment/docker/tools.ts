@@ -17,6 +17,8 @@ export interface OwnImage {
   recipe: Recipe;
   id: string;
   user: string;
+  /** Whether its Dockerfile installs the base layer, as an edited copy of the built-in one does. */
+  hasBase: boolean;
 }
 
 /** Our programs go on last, so that a new version of them copies no layer again. */
@@ -28,8 +30,8 @@ export interface Equipped {
 export interface Toolbox {
   /** The base image with these layers and no others, as in a local sandbox. */
   base(layers: Layer[]): Equipped;
-  /** With `layers`, the toolbox goes on top, behind the image's own commands. Without, only the daemon does. */
-  onTopOf(own: OwnImage, layers: Layer[] | undefined): Equipped;
+  /** These layers, behind the image's own commands on PATH, with the `whole` base layer or with its Node alone. */
+  onTopOf(own: OwnImage, layers: Layer[], whole: boolean): Equipped;
 }
 
 export function createToolbox(): Toolbox {
@@ -49,13 +51,14 @@ export function createToolbox(): Toolbox {
       const path = [SHIM_DIR, BIN_DIR, `${RUNTIME_DIR}/bin`, ...bins, "/usr/sbin:/usr/bin:/sbin:/bin"];
       return finish(tools, title, pathSteps(path));
     },
-    onTopOf({ recipe, id, user }, layers) {
-      const parts = layers ? [{ image: base, dir: BASE_DIR }, ...installed(layers)] : [nodeAlone(base)];
-      const title = `${recipe.title} with ${layers ? "the toolbox" : "the daemon"}`;
+    onTopOf({ recipe, id, user, hasBase }, layers, whole) {
+      const parts = [whole ? { image: base, dir: BASE_DIR } : nodeAlone(base), ...installed(layers)];
+      const title = [recipe.title, whole ? "the toolbox" : "the daemon", ...layers.map(({ name }) => name)].join(" + ");
       // A name in a registry can come to mean another image, so the id is part of the hash.
-      const tools = stack(recipe, parts, title, [`# ${id}`]);
-      const path = [SHIM_DIR, "$PATH", BIN_DIR, `${RUNTIME_DIR}/bin`, ...parts.map(({ dir }) => `${dir}/bin`)];
-      const steps = [run(CHECK), ...(layers ? pathSteps(path) : [])];
+      const tools = stack(recipe, hasBase ? parts.slice(1) : parts, title, [`# ${id}`]);
+      const path = whole ? [SHIM_DIR, "$PATH", BIN_DIR, `${RUNTIME_DIR}/bin`] : ["$PATH"];
+      const bins = parts.map(({ dir }) => `${dir}/bin`);
+      const steps = [run(CHECK), ...(whole || layers.length > 0 ? pathSteps([...path, ...bins]) : [])];
       return finish(tools, title, user ? ["USER 0", ...steps, `USER ${user}`] : steps);
     },
   };
@@ -88,7 +91,7 @@ function stack(bottom: Recipe, parts: Part[], title: string, notes: string[]): R
   const parents = [bottom, ...parts.map(({ image }) => image)];
   return fromFiles(
     "tools",
-    `the tools of ${title}`,
+    `the layers for ${title}`,
     [dockerfile([`FROM ${bottom.name}`, ...notes, ...copies])],
     parents,
   );

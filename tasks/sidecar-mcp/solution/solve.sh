@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
 set -euo pipefail
 
-mcpc connect http://mcp-server:8000/mcp @warehouse >/dev/null
-mcpc --json @warehouse tools-call find_shelf part:=GASKET-7 | jq -r '.content[0].text' >/app/answer.txt
+call='{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "find_shelf", "arguments": {"part": "GASKET-7"}}}'
+curl -fsS --json "$call" http://mcp-server:8000/mcp | jq -r '.result.content[0].text' >/app/answer.txt

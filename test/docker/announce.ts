@@ -1,0 +1,7 @@
+import { engineFault } from "../../src/environment/docker/engine.ts";
+
+export default async function announce({ provide }) {
+  const fault = await engineFault();
+  provide("hasEngine", fault === undefined);
+  if (fault !== undefined) console.log(`The Docker tests are skipped, since no engine answers: ${fault}`);
+}
