@@ -63,6 +63,9 @@ async function start(ready: Ready, { task, layers, settings, signal }: StartRequ
   // A task with nothing to guard keeps the network that its author gave it.
   const guarded = hasApps || (onBase && !task.needs.compose);
   const reach = settings.restricted ? "none" : guarded ? "sidecars" : "all";
-  const { sandbox, sidecars } = await runProject(model, launch, { reach, user: own?.user ?? "" });
+  // Orphans are then reaped, as in any other sandbox. A plain task's entrypoint may need to be the first process.
+  const main = { ...(hasRuntime && { init: true }), ...model.services.main };
+  const project = { ...model, services: { ...model.services, main } };
+  const { sandbox, sidecars } = await runProject(project, launch, { reach, user: own?.user ?? "" });
   return { shell: sandbox, sandbox, sidecars, hasRuntime };
 }

@@ -52,7 +52,7 @@ export async function prepareTasks(
     if (way) return leaveToHarbor(`main has ${way}`, unguarded(task, definition, way));
     const images = new Map<string, string>();
     for (const agent of agents) {
-      // The harness goes first, since it is the largest and the most shared.
+      // The harness goes first, since it is the largest.
       const layers = [definition.role === "agent" ? agent.layer : undefined, ...apps].flatMap((layer) => layer ?? []);
       const { tools, image } = own ? toolbox.onTopOf(own, layers, onBase || hasApps) : toolbox.base(layers);
       try {

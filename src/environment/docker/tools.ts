@@ -46,7 +46,10 @@ export function createToolbox(): Toolbox {
   return {
     base(layers) {
       const title = ["the sandbox image", ...layers.map(({ name }) => name)].join(" + ");
-      const tools = layers.length === 0 ? base : stack(base, installed(layers), title, []);
+      // A layer's image is the base image with that layer, so the first needs no copy.
+      const [first, ...others] = installed(layers);
+      const bottom = first?.image ?? base;
+      const tools = others.length === 0 ? bottom : stack(bottom, others, title, []);
       const bins = [BASE_DIR, ...layers.map(dirOf)].map((dir) => `${dir}/bin`);
       const path = [SHIM_DIR, BIN_DIR, `${RUNTIME_DIR}/bin`, ...bins, "/usr/sbin:/usr/bin:/sbin:/bin"];
       return finish(tools, title, pathSteps(path));
