@@ -25,23 +25,27 @@ const SERVER = `require("readline").createInterface({ input: process.stdin }).on
 `;
 
 withEngine(() => {
-  test.for(["images/base", "tasks/own/environment"])("%s/Dockerfile is used, with the cells' tools on top", async (dir) => {
-    const project = tempProject({
-      ...cellFiles("shop", "mcp", "mcp_servers: [{name: shop, command: /usr/local/bin/shop-proxy}]\n"),
-      ...taskFiles("own", { solve: "mcp-call shop price > answer.txt" }),
-      [`${dir}/Dockerfile`]: DOCKERFILE,
-      [`${dir}/server.cjs`]: SERVER,
-    });
-    const run = await project.cli([...RUN, "--connector", "mcp"]);
-    expect(project.records(), run.stderr).toMatchObject([{ outcome: "passed", apps: [{ tools: [{ calls: 1 }] }] }]);
-  });
+  test.for(["images/base", "tasks/own/environment"])(
+    "%s/Dockerfile is used, with the cells' tools on top",
+    async (dir) => {
+      const project = tempProject({
+        ...cellFiles("shop", "mcp", "mcp_servers: [{name: shop, command: /usr/local/bin/shop-proxy}]\n"),
+        ...taskFiles("own", { solve: "mcp-call shop price > answer.txt" }),
+        [`${dir}/Dockerfile`]: DOCKERFILE,
+        [`${dir}/server.cjs`]: SERVER,
+      });
+      const run = await project.cli([...RUN, "--connector", "mcp"]);
+      expect(project.records(), run.stderr).toMatchObject([{ outcome: "passed", apps: [{ tools: [{ calls: 1 }] }] }]);
+    },
+  );
 
   test("a plain task keeps its image's user, PATH, entrypoint and variables, and a prebuilt one gets its files", async () => {
     const project = tempProject({
       ...taskFiles("built", {
         apps: [],
         toml: '[environment]\nenv = { WORD = "a$b" }\nnetwork_mode = "no-network"',
-        solve: '[ "$(id -un) $(cat /tmp/started)" = \'nobody a$b\' ] && [[ $PATH != *connector* ]] && echo 42 > answer.txt',
+        solve:
+          "[ \"$(id -un) $(cat /tmp/started)\" = 'nobody a$b' ] && [[ $PATH != *connector* ]] && echo 42 > answer.txt",
         "environment/Dockerfile": `FROM node:22-bookworm\nRUN mkdir -m 777 /app\nWORKDIR /app\nUSER nobody
 ENTRYPOINT ["sh", "-c", "echo $WORD > /tmp/started; exec \\"$@\\"", "sh"]\n`,
       }),
@@ -57,7 +61,8 @@ ENTRYPOINT ["sh", "-c", "echo $WORD > /tmp/started; exec \\"$@\\"", "sh"]\n`,
   });
 
   test("two runs that start together make a new layer once, and a third makes nothing", async () => {
-    const images = async () => (await docker(["images", "--format={{.Repository}}:{{.Tag}}", "connector-evals"])).split("\n");
+    const images = async () =>
+      (await docker(["images", "--format={{.Repository}}:{{.Tag}}", "connector-evals"])).split("\n");
     const files = {
       "apps/shop/app.yaml": "commands: [shop]\ninstall: {files: {shop: shop.sh}}\n",
       "apps/shop/shop.sh": `#!/bin/sh\n# ${randomUUID()}\necho 42\n`,

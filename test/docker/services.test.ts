@@ -54,7 +54,10 @@ withEngine(() => {
     const toml = `[environment]\nenv = { WORD = "a$b" }
 [[verifier.collect]]\nservice = "web"\ncommand = "echo 'it'\\\\''s' > /srv/www/collected"
 [[artifacts]]\nsource = "/srv/www"\nservice = "web"`;
-    const project = tempProject(withSidecar("guarded", { apps: ["demo"], solve: `${solve}; cat /proc/net/route`, toml }), demo());
+    const project = tempProject(
+      withSidecar("guarded", { apps: ["demo"], solve: `${solve}; cat /proc/net/route`, toml }),
+      demo(),
+    );
     const run = await project.cli(["run", "-t", "tasks", "--connector", "cli", "-k", "2", "-n", "2"]);
     const logs = project.glob("jobs/*/*/*/agent/oracle.txt").map(project.read);
     expect(project.records(), run.stderr + logs).toMatchObject([{ outcome: "passed" }, { outcome: "passed" }]);

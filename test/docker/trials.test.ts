@@ -31,7 +31,16 @@ withEngine(() => {
       echo 42 > answer.txt`;
     const toml = '[environment]\ncpus = 1\nmemory_mb = 700\nworkdir = "/work"\n[agent]\nuser = "nobody"';
     const check = "#!/bin/bash\ngrep -c 42 answer.txt > /logs/verifier/reward.txt\n";
-    const project = tempProject(taskFiles("box", { apps: ["demo"], toml, solve, "tests/test.sh": check, "setup.sh": "#!/bin/sh\nmkdir -m 777 /nonexistent\n" }), demo("cross-app"));
+    const project = tempProject(
+      taskFiles("box", {
+        apps: ["demo"],
+        toml,
+        solve,
+        "tests/test.sh": check,
+        "setup.sh": "#!/bin/sh\nmkdir -m 777 /nonexistent\n",
+      }),
+      demo("cross-app"),
+    );
     const run = await project.cli(["run", "-t", "tasks", "--connector", "cli", "-e", "docker"]);
     const log = project.glob("jobs/*/*/box*/agent/oracle.txt").map(project.read);
     expect(outcomes(project), run.stderr + log).toEqual({ box: "passed", "demo-cross-app": "passed" });

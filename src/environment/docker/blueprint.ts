@@ -73,7 +73,9 @@ function mainRecipe(
 }
 
 function installsBase({ base }: Project): boolean {
-  return base.files.some(({ path, content }) => path === "Dockerfile" && /^RUN .*image\.sh base/m.test(String(content)));
+  return base.files.some(
+    ({ path, content }) => path === "Dockerfile" && /^RUN .*image\.sh base/m.test(String(content)),
+  );
 }
 
 function projectRecipe(project: Project): Recipe | undefined {
