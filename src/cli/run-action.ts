@@ -1,7 +1,8 @@
 import { once } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline/promises";
-import { EXIT, FatalError } from "../errors.ts";
+import { inspect } from "node:util";
+import { EXIT, FatalError, InputError } from "../errors.ts";
 import { materialize } from "../generate/materialize.ts";
 import { EXAMPLE_AGENT_FLAGS } from "../harbor/agents/example.ts";
 import { loadTrials } from "../meter/load.ts";
@@ -69,8 +70,9 @@ export async function runAction(input: [string | undefined, StudyFlags], flags: 
   interrupts.leave();
 }
 
-function withAdvice(error: unknown, redact: Output["redact"], advice: string): unknown {
-  return error instanceof FatalError ? new FatalError(`${redact(error.message)}\n${advice}`) : error;
+function withAdvice(error: unknown, redact: Output["redact"], advice: string): Error {
+  if (error instanceof InputError) return new InputError(redact(error.message));
+  return new FatalError(`${redact(error instanceof FatalError ? error.message : inspect(error))}\n${advice}`);
 }
 
 async function conclude(

@@ -37,7 +37,11 @@ function mayReceive(
   { role }: Holder,
   situation: Situation,
 ): boolean {
-  const confined = role === "agent" && situation.phase === "agent" && !situation.spec.allowEscapes;
+  const { phase, spec } = situation;
+  // A process that the agent left can read the verifier's environment.
+  if (role === "task" && phase === "leftover") return false;
+  // A cell's scripts share the agent's placeholders, so that a login lasts.
+  const confined = role === "agent" && phase !== "setup" && phase !== "teardown" && !spec.allowEscapes;
   const hosts = confined ? app.cellHosts : [...app.cellHosts, ...app.hosts];
   if (to.secure || isLoopback(to.host) || judge(situation, to, null).route !== undefined) return covers(hosts, to);
   // Anyone on the way can read plain HTTP, so it takes a host that the project names with its port.

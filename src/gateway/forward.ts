@@ -3,11 +3,12 @@ import { createProxyServer } from "httpxy";
 import type { Replacer } from "../secrets/replacer.ts";
 import { admit, isStillOpen } from "./admit.ts";
 import { swapIn } from "./credentials.ts";
-import { faultOf } from "./fault.ts";
+import { faultOf, GatewayFault } from "./fault.ts";
 import { isHopHeader } from "./headers.ts";
 import { formatHost } from "./hosts.ts";
 import { judge } from "./policy.ts";
 import { readableEncodings, relay } from "./response.ts";
+import { situationOf } from "./situation.ts";
 import type { Target } from "./spec.ts";
 import type { TrialState } from "./trial-state.ts";
 
@@ -25,8 +26,9 @@ export async function forward(
   to: Addressee,
 ): Promise<void> {
   const target = { host: to.host, port: to.port };
-  const verdict = judge(trial, target, to.via);
-  const { event, end } = trial.log.start(trial.phase, target, request.method ?? "", verdict);
+  const situation = situationOf(trial, to.via);
+  const verdict = judge(situation, target, to.via);
+  const { event, end } = trial.log.start(situation.phase, target, request.method ?? "", verdict);
   let closed = false;
   // The proxy library and the response's pipeline each add several.
   response.setMaxListeners(20);
@@ -44,9 +46,10 @@ export async function forward(
   }
 
   try {
-    const destination = await admit(trial, target, to.secure, trial.network);
+    if (verdict.refusal !== null) throw new GatewayFault("blocked", verdict.refusal);
+    const destination = await admit(situation, target, to.secure, trial.network);
     const check = (): void => {
-      if (isStillOpen(trial, target, destination)) return;
+      if (isStillOpen(situationOf(trial, to.via), target, destination)) return;
       closed = true;
       response.destroy();
     };
@@ -78,7 +81,8 @@ function guard(trial: TrialState, { headers, method }: IncomingMessage, to: Addr
   keepResponseReadable(headers);
   for (const name of ["forwarded", "x-forwarded-host"]) delete headers[name];
   // TRACE exists to echo the request.
-  const sender = method === "TRACE" ? undefined : swapIn(headers, to, trial.grants.holders(), trial);
+  const sender =
+    method === "TRACE" ? undefined : swapIn(headers, to, trial.grants.holders(), situationOf(trial, to.via));
   return sender?.filter ?? trial.grants.anonymous;
 }
 

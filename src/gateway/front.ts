@@ -33,7 +33,7 @@ export function createFront(trial: TrialState): (connection: Outbound) => void {
     greeting = "",
   ): void {
     if (host !== undefined && !judge(trial, { host, port }, via).intercepted) {
-      return void tunnel(trial, socket, { host, port }, greeting);
+      return void tunnel(trial, socket, { host, port, via }, greeting);
     }
     // A closed host of an app is opened too: clients show the body of a refused request, but not of a refused CONNECT.
     if (greeting !== "") socket.write(greeting);

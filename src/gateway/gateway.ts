@@ -1,7 +1,9 @@
+import { randomUUID } from "node:crypto";
 import type { Duplex } from "node:stream";
 import type { Entrances, Outbound } from "../environment/sandbox.ts";
 import type { FileContent } from "../files.ts";
 import type { Phase, RequestEvent } from "../meter/evidence.ts";
+import { VIA_VARIABLE } from "../sandbox/layout.ts";
 import { createAuthority } from "./authority.ts";
 import { CLIENT_ENV } from "./client-env.ts";
 import { entrancesFor } from "./entrances.ts";
@@ -22,18 +24,21 @@ export interface Gateway {
 }
 
 export interface TrialGateway {
-  /** These three are what the sandbox needs so that every client just works. */
+  /** With `env` and `entrances`, what the sandbox needs so that every client just works. */
   files: FileContent[];
-  env: Record<string, string>;
+  /** Read it anew for each command. */
+  readonly env: Record<string, string>;
   entrances: Entrances;
   accept(connection: Outbound): void;
   enter(phase: Phase): void;
   /**
-   * The agent's placeholders last the whole trial, and in its own phase are good for its cells' hosts only.
+   * The agent's placeholders are good for its cells' hosts only, except in the cells' own scripts.
    * A task's are fresh for each script or verifier, and good for all of the app's hosts until revoked.
    */
   grant(role: Role): Grant;
   setPolicy(policy: NetworkPolicy): void;
+  /** Harbor applies the agent's policy only around the agent. This one also holds for probes and leftover processes. */
+  setAgentPolicy(policy: NetworkPolicy): void;
   /** So far, open streams included. */
   requests(): RequestEvent[];
   close(): void;
@@ -61,7 +66,9 @@ export async function createGateway({ env }: { env: HostEnv }): Promise<Gateway>
 
     const trial: TrialGateway = {
       files: trust.files,
-      env: { ...CLIENT_ENV },
+      get env(): Record<string, string> {
+        return { ...CLIENT_ENV, ...(state.laterMark && { [VIA_VARIABLE]: state.laterMark }) };
+      },
       entrances: entrancesFor(spec),
       accept(connection): void {
         const { socket } = connection;
@@ -70,9 +77,13 @@ export async function createGateway({ env }: { env: HostEnv }): Promise<Gateway>
         sockets.add(socket);
         front(connection);
       },
-      enter: (phase) => change({ phase }),
+      enter(phase): void {
+        if (phase === "agent") change({ phase, laterMark: undefined });
+        else change({ phase, laterMark: state.phase === "agent" ? randomUUID() : state.laterMark });
+      },
       grant: state.grants.grant,
       setPolicy: (policy) => change({ policy }),
+      setAgentPolicy: (agentPolicy) => change({ agentPolicy }),
       requests: state.log.events,
       close(): void {
         live.delete(trial);

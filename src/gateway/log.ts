@@ -1,4 +1,4 @@
-import type { Phase, RequestEvent } from "../meter/evidence.ts";
+import type { RequestEvent } from "../meter/evidence.ts";
 import type { Verdict } from "./policy.ts";
 import type { Target } from "./spec.ts";
 
@@ -12,7 +12,7 @@ export interface LogEntry {
 }
 
 export interface RequestLog {
-  start(phase: Phase, target: Target, method: string, verdict: Verdict): LogEntry;
+  start(phase: RequestEvent["phase"], target: Target, method: string, verdict: Verdict): LogEntry;
   events(): RequestEvent[];
 }
 

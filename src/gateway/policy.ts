@@ -23,14 +23,21 @@ export function judge(situation: Situation, target: Target, via: string[] | null
   const open = { refusal: null, app: null, escape: null, intercepted: route !== undefined, route };
   if (cellApps[0] !== undefined) {
     const owner = cellApps.find((app) => via?.includes(app.name));
-    const unaccounted = phase === "agent" && via !== null && !owner && cellApps.every((app) => app.metered);
-    return { ...open, intercepted: true, app: (owner ?? cellApps[0]).name, escape: unaccounted ? "unaccounted" : null };
+    const own = { ...open, intercepted: true, app: (owner ?? cellApps[0]).name };
+    const accounted = via === null || owner !== undefined || !cellApps.every((app) => app.metered);
+    if (accounted || (phase !== "agent" && phase !== "leftover")) return own;
+    // The meter counts escapes while the agent works, so a later one must not get through.
+    const late = phase === "leftover" && !spec.allowEscapes;
+    return {
+      ...own,
+      escape: "unaccounted",
+      refusal: late ? `${target.host} is closed: the agent's time is over.` : null,
+    };
   }
   if (covers(openHosts(spec), target)) return open;
   const app = spec.apps.find(({ hosts }) => covers(hosts, target));
   if (app === undefined) return { ...open, refusal: policyRefusal(situation, target, route === undefined) };
-  // A probe gets no further than the agent will, or it would pass a cell whose hosts are wrong.
-  if (phase !== "agent" && phase !== "probe") return { ...open, intercepted: true, app: app.name };
+  if (!hasAgentLimits(phase)) return { ...open, intercepted: true, app: app.name };
   const refusal = spec.allowEscapes ? null : closedHost(app, target);
   return { refusal, app: app.name, escape: "closed-host", intercepted: true, route };
 }
@@ -51,6 +58,11 @@ export function judgeAddresses(
   );
   const refusal = `${formatHost(target.host, target.port)} is a private or local address. To open it, name it in a cell's hosts or the task's allowed_hosts.`;
   return { addresses: safe, refusal: safe.length === 0 && allowed.length > 0 ? refusal : null };
+}
+
+/** A probe gets no further than the agent will, or it would pass a cell whose hosts are wrong. */
+export function hasAgentLimits(phase: Situation["phase"]): boolean {
+  return phase === "probe" || phase === "agent" || phase === "leftover";
 }
 
 export function covers(patterns: string[], { host, port }: Target): boolean {

@@ -1,4 +1,4 @@
-import type { Phase } from "../meter/evidence.ts";
+import type { RequestEvent } from "../meter/evidence.ts";
 
 export interface GatewayApp {
   name: string;
@@ -33,7 +33,7 @@ export interface NetworkPolicy {
 /** All that the policy depends on. The phase and the network policy change as the trial goes on. */
 export interface Situation {
   spec: TrialSpec;
-  phase: Phase;
+  phase: RequestEvent["phase"];
   policy: NetworkPolicy;
 }
 

@@ -3,10 +3,14 @@ import type { Authority } from "./authority.ts";
 import type { Grants } from "./grants.ts";
 import type { RequestLog } from "./log.ts";
 import type { Pool } from "./pool.ts";
-import type { Situation } from "./spec.ts";
+import type { NetworkPolicy, Situation } from "./spec.ts";
 
 /** What the connections of one trial share. */
 export interface TrialState extends Situation {
+  /** In place of `policy`, for whatever has the agent's limits. */
+  agentPolicy?: NetworkPolicy;
+  /** Once the agent has ended: what every command started since then has in its `via`. */
+  laterMark?: string;
   network: Network;
   authority: Authority;
   grants: Grants;

@@ -1,22 +1,30 @@
 import { STATUS_CODES } from "node:http";
 import { type Duplex, pipeline } from "node:stream";
+import type { Outbound } from "../environment/sandbox.ts";
 import { admit, isStillOpen } from "./admit.ts";
 import { dial } from "./dial.ts";
 import { faultOf } from "./fault.ts";
 import { judge } from "./policy.ts";
+import { situationOf } from "./situation.ts";
 import type { Target } from "./spec.ts";
 import type { TrialState } from "./trial-state.ts";
 
 /** Passes bytes both ways, untouched, if the policy allows. The client gets `greeting` once the server is reached. */
-export async function tunnel(trial: TrialState, client: Duplex, target: Target, greeting: string): Promise<void> {
-  const { event, end } = trial.log.start(trial.phase, target, "CONNECT", judge(trial, target, null));
+export async function tunnel(
+  trial: TrialState,
+  client: Duplex,
+  { via, ...target }: Target & Pick<Outbound, "via">,
+  greeting: string,
+): Promise<void> {
+  const situation = situationOf(trial, via);
+  const { event, end } = trial.log.start(situation.phase, target, "CONNECT", judge(situation, target, null));
   client.once("close", end);
   try {
-    const destination = await admit(trial, target, target.port !== 80, trial.network);
+    const destination = await admit(situation, target, target.port !== 80, trial.network);
     const server = await dial(destination);
     if (client.destroyed) return void server.destroy();
     const check = (): void => {
-      if (!isStillOpen(trial, target, destination)) client.destroy();
+      if (!isStillOpen(situationOf(trial, via), target, destination)) client.destroy();
     };
     trial.checks.add(check);
     client.once("close", () => {

@@ -72,7 +72,9 @@ export function startBridge(
     else waiting.get(message.id)?.resolve(message.result);
   });
   child.stderr.setEncoding("utf8").on("data", (text: string) => {
-    lastWords = (lastWords + text).slice(-8000);
+    lastWords += text;
+    // A line is never cut, since the redactor would not know half a secret.
+    if (lastWords.length > 8000) lastWords = lastWords.slice(-8000).replace(/^.*/, "");
   });
   child.stdin.on("error", () => {});
   const ended = new Promise<void>((resolve) => {

@@ -47,7 +47,8 @@ export type RequestFault = "blocked" | "dns" | "refused" | "tls" | "timeout" | "
 /** One request, or one tunnel. It never has a header, a body, a path or a query. */
 export interface RequestEvent {
   at: number;
-  phase: Phase;
+  /** `leftover`: made after the agent ended, by a process that was already running then, or by a child of one. */
+  phase: Phase | "leftover";
   host: string;
   port: number;
   method: string;

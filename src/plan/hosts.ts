@@ -1,3 +1,5 @@
+import { isLoopback } from "../gateway/addresses.ts";
+import { formatHost, hostOfUrl } from "../gateway/hosts.ts";
 import type { App, Cell } from "../project/model.ts";
 import { expand } from "../project/references.ts";
 import type { VariablePlan } from "./secrets.ts";
@@ -23,6 +25,9 @@ export function appHosts(app: App, lookUp: LookUp): string[] {
 function hostsOf(urls: string[], lookUp: LookUp): string[] {
   return urls.flatMap((url) => {
     const address = URL.parse(expand(url, lookUp));
-    return address === null || address.host.includes("$") ? [] : [address.host];
+    if (address === null || address.host.includes("$")) return [];
+    const { host, port } = hostOfUrl(address.href);
+    // With its port, a host may get a token over plain HTTP, and opens no other server on this machine.
+    return [address.protocol === "http:" || isLoopback(host) ? formatHost(host, port) : address.host];
   });
 }

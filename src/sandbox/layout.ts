@@ -29,7 +29,7 @@ export const SERVERS_FILE = `${TRIAL_DIR}/servers.json`;
 export const MCP_CONFIG_FILE = `${TRIAL_DIR}/mcp.json`;
 
 export const PROXY_PORT = 31_280;
-/** A tap or shim lists its apps here, separated by commas, for the process that it starts. */
+/** A tap or shim lists its apps here, separated by commas, for the process that it starts. The gateway adds its own mark. */
 export const VIA_VARIABLE = "CONNECTOR_EVALS_VIA";
 
 /** The generated command that stands for a server with a `url`. */

@@ -3,7 +3,7 @@ import { brotliCompressSync, createGzip, deflateSync, gzipSync } from "node:zlib
 import { expect, test } from "vitest";
 import { swapIn } from "../../src/gateway/credentials.ts";
 import { createGrants } from "../../src/gateway/grants.ts";
-import { bearer, openTrial, serve, specOf, TOKEN } from "./support.ts";
+import { ask, bearer, openTrial, serve, specOf, TOKEN } from "./support.ts";
 
 const MCP = "https://mcp.acme.test/";
 const API = "https://api.acme.test/";
@@ -151,4 +151,23 @@ test("each event of a compressed stream arrives before the next is sent", async 
     expect(String(await once(response, "data"))).toBe(`data: ${data.replace(TOKEN, placeholder)}\n\n`);
   }
   expect(trial.requests()).toMatchObject([{ status: 200, bytes_out: 56, fault: null }]);
+});
+
+test("a process that the agent left can use neither the verifier's placeholder nor its own on the app's other hosts", async () => {
+  const { connectTls, seen, trial, placeholder } = await setUp();
+  trial.enter("agent");
+  trial.enter("teardown");
+  const verifiers = trial.grant("task").placeholders.ACME_TOKEN;
+  const later = [trial.env.CONNECTOR_EVALS_VIA];
+  const statusOf = async (host: string, via: string[], token: string) =>
+    (await ask(await connectTls(host, via), bearer(token))).statusCode;
+  await statusOf("mcp.acme.test", ["acme"], verifiers);
+  expect(await statusOf("api.acme.test", ["acme"], placeholder)).toBe(403);
+  await statusOf("api.acme.test", later, placeholder);
+  trial.enter("verifier");
+  await statusOf("api.acme.test", later, placeholder);
+  await statusOf("api.acme.test", later, verifiers);
+  expect(seen.map(({ headers }) => headers.authorization)).toEqual(
+    [verifiers, TOKEN, placeholder, TOKEN].map((token) => `Bearer ${token}`),
+  );
 });

@@ -75,7 +75,9 @@ def _add_hooks(trial: Trial) -> None:
 
     async def agent_start(event: TrialHookEvent) -> None:
         user = trial.task.config.agent.user
-        variables = await ask("agentStart", user=None if user is None else str(user))
+        step = steps[len(event.result.step_results or []) - 1] if steps else None
+        policy = trial._network_plan(step).agent_phase.model_dump(mode="json")
+        variables = await ask("agentStart", user=None if user is None else str(user), policy=policy)
         agent_variables.enter_context(environment.scoped_exec_env(variables))
 
     async def agent_end(event: TrialHookEvent) -> None:

@@ -108,11 +108,12 @@ export class Conductor {
   }
 
   /** Harbor calls this for each step of a task. Resolves to the agent's variables. */
-  agentStart({ user }: { user: string | null }, signal: AbortSignal): Promise<Variables> {
+  agentStart({ user, policy }: { user: string | null; policy: Policy }, signal: AbortSignal): Promise<Variables> {
     return this.#blaming("sandbox", async () => {
       const stage = this.#main;
       if (stage === undefined || this.fault) throw new Error(this.fault?.message ?? "The sandbox has not started");
       this.#user = user ?? undefined;
+      stage.gateway?.setAgentPolicy(withoutModelHosts(policy, stage.context));
       if (this.#probed === undefined) this.#probed = await this.#prepare(stage, signal);
       else if (stage.started.hasRuntime) await removeVerifierFiles(stage);
       const solves = stage.context.job.harbor.agents[stage.context.agentIndex]?.name === "oracle";

@@ -30,8 +30,10 @@ function inheritedVia(pid: string): string[] {
   const entry = readFileSync(`/proc/${pid}/environ`, "utf8")
     .split("\0")
     .find((variable) => variable.startsWith(`${VIA_VARIABLE}=`));
-  if (entry !== undefined) return entry.slice(VIA_VARIABLE.length + 1).match(/[^,]+/g) ?? [];
-  return inheritedVia(readFileSync(`/proc/${pid}/status`, "utf8").match(/^PPid:\s*(\d+)/m)?.[1] ?? "0");
+  const parent = readFileSync(`/proc/${pid}/status`, "utf8").match(/^PPid:\s*(\d+)/m)?.[1] ?? "0";
+  if (entry === undefined) return inheritedVia(parent);
+  const own = entry.slice(VIA_VARIABLE.length + 1).match(/[^,]+/g) ?? [];
+  return [...new Set([...own, ...(attempt(() => inheritedVia(parent)) ?? [])])];
 }
 
 /** Processes and descriptors come and go while /proc is read. */
