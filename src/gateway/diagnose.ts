@@ -19,6 +19,8 @@ export function diagnose(requests: RequestEvent[], app: DiagnosedApp): TrialErro
   );
   const failed = own.filter((request, index) => index > (lastGood.get(request.host) ?? -1));
   const strangers = requests.filter(({ app: owner, fault }) => owner === null && fault === "blocked");
+  // A client may ask without its token first, which says less than a token that is then refused.
+  failed.sort((a, b) => Number(a.no_token ?? false) - Number(b.no_token ?? false));
   const finding = [...failed.flatMap((request) => explain(request, app) ?? []), ...strangers.map(blocked)][0];
   return finding && { ...finding, app: app.name };
 }
@@ -30,6 +32,10 @@ function succeeded({ status }: RequestEvent): boolean {
 function explain(request: RequestEvent, { name, secrets }: DiagnosedApp): Finding | undefined {
   const { host, status, fault } = request;
   const variables = secrets.join(" or ") || `the token of ${name}`;
+  if (request.no_token) {
+    const message = `${host} asked for a token (401), and ${variables} was in no credential header. Check that the cell passes it on. If the client sends it another way, or signs with it, list it in expose_secrets.`;
+    return { cause: "bad token", retryable: false, message };
+  }
   if (status === 401) {
     const message = `${host} refused the token (401). Set ${variables} to a valid one, in .env or the environment.`;
     return { cause: "bad token", retryable: false, message };

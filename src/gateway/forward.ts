@@ -69,7 +69,11 @@ export async function forward(
     });
     proxy.on("error", fail);
     proxy.on("proxyReq", () => request.on("data", (chunk: Buffer) => (event.bytes_in += chunk.length)));
-    proxy.on("proxyRes", (answer) => relay(answer, response, filter, event).catch(fail));
+    const guarded = trial.spec.secrets.some(({ apps }) => apps.includes(verdict.app ?? ""));
+    proxy.on("proxyRes", (answer) => {
+      if (answer.statusCode === 401 && guarded && filter === trial.grants.anonymous) event.no_token = true;
+      relay(answer, response, filter, event).catch(fail);
+    });
     await proxy.web(request, response);
   } catch (error) {
     fail(error);

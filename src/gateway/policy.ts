@@ -34,9 +34,12 @@ export function judge(situation: Situation, target: Target, via: string[] | null
       refusal: late ? `${target.host} is closed: the agent's time is over.` : null,
     };
   }
-  if (covers(openHosts(spec), target)) return open;
+  if (covers(hostsOf(spec.openUrls), target)) return open;
   const app = spec.apps.find(({ hosts }) => covers(hosts, target));
-  if (app === undefined) return { ...open, refusal: policyRefusal(situation, target, route === undefined) };
+  if (app === undefined) {
+    if (!hasAgentLimits(phase) && covers(hostsOf(spec.judgeUrls), target)) return open;
+    return { ...open, refusal: policyRefusal(situation, target, route === undefined) };
+  }
   if (!hasAgentLimits(phase)) return { ...open, intercepted: true, app: app.name };
   const refusal = spec.allowEscapes ? null : closedHost(app, target);
   return { refusal, app: app.name, escape: "closed-host", intercepted: true, route };
@@ -56,7 +59,7 @@ export function judgeAddresses(
   const safe = allowed.filter(
     (host) => isPublicAddress(host) || covers(named, target) || covers(named, { ...target, host }),
   );
-  const refusal = `${formatHost(target.host, target.port)} is a private or local address. To open it, name it in a cell's hosts or the task's allowed_hosts.`;
+  const refusal = `${formatHost(target.host, target.port)} is a private or local address. To open it, name it, with its port, in a cell's hosts or the config's routes.`;
   return { addresses: safe, refusal: safe.length === 0 && allowed.length > 0 ? refusal : null };
 }
 
@@ -71,15 +74,15 @@ export function covers(patterns: string[], { host, port }: Target): boolean {
 
 /** The hosts that the run cannot do without. */
 export function neededHosts(spec: TrialSpec): string[] {
-  return [...appHosts(spec), ...openHosts(spec)];
+  return [...appHosts(spec), ...hostsOf([...spec.openUrls, ...spec.judgeUrls])];
 }
 
 export function appHosts(spec: TrialSpec): string[] {
   return spec.apps.flatMap((app) => [...app.cellHosts, ...app.hosts]);
 }
 
-function openHosts(spec: TrialSpec): string[] {
-  return spec.openUrls.map(hostOfUrl).map(({ host, port }) => formatHost(host, port));
+function hostsOf(urls: string[]): string[] {
+  return urls.map(hostOfUrl).map(({ host, port }) => formatHost(host, port));
 }
 
 /** An exact name wins over a wildcard, and a longer pattern over a shorter. */

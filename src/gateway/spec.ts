@@ -18,8 +18,10 @@ export interface TrialSpec {
   secrets: { name: string; value: string; apps: string[] }[];
   /** Host pattern to `http(s)://host:port`. */
   routes: Record<string, string>;
-  /** Model servers and judges: open under every policy, in every phase, and tunnelled untouched. */
+  /** Model servers: open under every policy, in every phase, and tunnelled untouched. */
   openUrls: string[];
+  /** The same for scripts and the verifier. For the agent, its network policy decides. */
+  judgeUrls: string[];
   /** What the project names in allowlists. These may be private or loopback. */
   namedHosts: string[];
   allowEscapes: boolean;

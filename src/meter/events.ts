@@ -45,4 +45,5 @@ const requestEvent = z.object({
   fault: z.enum(["blocked", "dns", "refused", "tls", "timeout", "reset"]).nullable(),
   escape: z.enum(["closed-host", "unaccounted"]).nullable(),
   rate_limited: z.literal(true).optional(),
+  no_token: z.literal(true).optional(),
 } satisfies Record<keyof RequestEvent, z.ZodType>);

@@ -62,6 +62,8 @@ export interface RequestEvent {
   fault: RequestFault | null;
   /** Set on a 403 whose headers say that it is a rate limit. */
   rate_limited?: true;
+  /** Set on a 401 to a request in which the gateway found no placeholder to replace. */
+  no_token?: true;
   /** Why it counts as an escape: the host belongs to another connector, or no tap or shim accounts for it. */
   escape: "closed-host" | "unaccounted" | null;
 }

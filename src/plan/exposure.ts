@@ -1,9 +1,11 @@
 import type { Problem } from "../errors.ts";
+import type { Config } from "../project/config-schema.ts";
 import { referencesIn } from "../project/references.ts";
 import type { Study } from "../project/study.ts";
 import { isWorthHiding } from "../secrets/shape.ts";
 import { appHosts, cellHosts } from "./hosts.ts";
 import type { Job, Plan } from "./plan.ts";
+import { MODEL_KEY, type Secret } from "./secrets.ts";
 import { type Use, usesOfLink, usesOfTask } from "./uses.ts";
 
 export interface Exposure {
@@ -25,7 +27,9 @@ export function planExposure(plan: Plan, { config }: Study, gateway: boolean): E
         const secret = plan.variables.secrets.get(name);
         const guardable =
           secret !== undefined && secret.apps.length > 0 && (secret.value === undefined || isWorthHiding(secret.value));
-        const obstacle = guardable && !always.includes(name) ? obstacleTo(use, job, plan, gateway) : undefined;
+        // An app's own server runs outside the sandbox.
+        if (!guardable || always.includes(name) || use.role === "app server") continue;
+        const obstacle = obstacleTo(use, job, plan, gateway) ?? obstacleIn(name, secret, config);
         if (obstacle === undefined) continue;
         if (config.expose_secrets === true) exposed.add(name);
         else if (!problems.has(name + obstacle)) {
@@ -46,4 +50,15 @@ function obstacleTo(use: Use, job: Job, { variables: { lookUp } }: Plan, gateway
   const hosts = links.flatMap(({ app, cell }) => (forCell ? cellHosts(app, cell, lookUp) : appHosts(app, lookUp)));
   if (links.length === 0 || hosts.length > 0) return undefined;
   return `the hosts that it is for are unknown. List them, as in hosts: [api.example.com], in app ${use.apps[0]}'s app.yaml`;
+}
+
+function obstacleIn(name: string, { value = "" }: Secret, { agents }: Config): string | undefined {
+  if (/[\r\n]/.test(value)) return "it has several lines, which no header can carry. Paste it as one line";
+  const forModel = agents.some(({ model_name = "", model_api_key_name }) => {
+    const provider = model_name.split("/")[0]?.toUpperCase();
+    return name === model_api_key_name || (MODEL_KEY.test(name) && name.startsWith(`${provider}_`));
+  });
+  return forModel
+    ? "it is also the key of an agent's model. Give the app a key of its own, under another name"
+    : undefined;
 }

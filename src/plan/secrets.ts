@@ -20,8 +20,10 @@ export interface VariablePlan {
 }
 
 export const SECRET_NAME = /TOKEN|KEY|SECRET|PASSWORD/i;
-export const MODEL_KEY =
-  /^(ANTHROPIC|OPENAI|OPENROUTER|GEMINI|AZURE|DEEPSEEK|GROQ|MISTRAL|XAI|TOGETHER|FIREWORKS)_\w*(KEY|TOKEN)$/;
+const PROVIDER =
+  "(ANTHROPIC|OPENAI|OPENROUTER|GEMINI|AZURE|DEEPSEEK|GROQ|MISTRAL|XAI|TOGETHER|FIREWORKS|OLLAMA|LITELLM|HOSTED_VLLM|LM_STUDIO)";
+export const MODEL_KEY = new RegExp(`^${PROVIDER}_\\w*(KEY|TOKEN)$`);
+export const MODEL_URL = new RegExp(`^(${PROVIDER}|GOOGLE)_\\w*(BASE_URL|API_BASE)$`);
 
 /** Decides which of the variables that a run mentions are secrets, and whose. */
 export function planVariables(uses: Use[], apps: App[], env: Record<string, string>): VariablePlan {
@@ -51,8 +53,8 @@ export function planVariables(uses: Use[], apps: App[], env: Record<string, stri
       if (harmlessDefault || !(named || claimants.length > 0 || use.role === "credential header")) continue;
       const known = [...(secrets.get(name)?.apps ?? []), ...claimants];
       const borrowed = use.role === "task script" && known.length > 0;
-      const forJudge = use.role === "verifier" && MODEL_KEY.test(name);
-      secrets.set(name, { value, apps: [...new Set([...known, ...(borrowed || forJudge ? [] : use.apps)])] });
+      const forModel = ["verifier", "task script", "app server"].includes(use.role) && MODEL_KEY.test(name);
+      secrets.set(name, { value, apps: [...new Set([...known, ...(borrowed || forModel ? [] : use.apps)])] });
     }
   }
   return {

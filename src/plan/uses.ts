@@ -10,7 +10,7 @@ export interface Use {
   text: string;
   /** The variable or header that it is the value of. */
   key: string;
-  role: "cell" | "url" | "credential header" | "verifier" | "task script" | "harbor";
+  role: "cell" | "url" | "credential header" | "verifier" | "task script" | "app server" | "harbor";
   /** The apps that a secret in it is taken to be for. */
   apps: string[];
   place(): Place;
@@ -22,7 +22,7 @@ export function usesOfLink({ app, cell }: Link): Use[] {
     usesIn(source, path, values, role, apps);
   const shared = [
     ...table(app.source, ["verifier_env"], app.settings.verifier_env, "verifier"),
-    ...table(app.source, ["server", "env"], app.settings.server?.env ?? {}, "verifier"),
+    ...table(app.source, ["server", "env"], app.settings.server?.env ?? {}, "app server"),
   ];
   if (cell === undefined) return shared;
   const { source, env } = cell;

@@ -15,6 +15,7 @@ echo "command: $(acme me 2>&1)"
 ask api https://api.acme.test/me?secret-query
 ask listed https://a.other.test/public
 ask unlisted https://b.other.test/public
+ask judge https://judge.other.test/public
 echo "unnamed: $(curl -s --noproxy '' http://localhost:${unnamed.port})"
 printenv ACME_TOKEN > /tmp/agents
 (
@@ -35,6 +36,7 @@ echo "command: $(env -u CONNECTOR_EVALS_VIA acme me)"
 ACME_TOKEN=$(cat /tmp/agents) ask agents https://api.acme.test/me
 ask agents-host https://a.other.test/public
 ask listed https://b.other.test/public
+ask judge https://judge.other.test/public
 ${PASS}`;
   const script = `#!/bin/bash\n${ASK}ask api https://api.acme.test/me\n`;
   const { run, app } = await acmeProject(({ port }) => ({
@@ -48,7 +50,11 @@ ${PASS}`;
       apps: ["acme"],
       toml: `env = { ACME_TOKEN = "\${ACME_TOKEN}" }
 [agent]\nnetwork_mode = "allowlist"\nallowed_hosts = ["a.other.test"]
-[verifier]\nnetwork_mode = "allowlist"\nallowed_hosts = ["b.other.test"]`,
+[verifier]\nnetwork_mode = "allowlist"\nallowed_hosts = ["b.other.test"]
+[verifier.env]
+OPENAI_BASE_URL = "https://judge.other.test/v1"
+ACME_BASE_URL = "https://api.acme.test"
+SITE_BASE_URL = "http://localhost:${unnamed.port}"`,
       solve: solve.replace("$PORT", port),
       "tests/test.sh": verify,
       "setup.sh": `${script}ask baseline https://c.other.test/public\necho "unnamed: $(curl -s --noproxy '' http://localhost:${unnamed.port})"`,
@@ -74,6 +80,7 @@ ${PASS}`;
     api: closed("Use the acme tools that you were given"),
     listed: "200 open to all",
     unlisted: closed("allowed_hosts"),
+    judge: closed("allowed_hosts"),
     unnamed: expect.stringContaining("is closed"),
   });
   expect(answers(trial.read("verifier/leftover.txt"))).toEqual({
@@ -87,6 +94,7 @@ ${PASS}`;
     api: served,
     command: expect.stringContaining("you are"),
     agents: "401 who are you?",
+    judge: "200 open to all",
     "agents-host": closed("allowed_hosts"),
     listed: "200 open to all",
   });
@@ -133,6 +141,7 @@ test("a probe fails where the agent would be blocked or refused, and the error n
     () => ({
       ...probing("wrong-hosts", "https://api.acme.test/me", "hosts: [mcp.acme.test]\n"),
       ...probing("no-network", "https://a.other.test/public"),
+      ...cellFiles("acme", "in-query", `${WITH_TOKEN}probe: curl -fsS https://api.acme.test/me?token=$ACME_TOKEN`),
       ...probing("limited", "https://api.acme.test/limited"),
       ...cellFiles("acme", "mcp", serverAt("https://mcp.acme.test/mcp")),
       ...taskFiles("offline", { apps: ["acme"], toml: '[agent]\nnetwork_mode = "no-network"' }),
@@ -140,13 +149,14 @@ test("a probe fails where the agent would be blocked or refused, and the error n
     }),
     { handlers: { "/limited": (response) => response.writeHead(429).end() } },
   );
-  const { trials, all, exitCode } = await run("connectors: [wrong-hosts, no-network, limited, mcp]");
+  const { trials, all, exitCode } = await run("connectors: [wrong-hosts, no-network, in-query, limited, mcp]");
   const errors = Object.fromEntries(
     Object.values(trials).map(({ arm, error }) => [arm, `${error?.cause}: ${error?.message}`]),
   );
   expect(errors, all).toEqual({
     "wrong-hosts": expect.stringMatching(/^blocked host: .*api\.acme\.test.*hosts in cell\.yaml/),
     "no-network": expect.stringMatching(/^blocked host: .*a\.other\.test.*allowed_hosts/),
+    "in-query": expect.stringMatching(/^bad token: .*ACME_TOKEN was in no credential header.*expose_secrets/),
     limited: expect.stringMatching(/^app rate limit: .*\(429\).*max_concurrent_trials/),
     mcp: expect.stringMatching(/^bad token: .*\(401\)\. Set ACME_TOKEN/),
   });

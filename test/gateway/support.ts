@@ -23,6 +23,7 @@ export function specOf(changes: Partial<TrialSpec> = {}): TrialSpec {
     secrets: [{ name: "ACME_TOKEN", value: TOKEN, apps: ["acme"] }],
     routes: {},
     openUrls: [],
+    judgeUrls: [],
     namedHosts: [],
     allowEscapes: false,
     ...changes,

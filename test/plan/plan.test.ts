@@ -122,7 +122,7 @@ test("a token that no gateway can guard is refused, unless the config exposes it
   const plan = shopProject({ "apps/shop/app.yaml": "", ".env": "SHOP_TOKEN=0123456789abcdef" }).plan(
     "connectors: [mcp, cli]\ntasks: [tasks/buy]",
   );
-  const exposure = (expose_secrets, gateway) => planExposure(plan, { config: { expose_secrets } }, gateway);
+  const exposure = (expose_secrets, gateway) => planExposure(plan, { config: { agents: [], expose_secrets } }, gateway);
   expect(exposure(false, true).problems).toMatchObject([
     { file: expect.stringMatching(/cli\/cell.yaml$/), line: 2, message: expect.stringMatching(/hosts .* unknown/) },
   ]);

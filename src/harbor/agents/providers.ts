@@ -1,3 +1,5 @@
+import { MODEL_URL } from "../../plan/secrets.ts";
+
 /** A model provider with a public endpoint that needs a key. Harbor knows more, and checks those itself. */
 export interface Provider {
   /** Any one of these will do. */
@@ -32,9 +34,8 @@ export const PROVIDERS: Map<string, Provider> = new Map(
 
 /** The model servers that a verifier with these variables calls as judges. */
 export function judgeUrls(variables: Record<string, string>): string[] {
-  const named = Object.entries(variables).filter(
-    ([name, url]) => /(BASE_URL|API_BASE)$/.test(name) && URL.canParse(url),
-  );
+  // Any other address may be that of a server in the sandbox, and must not open the same port of this machine.
+  const named = Object.entries(variables).filter(([name, url]) => MODEL_URL.test(name) && URL.canParse(url));
   const isSet = (name: string): boolean => Boolean(variables[name]);
   const usual = [...PROVIDERS.values()].filter(
     ({ keys, urlVariables }) => keys.some(isSet) && !urlVariables.some(isSet),

@@ -4,6 +4,7 @@ import { neededHosts } from "../../gateway/policy.ts";
 import type { NetworkPolicy } from "../../gateway/spec.ts";
 import { judgeUrls } from "../../harbor/agents/providers.ts";
 import { appHosts, cellHosts } from "../../plan/hosts.ts";
+import { verifierVariables } from "../../plan/job-config.ts";
 import type { AppServer } from "./app-server.ts";
 import type { TrialKind } from "./context.ts";
 import { openVault, type Vault } from "./vault.ts";
@@ -18,7 +19,7 @@ export function gatewaySpec(
   const served = servers.flatMap(({ app, port }) =>
     app.settings.hosts.map((host) => [host, `http://127.0.0.1:${port}`]),
   );
-  const judges = task.harborEnv.flatMap(({ variables }) => judgeUrls(vault.reveal(variables)));
+  const tables = [verifierVariables(job.links), ...task.harborEnv.map(({ variables }) => variables)];
   return {
     apps: job.links.map(({ app, cell }) => ({
       name: app.name,
@@ -32,7 +33,8 @@ export function gatewaySpec(
     })),
     secrets: vault.guarded,
     routes: { ...Object.fromEntries(served), ...config.routes },
-    openUrls: [...(services.agents[agentIndex]?.modelUrls ?? []), ...judges],
+    openUrls: services.agents[agentIndex]?.modelUrls ?? [],
+    judgeUrls: tables.flatMap((variables) => judgeUrls(vault.reveal(variables))),
     namedHosts: [...task.allowedHosts, ...(job.harbor.agents[agentIndex]?.extra_allowed_hosts ?? [])],
     allowEscapes: config.allow_escapes,
   };
