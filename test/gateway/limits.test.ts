@@ -163,3 +163,22 @@ test("a probe fails where the agent would be blocked or refused, and the error n
   expect(all).toContain("Set ACME_TOKEN");
   expect(exitCode).toBe(3);
 });
+
+test("a range opens a server on this machine to one phase, and a verifier that is refused is an error, not a zero", async () => {
+  const local = await serve();
+  const call = `echo "local: $(curl -s --noproxy '' http://127.0.0.1:${local.port})"\n`;
+  const { run } = await acmeProject(() => ({
+    ...taskFiles("range", {
+      apps: ["acme"],
+      toml: `[agent]\nnetwork_mode = "allowlist"\nallowed_hosts = ["127.0.0.0/30"]\n[verifier]\nnetwork_mode = "no-network"`,
+      solve: call,
+      "tests/test.sh": `#!/bin/bash\n${ASK}${call}ask api https://api.acme.test/me\necho 0 > /logs/verifier/reward.txt\n`,
+    }),
+    ".env": "ACME_TOKEN=acme_Expired0Expired1Expired2Expired3\n",
+  }));
+  const { trials, all } = await run("connector: none");
+  const trial = trials["range/none"];
+  expect(trial?.error?.message, all).toMatch(/In the verifier: .*\(401\)\. Set ACME_TOKEN/);
+  expect(answers(trial.read("agent/oracle.txt")).local).toBe("ok");
+  expect(answers(trial.read("verifier/test-stdout.txt")).local).toContain("network_mode is no-network");
+});
