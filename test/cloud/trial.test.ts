@@ -118,10 +118,12 @@ test.each(["SIGINT", "SIGKILL"])("a sandbox is stopped after %s", async (signal)
   expect([cloud.created.length, cloud.running.size]).toEqual([1, 0]);
 });
 
-test("a sandbox that the provider fails to stop is named, and its result is kept", async () => {
+test("a plain task runs as it was written, and keeps its result when its sandbox cannot be stopped", async () => {
   const cloud = await startCloud({ failing: ["delete"] });
-  const project = tempProject(taskFiles("plain", { apps: [] }));
+  const project = tempProject(taskFiles("plain", { apps: [], "environment/Dockerfile": "FROM debian\n" }));
   const run = await project.cli(["run", "-t", "tasks", "-e", CLOUD], { env: cloud.env });
   expect(run.stderr).toContain(`The sandbox ${cloud.created[0].id} may still be running: 503`);
   expect(project.records()).toMatchObject([{ outcome: "passed" }]);
+  expect(cloud.created[0].files).toMatchObject([{ path: "Dockerfile", content: "FROM debian\n" }]);
+  expect(cloud.commands.join()).not.toContain("/opt/connector-evals");
 });
