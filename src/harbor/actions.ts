@@ -1,6 +1,6 @@
 import { type AgentWork, allTurns } from "./agent-work.ts";
 import { callsInScript, isCodexBuiltIn } from "./codex-script.ts";
-import type { ToolCall } from "./trajectory.ts";
+import type { ToolCall } from "./logs/log.ts";
 
 type Intent =
   | { type: "shell"; script: string }
@@ -19,12 +19,14 @@ export function actionsOf(work: AgentWork[]): Action[] {
   const convert = (call: ToolCall): Action[] => intentsOf(call, codex).map((intent) => ({ ...intent, call }));
   const logged = work.flatMap(({ log }) => log.calls).flatMap(convert);
   const loggedTypes = new Set(logged.map(({ type }) => type));
-  return allTurns(work)
-    .flatMap((turn) => turn.calls)
-    .flatMap((call) => (codex && call.name === "exec" ? callsInScript(call) : [call]))
-    .flatMap(convert)
-    .filter(({ type }) => !loggedTypes.has(type))
-    .concat(logged);
+  const told = allTurns(work).flatMap(({ calls, delegated }) =>
+    calls
+      .flatMap((call) => (codex && call.name === "exec" ? callsInScript(call) : [call]))
+      .flatMap(convert)
+      // The log has no subagent's calls.
+      .filter(({ type }) => delegated || !loggedTypes.has(type)),
+  );
+  return told.concat(logged);
 }
 
 const SHELL_TOOL = /^(bash|bash_command|shell|shell_command|local_shell|exec_command|execute_bash|run_shell_command)$/;

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { type Atif, atifSchema } from "./atif.ts";
-import { type HarnessLog, readHarnessLog } from "./harness-log.ts";
+import { readHarnessLog } from "./harness-log.ts";
+import type { HarnessLog } from "./logs/log.ts";
 import { MAX_FILE_BYTES, readJson, sizeOf } from "./read.ts";
 import type { Step } from "./result.ts";
 import { type Turn, turnsOf } from "./trajectory.ts";

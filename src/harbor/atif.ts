@@ -44,6 +44,7 @@ const stepSchema = z.object({
         cache_creation_input_tokens: amount,
         cache_write_input_tokens: amount,
         cache_write_tokens: amount,
+        reasoning_tokens: amount,
       }),
     })
     .nullish(),

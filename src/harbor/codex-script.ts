@@ -1,10 +1,10 @@
 import { STRING_LITERAL, unquote } from "../meter/literals.ts";
-import type { ToolCall } from "./trajectory.ts";
+import type { ToolCall } from "./logs/log.ts";
 
 const COMMAND = new RegExp(String.raw`\b(?:cmd|command)["']?\s*[:=]\s*(${STRING_LITERAL})`);
 const FIRST_STRING = new RegExp(STRING_LITERAL);
 const BUILT_IN =
-  /^(exec|wait|write_stdin|update_plan|view_image|tool_search|request_\w+|send_input|\w+_agents?|\w+_mcp_resource\w*)$/;
+  /^(exec|wait|write_stdin|update_plan|view_image|tool_search|request_\w+|send_input|send_message|followup_task|list_agent_models|\w+_agents?|\w+_mcp_resource\w*)$/;
 
 /** The `tools.name(...)` calls written in the JavaScript of one of codex's `exec` calls. A loop counts once. */
 export function callsInScript({ input, output, failed }: ToolCall): ToolCall[] {

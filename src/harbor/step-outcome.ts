@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { Limit, TrialError } from "../meter/record.ts";
 import type { AgentWork } from "./agent-work.ts";
 import { endingOf } from "./exceptions.ts";
+import type { HarnessLog } from "./logs/log.ts";
 import { readTail } from "./read.ts";
 import type { Step } from "./result.ts";
 import { faultFromTraceback, readCheckFault, readVerifierOutput } from "./verifier.ts";
@@ -19,7 +20,7 @@ const HARNESS_LIMITS: [RegExp, Limit][] = [
   [/^error_max_turns/, "turns"],
   [/^error_max_budget/, "budget"],
   [/^ContextOverflowError|prompt is too long|context_length_exceeded|maximum context length/i, "context"],
-  [/(ran out of room in|exceeds) the (model's )?context window/i, "context"],
+  [/(ran out of room in|exceeds) the (model's |available )?context (window|size)/i, "context"],
   [/^MessageOutputLengthError|reason: max_output_tokens/, "output"],
 ];
 
@@ -31,8 +32,17 @@ export function judgeStep(step: AgentWork): StepOutcome {
   const exitCode = readTail(join(step.dir, "agent", "exit-code.txt"), 16)?.trim();
   const outcome = { score, limit, warnings: exitCode ? [`The solution exited with code ${exitCode}.`] : [] };
 
-  const error = errorOf(step, step.log.lastError);
-  if (error && !(limit && ["harness", "model provider"].includes(error.cause))) return { ...outcome, error };
+  const { lastError, modelFault } = step.log;
+  // Harnesses retry for minutes, so an outage or a bad key often ends as a timeout.
+  if (limit === "time" && modelFault && modelFault.attempts > 1) {
+    return { ...outcome, limit: undefined, error: modelError(modelFault) };
+  }
+  const error = errorOf(step, lastError);
+  if (error && !["harness", "model provider"].includes(error.cause)) return { ...outcome, error };
+  if (error && !limit) {
+    const knowsMore = modelFault && (modelFault.status !== null || error.cause === "harness");
+    return { ...outcome, error: knowsMore ? modelError(modelFault) : error };
+  }
   if (score !== null && score >= 1) return outcome;
 
   const output = score === null ? readVerifierOutput(step.dir) : "";
@@ -44,6 +54,14 @@ export function judgeStep(step: AgentWork): StepOutcome {
     ...outcome,
     error: { cause: "verifier", message: message.trim(), retryable: fault?.cause === "unreachable" },
   };
+}
+
+function modelError({ status, message }: NonNullable<HarnessLog["modelFault"]>): TrialError {
+  if (status !== null && [401, 402, 403].includes(status)) {
+    return { cause: "model key", message: `The model's key was refused: ${clip(message)}`, retryable: false };
+  }
+  const retryable = status === null || status >= 500 || [408, 409, 429].includes(status);
+  return { cause: "model provider", message: `Requests to the model failed: ${clip(message)}`, retryable };
 }
 
 /** The error that an exception stands for, if it stands for one. */

@@ -1,12 +1,5 @@
 import type { Atif, AtifStep } from "./atif.ts";
-import type { HarnessLog } from "./harness-log.ts";
-
-export interface ToolCall {
-  name: string;
-  input: Record<string, unknown>;
-  output: string;
-  failed: boolean;
-}
+import type { HarnessLog, ToolCall } from "./logs/log.ts";
 
 export interface Turn {
   source: AtifStep["source"];
@@ -26,16 +19,28 @@ export function turnsOf(atif: Atif, log: HarnessLog, nested = false): Turn[] {
     const repeat = step.source === "agent" && previous !== undefined && isSameModelCall(previous, step);
     if (step.source === "agent" && step.metrics) previous = step;
     return {
-      source: step.source,
+      // claude-code writes its own errors as messages of a model with this name.
+      source: step.model_name === "<synthetic>" ? "system" : step.source,
       text: step.message ?? "",
       delegated: nested || step.extra?.is_sidechain === true,
       model: step.model_name ?? atif.agent?.model_name ?? null,
-      metrics: step.metrics,
+      metrics: atif.agent?.name === "opencode" ? withAllTokens(step.metrics) : step.metrics,
       repeat,
       calls: callsOf(step, log, atif.agent?.name === "opencode"),
     };
   });
   return turns.concat((atif.subagent_trajectories ?? []).flatMap((child) => turnsOf(child, log, true)));
+}
+
+/** For opencode, Harbor leaves cache writes out of the input and reasoning out of the output. Both are paid for. */
+function withAllTokens(metrics: AtifStep["metrics"]): AtifStep["metrics"] {
+  return (
+    metrics && {
+      ...metrics,
+      prompt_tokens: (metrics.prompt_tokens ?? 0) + (metrics.extra?.cache_write_tokens ?? 0),
+      completion_tokens: (metrics.completion_tokens ?? 0) + (metrics.extra?.reasoning_tokens ?? 0),
+    }
+  );
 }
 
 function isSameModelCall(previous: AtifStep, step: AtifStep): boolean {
@@ -52,6 +57,8 @@ function isSameModelCall(previous: AtifStep, step: AtifStep): boolean {
 
 function callsOf(step: AtifStep, log: HarnessLog, failuresHaveNoResult: boolean): ToolCall[] {
   const results = new Map(step.observation?.results.map((result) => [result.source_call_id ?? null, result]));
+  // Only codex's log has a call's failure, and it has no id to match by.
+  const failedOutputs = log.calls.flatMap(({ failed, output }) => (failed && output.trim()) || []);
   return (step.tool_calls ?? []).map((call) => {
     const id = call.tool_call_id ?? "";
     const result = results.get(id) ?? results.get(null);
@@ -65,9 +72,16 @@ function callsOf(step: AtifStep, log: HarnessLog, failuresHaveNoResult: boolean)
       output: output ?? "",
       failed:
         log.failures.has(id) ||
+        failedOutputs.some((words) => showsOutput(output ?? "", words)) ||
         (failuresHaveNoResult && !result) ||
         Boolean(extra?.tool_result_is_error || exit?.exit_code) ||
         /^(Process exited with code|Exit code:?) -?[1-9]/m.test(output?.slice(0, 200) ?? ""),
     };
   });
+}
+
+/** A script prints a tool's output as it is, or within JSON. */
+function showsOutput(printed: string, output: string): boolean {
+  const quoted = [output, `${output}\n`].map((text) => JSON.stringify(text));
+  return printed.trimEnd().endsWith(`\n${output}`) || quoted.some((text) => printed.includes(text));
 }

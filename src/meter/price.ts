@@ -27,11 +27,11 @@ export async function estimateCost(usage: Usage, turns: Turn[], model: string | 
 }
 
 function tokensOf({ extra, ...metrics }: NonNullable<Turn["metrics"]>): Record<string, number> {
-  const uncounted = extra?.cache_write_tokens ?? 0;
   return {
-    input_tokens: (metrics.prompt_tokens ?? 0) + uncounted,
+    input_tokens: metrics.prompt_tokens ?? 0,
     cache_read_tokens: metrics.cached_tokens ?? 0,
-    cache_write_tokens: extra?.cache_creation_input_tokens ?? extra?.cache_write_input_tokens ?? uncounted,
+    cache_write_tokens:
+      extra?.cache_creation_input_tokens ?? extra?.cache_write_input_tokens ?? extra?.cache_write_tokens ?? 0,
     output_tokens: metrics.completion_tokens ?? 0,
   };
 }

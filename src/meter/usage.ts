@@ -26,21 +26,27 @@ export async function usageOf(work: AgentWork[], model: string | null): Promise<
 type Metric = "prompt_tokens" | "cached_tokens" | "completion_tokens" | "cost_usd";
 type StepUsage = Record<"input" | "cached" | "output" | "cost", number | null> & { estimated: boolean };
 
-function stepUsage({ agent_result: reported, trajectory }: AgentWork): StepUsage {
+function stepUsage({ agent_result: reported, trajectory, log }: AgentWork): StepUsage {
   const { turns = [], totals, harness } = trajectory ?? {};
   const distinct = turns.filter((turn) => !turn.repeat);
-  const total = (key: Metric, given: number | null | undefined): number | null => {
-    const sum = (list: Turn[]): number | null => sumKnown(list.map((turn) => turn.metrics?.[key]));
-    // A total that is just the sum of the steps has their repeats in it.
-    return given == null || Math.abs(given - (sum(turns) ?? Number.NaN)) < 1e-9 ? sum(distinct) : given;
+  const sum = (key: Metric, list: Turn[]): number | null => sumKnown(list.map((turn) => turn.metrics?.[key]));
+  // A total that is just the sum of the steps has their repeats in it.
+  const total = (key: Metric, given: number | null | undefined): number | null =>
+    given == null || Math.abs(given - (sum(key, turns) ?? Number.NaN)) < 1e-9 ? sum(key, distinct) : given;
+  // Each source misses some tokens, and none adds any: codex, for one, resets its total when the context overflows.
+  const tokens = (key: Metric, given: number | null | undefined, logged: number | undefined): number | null => {
+    const counts = [total(key, given), sum(key, distinct), logged].filter((count) => count != null);
+    return counts.length > 0 ? Math.max(...counts) : null;
   };
-  // Harbor leaves what opencode wrote to the cache out of its input, unlike the other harnesses'.
-  const uncounted = harness === "opencode" ? distinct.map((turn) => turn.metrics?.extra?.cache_write_tokens) : [];
   return {
-    input: sumKnown([total("prompt_tokens", reported?.n_input_tokens ?? totals?.total_prompt_tokens), ...uncounted]),
-    cached: total("cached_tokens", reported?.n_cache_tokens ?? totals?.total_cached_tokens),
-    output: total("completion_tokens", reported?.n_output_tokens ?? totals?.total_completion_tokens),
-    cost: total("cost_usd", reported?.cost_usd ?? totals?.total_cost_usd),
+    input: tokens("prompt_tokens", reported?.n_input_tokens ?? totals?.total_prompt_tokens, log.tokens?.input),
+    cached: tokens("cached_tokens", reported?.n_cache_tokens ?? totals?.total_cached_tokens, log.tokens?.cached),
+    output: tokens(
+      "completion_tokens",
+      reported?.n_output_tokens ?? totals?.total_completion_tokens,
+      log.tokens?.output,
+    ),
+    cost: log.costIsGuess ? null : total("cost_usd", reported?.cost_usd ?? totals?.total_cost_usd),
     // codex reports no cost: Harbor prices its tokens.
     estimated: harness === "codex" || totals?.extra?.cost_source === "litellm_estimate",
   };

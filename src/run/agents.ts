@@ -35,7 +35,8 @@ export function prepareAgents(study: Study, plan: Plan): PreparedAgent[] {
     const env = Object.fromEntries(Object.keys(agent.env ?? {}).map((name) => [name, planned.env?.[name] ?? ""]));
     const config = { ...planned, env: { ...env, ...pastedKeys(agent) } };
     const harness = HARNESSES.get(agent.name ?? "");
-    if (harness === undefined) return { config, settings: {}, modelUrls: [], listsTools: false };
+    if (harness === undefined)
+      return { config, settings: {}, modelUrls: config.base_url ? [config.base_url] : [], listsTools: false };
     const placeOf = (...path: KeyPath): Place => study.placeOf(["agents", index, ...path]);
     return attempt(problems, () => prepareHarness(config, harness, study, placeOf)) ?? [];
   });
@@ -53,7 +54,7 @@ function prepareHarness(
   const version = String(agent.kwargs?.version ?? harness.version);
   const given = withDefaults(agent.kwargs ?? {}, harness, project.root, placeOf("kwargs", "config"));
   const kwargs = { ...given, version };
-  const { url, direct, missingKey, env: keyEnv } = modelAccess({ ...agent, kwargs }, harness, project.env);
+  const { url, inherited, direct, missingKey, env: keyEnv } = modelAccess({ ...agent, kwargs }, harness, project.env);
   const problems: Problem[] = [];
   const refuse = (message: string, ...path: KeyPath): number => problems.push({ ...placeOf(...path), message });
   if (!EXACT_VERSION.test(version)) {
@@ -79,7 +80,10 @@ function prepareHarness(
     config: { ...agent, ...adapter, kwargs, env },
     layer: packagesLayer(`${name}-${version}`, { npm: [`${harness.npm}@${version}`] }),
     version,
-    settings: costlySettings(harness, kwargs, env, project.env),
+    settings: {
+      ...costlySettings(harness, kwargs, env, project.env),
+      ...(inherited && url && { model_server: new URL(url).host }),
+    },
     modelUrls: url === undefined ? [] : [url],
     listsTools: true,
   };

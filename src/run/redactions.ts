@@ -1,12 +1,14 @@
 import { pastedKeys } from "../plan/job-config.ts";
 import type { Plan } from "../plan/plan.ts";
 import { cleanToken } from "../plan/secrets.ts";
+import { referencesIn } from "../project/references.ts";
 import type { Study } from "../project/study.ts";
 import type { Redactions } from "../secrets/redactor.ts";
 import { isWorthHiding } from "../secrets/shape.ts";
 
 // Harbor's adapters read model keys straight from the environment, so any variable that is named like one counts.
 const KEY_LIKE = /(^|_)(TOKEN|(API)?KEY|SECRET|PASSWORD)(_|$)/i;
+const CREDENTIAL = /(KEY|TOKEN|SECRET|PASSWORD|CREDENTIALS?|AUTH|AUTHORIZATION|COOKIE)$/i;
 const NAMES_A_PLACE = /_(FILE|PATH|DIR|URL|NAME|ID)$/i;
 
 /** The variables of the user's environment that are keys, whether or not the project mentions them. */
@@ -24,7 +26,26 @@ export function redactionsOf(study: Study, plan: Plan): Redactions {
     ...[...plan.variables.secrets.values()].flatMap(({ value }) => value ?? []),
     ...Object.values(keysInEnvironment(study)),
     ...study.config.agents.flatMap((agent) => Object.values(pastedKeys(agent))),
+    ...credentialsForHarbor(study),
   ];
   const prefixes = [...study.project.apps.values()].flatMap((app) => app.settings.token_prefixes);
   return { values: [...new Set(values)].filter(isWorthHiding), prefixes: [...new Set(prefixes)] };
+}
+
+/** Those in the tables that go straight to Harbor, whose own scrub the bridge keeps away from a trial's files. */
+function credentialsForHarbor({ config, tasks, project }: Study): string[] {
+  const tables = [
+    ...config.agents.flatMap(({ env, mcp_servers = [] }) => [env, ...mcp_servers.map(({ headers }) => headers)]),
+    ...tasks.flatMap(({ harborEnv }) =>
+      harborEnv.filter(({ path }) => path.includes("verifier")).map(({ variables }) => variables),
+    ),
+  ];
+  const texts = tables
+    .flatMap((table) => Object.entries(table ?? {}))
+    .flatMap(([name, text]) => (CREDENTIAL.test(name) ? [String(text)] : []));
+  return texts.flatMap((text) =>
+    text.includes("${")
+      ? referencesIn(text).flatMap(({ name, fallback }) => project.env[name] ?? fallback ?? [])
+      : [text],
+  );
 }

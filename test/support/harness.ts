@@ -9,7 +9,7 @@ const APP_TOKEN = "demo_pat_7c1e9b40d2aa46f08e35b6d9c41f7720a3e5";
 const TITLE = "Invoice totals are rounded down";
 const SKILL_DESCRIPTION = "Use it for any task about the issue tracker";
 const SKILL_TEXT = "Every command prints JSON, and exits with 1";
-const NO_NETWORK = '\n[environment]\nnetwork_mode = "no-network"\n';
+export const NO_NETWORK = '\n[environment]\nnetwork_mode = "no-network"\n';
 
 /** For each harness, a model, its key's variable, and what follows the server's address in `base_url`. */
 export const MODELS = {
@@ -141,12 +141,18 @@ function expectMetered({ arm, apps: [use], usage, escapes }, requests, served) {
   expect.soft(metered.sort(), arm).toEqual(logged);
   expect.soft(use.skill_read, arm).toBe(arm === "skill" ? true : null);
   expect.soft(escapes, arm).toMatchObject([{ app: "demo", succeeded: false }]);
-  const total = (kind) => requests.reduce((sum, request) => sum + request.usage[kind], 0);
-  expect.soft(usage, arm).toMatchObject({
+  expect.soft(usage, arm).toMatchObject(usageOf(requests));
+  expect.soft(usage.cost_usd, arm).toBeGreaterThan(0);
+}
+
+/** What the scripted model says that these requests used. */
+export function usageOf(requests) {
+  const answered = requests.filter(({ usage }) => usage);
+  const total = (kind) => answered.reduce((sum, { usage }) => sum + usage[kind], 0);
+  return {
     input_tokens: total("input"),
     cached_tokens: total("cached"),
     output_tokens: total("output"),
-    turns: requests.length,
-  });
-  expect.soft(usage.cost_usd, arm).toBeGreaterThan(0);
+    turns: answered.length,
+  };
 }

@@ -88,7 +88,7 @@ export const HARNESSES: Map<string, Harness> = new Map(
       keyVariable: "OPENAI_API_KEY",
       urlVariable: "OPENAI_BASE_URL",
       logins: [],
-      env: () => ({ OPENCODE_DISABLE_MODELS_FETCH: "1", npm_config_offline: "true" }),
+      env: () => ({ OPENCODE_DISABLE_MODELS_FETCH: "1" }),
       // A title costs a model call that its log leaves out.
       // Snapshots would copy the workspace into the logs at each step.
       native: { kwarg: "opencode_config", defaults: { agent: { title: { disable: true } }, snapshot: false } },

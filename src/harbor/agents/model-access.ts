@@ -7,6 +7,8 @@ import { PROVIDERS } from "./providers.ts";
 export interface ModelAccess {
   /** Absent where only Harbor can tell. */
   url: string | undefined;
+  /** The address comes from the user's environment, so the config does not show it. */
+  inherited: boolean;
   /** The model is served by the harness's own provider. */
   direct: boolean;
   /** A variable that has to be set, and is not. */
@@ -23,10 +25,12 @@ export function modelAccess(agent: AgentSettings, harness: Harness, ambient: Var
   const [prefix = "", ...rest] = (agent.model_name ?? "").split("/");
   const name = rest.length > 0 && !agent.skip_model_parsing ? prefix : harness.provider;
   const provider = PROVIDERS.get(name ?? "");
-  const urlVariables = [...(provider?.urlVariables ?? [`${prefix.toUpperCase()}_BASE_URL`]), harness.urlVariable];
   const env = { ...ambient, ...agent.env };
-  const ownServer =
-    agent.base_url ?? [agent.env ?? {}, ambient].flatMap((set) => urlVariables.flatMap((key) => set[key] || []))[0];
+  const firstIn = (set: Variables | undefined, names: string[]): string | undefined =>
+    names.map((name) => set?.[name]).find(Boolean);
+  const urlVariables = provider?.urlVariables ?? [`${prefix.toUpperCase()}_BASE_URL`, harness.urlVariable];
+  const configured = agent.base_url ?? firstIn(agent.env, [...urlVariables, harness.urlVariable]);
+  const ownServer = configured ?? firstIn(ambient, urlVariables);
   const isNative = name !== undefined && name === harness.provider;
   const keys = agent.model_api_key_name
     ? [agent.model_api_key_name]
@@ -38,6 +42,7 @@ export function modelAccess(agent: AgentSettings, harness: Harness, ambient: Var
   const needsKey = agent.model_api_key_name !== undefined || (provider !== undefined && ownServer === undefined);
   return {
     url: ownServer ?? provider?.origin,
+    inherited: configured === undefined && ownServer !== undefined,
     direct: isNative && (ownServer === undefined || ownServer.replace(/\/$/, "") === provider?.origin),
     missingKey: needsKey && !hasKey ? keys[0] : undefined,
     // Without this, Harbor would fall back on another provider's key and send that.

@@ -26,7 +26,7 @@ async def check_agent(agent: dict[str, Any]) -> dict[str, Any]:
         AgentFactory.run_preflight(config)
         connection = resolve_agent_model_connection(config)
         if spec is not None and connection.provider != spec.default_provider:
-            _refuse_borrowed_key(config, connection)
+            _refuse_borrowed(config, connection)
     except MissingModelCredentialError as error:
         return {"refusal": f"{_without_flags(error)} Keys go in .env."}
     except (ValueError, ImportError) as error:
@@ -34,14 +34,18 @@ async def check_agent(agent: dict[str, Any]) -> dict[str, Any]:
     return {"endpoint": connection.inference_base_url}
 
 
-def _refuse_borrowed_key(config: AgentConfig, connection: ResolvedModelConnection) -> None:
-    """Where a provider's key is missing, Harbor sends it any other that the agent knows of."""
+def _refuse_borrowed(config: AgentConfig, connection: ResolvedModelConnection) -> None:
+    """Harbor falls back on another provider's variables, which would send a key where it does not belong."""
     provider = PROVIDERS.get(connection.provider or "")
-    source = connection.api_key_source_name
-    if provider is None or source is None or connection.user_supplied_base_url or config.model_api_key_name:
+    if provider is None:
         return
-    if provider.api_key_candidate_names and source not in [*provider.api_key_candidate_names, *config.env]:
-        raise MissingModelCredentialError(f"{provider.api_key_candidate_names[0]} is not set.")
+    url, key = connection.base_url_source_name, connection.api_key_source_name
+    if provider.base_url and url and url not in [*provider.base_url_candidate_names, *config.env]:
+        raise ValueError(f"{url} would receive the requests for {config.model_name}. Set base_url, or unset {url}.")
+    own_keys = provider.api_key_candidate_names
+    chosen = connection.user_supplied_base_url or config.model_api_key_name
+    if own_keys and key and not chosen and key not in [*own_keys, *config.env]:
+        raise MissingModelCredentialError(f"{own_keys[0]} is not set.")
 
 
 def _without_flags(error: Exception) -> str:

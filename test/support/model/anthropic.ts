@@ -8,7 +8,8 @@ export const anthropic = {
       .filter(({ type }) => type === "tool_result")
       .map(({ tool_use_id, content }) => [tool_use_id, content]),
 
-  call({ shell, skill, mcp, tool, input }, { tools }) {
+  call({ shell, skill, delegate, mcp, tool, input }, { tools }) {
+    if (delegate) return { name: "Agent", input: { description: "Help", prompt: delegate, run_in_background: false } };
     if (shell) return { name: "Bash", input: { command: shell } };
     if (skill) return { name: "Skill", input: { skill } };
     const name = `mcp__${mcp}__${tool}`;
@@ -16,9 +17,9 @@ export const anthropic = {
     return { name: "ToolSearch", input: { query: `select:${name}` }, finds: true };
   },
 
-  events({ id, call, text, model, usage }) {
+  events({ id, serial, call, text, model, usage }) {
     const tokens = { input_tokens: usage.input - usage.cached, cache_read_input_tokens: usage.cached };
-    const message = { id: `msg_${id}`, type: "message", role: "assistant", model, content: [] };
+    const message = { id: `msg_${serial}`, type: "message", role: "assistant", model, content: [] };
     const [content_block, delta] = call
       ? [
           { type: "tool_use", id, name: call.name, input: {} },

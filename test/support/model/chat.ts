@@ -5,7 +5,8 @@ export const chat = {
   results: (body) =>
     body.messages.filter(({ role }) => role === "tool").map(({ tool_call_id, content }) => [tool_call_id, content]),
 
-  call({ shell, skill, mcp, tool, input }) {
+  call({ shell, skill, delegate, mcp, tool, input }) {
+    if (delegate) return { name: "task", input: { description: "Help", prompt: delegate, subagent_type: "general" } };
     if (shell) return { name: "bash", input: { command: shell } };
     return skill ? { name: "skill", input: { name: skill } } : { name: `${mcp}_${tool}`, input };
   },
@@ -32,9 +33,10 @@ export const chat = {
   }),
 };
 
-const tokensOf = ({ input, cached, output }) => ({
+const tokensOf = ({ input, cached, output, reasoning }) => ({
   prompt_tokens: input,
   prompt_tokens_details: { cached_tokens: cached },
   completion_tokens: output,
+  completion_tokens_details: { reasoning_tokens: reasoning },
   total_tokens: input + output,
 });

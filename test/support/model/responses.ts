@@ -11,7 +11,13 @@ export const responses = {
   results: (body) =>
     body.input.filter(({ type }) => type?.endsWith("_output")).map((item) => [item.call_id, item.output]),
 
-  call({ shell, skill, mcp, tool, input }, { tools }) {
+  call({ shell, skill, delegate, wait, mcp, tool, input }, { tools }) {
+    if (delegate || wait) {
+      const [name, args] = wait
+        ? ["wait_agent", { timeout_ms: 120_000 }]
+        : ["spawn_agent", { task_name: "help", message: delegate }];
+      return { type: "function_call", namespace: "collaboration", name, arguments: JSON.stringify(args) };
+    }
     const cmd = skill ? `cat ~/.agents/skills/${skill}/SKILL.md` : shell;
     const namespace = `mcp__${mcp?.replaceAll("-", "_")}`;
     const [name, args] = cmd ? ["exec_command", { cmd, yield_time_ms: 30_000 }] : [`${namespace}__${tool}`, input];
@@ -37,6 +43,7 @@ export const responses = {
       input_tokens: usage.input,
       input_tokens_details: { cached_tokens: usage.cached },
       output_tokens: usage.output,
+      output_tokens_details: { reasoning_tokens: usage.reasoning },
       total_tokens: usage.input + usage.output,
     };
     return [

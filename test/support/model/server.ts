@@ -6,9 +6,11 @@ import { anthropic } from "./anthropic.ts";
 import { chat } from "./chat.ts";
 import { responses } from "./responses.ts";
 
+const DELEGATION = "Do your part as a subagent.";
+
 /**
  * A model on this machine that follows a script, until the test ends. The script is a generator that takes the request.
- * It yields `{ shell }`, `{ skill }` or `{ mcp, tool, input }` and gets the tool's output, or `{ status, error }` to fail.
+ * It yields `{ shell }`, `{ skill }`, `{ delegate }` or `{ mcp, tool, input }` and gets the tool's output, or `{ status, error }` to fail.
  * What it returns is the model's last message. It is replayed for each request, so one server holds many conversations.
  */
 export async function scriptedModel(script) {
@@ -19,16 +21,23 @@ export async function scriptedModel(script) {
     if (api === undefined || request.method !== "POST") return response.writeHead(404).end();
     const body = JSON.parse(text);
     const key = request.headers["x-api-key"] || request.headers.authorization?.replace("Bearer ", "");
-    const seen = { at: Date.now(), url: request.url, key, text, body, tools: api.tools(body) };
+    const seen = {
+      at: Date.now(),
+      url: request.url,
+      key,
+      text,
+      body,
+      tools: api.tools(body),
+      delegated: isDelegated(body),
+    };
     requests.push(seen);
     const { status, error, ...turn } = nextTurn(script, api, seen);
     const json = { "content-type": "application/json" };
     if (status) {
-      const headers = { ...json, "x-should-retry": "false", "retry-after-ms": "1" };
-      return response.writeHead(status, headers).end(JSON.stringify({ type: "error", error }));
+      return response.writeHead(status, json).end(JSON.stringify({ type: "error", error }));
     }
-    seen.usage = { input: 1000 + 100 * api.results(body).length, cached: 400, output: 20 };
-    const reply = { ...turn, model: body.model, usage: seen.usage };
+    seen.usage = { input: 1000 + 100 * api.results(body).length, cached: 400, output: 20, reasoning: 5 };
+    const reply = { ...turn, serial: requests.length, model: body.model, usage: seen.usage };
     if (!body.stream) return response.writeHead(200, json).end(JSON.stringify(api.whole?.(reply)));
     const events = api.events(reply).map((event) => {
       return `${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`;
@@ -42,16 +51,22 @@ export async function scriptedModel(script) {
   return { url: `http://127.0.0.1:${server.address().port}`, requests };
 }
 
+function isDelegated({ messages = [], input = [] }) {
+  const told = [...messages, ...input].filter(({ role, type }) => role === "user" || type === "agent_message");
+  return JSON.stringify(told).includes(DELEGATION);
+}
+
 function nextTurn(script, api, seen) {
   const results = new Map(api.results(seen.body));
   const run = script(seen);
   for (let step = 0, result; ; step++) {
     const { done, value } = run.next(result);
-    const [id, findId] = [`step_${step}`, `find_${step}`];
+    const id = `${seen.delegated ? "sub" : "step"}_${step}`;
+    const findId = `find_${id}`;
     if (done) return { id, text: value };
     if (value.status) return value;
     if (!results.has(id)) {
-      const { finds, ...call } = api.call(value, seen);
+      const { finds, ...call } = api.call({ ...value, delegate: value.delegate && DELEGATION }, seen);
       if (finds && results.has(findId)) return { id, text: `I have no tool ${value.tool}.` };
       return { id: finds ? findId : id, call };
     }

@@ -1,0 +1,55 @@
+import { expect, test } from "vitest";
+import { agentAt, MODEL_KEY, NO_NETWORK, withoutModelKeys } from "../support/harness.ts";
+import { scriptedModel } from "../support/model/server.ts";
+import { tempProject } from "../support/project.ts";
+import { taskFiles } from "../support/shop.ts";
+
+const JUDGE_KEY = "sk-made-up-judge-8Rw2nK5vQx1d";
+
+const judged = (name, variables) =>
+  taskFiles(name, {
+    apps: [],
+    toml: `${NO_NETWORK}[verifier.env]\nOPENAI_API_KEY = "\${OPENAI_API_KEY}"\n${variables}`,
+    "tests/test.sh": "#!/bin/bash\nrewardkit /tests\n",
+    "tests/judge.toml":
+      '[judge]\njudge = "openai/gpt-5"\nfiles = ["/app/answer.txt"]\n[[criterion]]\ndescription = "Is it a poem?"\n',
+  });
+
+test("a model judge gets the verifier's key and the agent does not, and a judge that is down is an error", async () => {
+  const model = await scriptedModel(function* () {
+    yield { shell: "echo roses are red > /app/answer.txt; env" };
+    return "Done.";
+  });
+  // biome-ignore lint/correctness/useYield: a judge calls no tool
+  const judge = await scriptedModel(function* ({ text }) {
+    return JSON.stringify({ score: text.includes("roses are red") ? "yes" : "no", reasoning: "I read it." });
+  });
+  const down = await scriptedModel(function* () {
+    yield { status: 503, error: { message: "Gone for now" } };
+  });
+  const config = {
+    connector: "none",
+    tasks: ["tasks"],
+    routes: { "api.openai.com": judge.url },
+    agents: [agentAt(model.url, "claude-code")],
+  };
+  const project = tempProject({
+    ...judged("down", `OPENAI_BASE_URL = "${down.url}/v1"`),
+    ...judged("up", ""),
+    "apps/.keep": "",
+    "configs/study.yaml": JSON.stringify(config),
+    ".env": `ANTHROPIC_API_KEY=${MODEL_KEY}\nOPENAI_API_KEY=${JUDGE_KEY}\n`,
+  });
+  const { stderr } = await project.cli(["run", "configs/study.yaml", "-e", "local"], withoutModelKeys());
+
+  expect(project.records(), stderr).toMatchObject([
+    { task: "down", outcome: "error", reward: null, error: { cause: "verifier", retryable: true } },
+    { task: "up", outcome: "passed", reward: 1 },
+  ]);
+  expect(judge.requests.map(({ key }) => key)).toEqual([JUDGE_KEY]);
+  expect(down.requests[0].key).toBe(JUDGE_KEY);
+  const sent = model.requests.map(({ text }) => text).join("");
+  expect(sent).toContain("CONNECTOR_EVALS_TRIAL_ID=");
+  expect(sent).not.toContain(JUDGE_KEY);
+  expect(project.glob("jobs/**").filter((path) => project.read(path).includes(JUDGE_KEY))).toEqual([]);
+});

@@ -1,0 +1,78 @@
+import { expect, test } from "vitest";
+import { MODEL_KEY, MODELS, NO_NETWORK, usageOf, withoutModelKeys } from "../support/harness.ts";
+import { scriptedModel } from "../support/model/server.ts";
+import { tempProject } from "../support/project.ts";
+import { cellFiles, taskFiles } from "../support/shop.ts";
+
+// It answers the probe at once. After that it is slower than any harness waits by default, or it is broken.
+const SERVER = `
+const fs = require("node:fs");
+const probed = fs.existsSync("/tmp/probed");
+fs.writeFileSync("/tmp/probed", "");
+if (probed && process.argv[2] === "broken") process.exit(1);
+const results = {
+  initialize: { protocolVersion: "2025-06-18", capabilities: { tools: {} }, serverInfo: { name: "shop", version: "1" } },
+  "tools/list": { tools: [{ name: "get_price", description: "get_price", inputSchema: { type: "object", properties: {} } }] },
+  "tools/call": { content: [{ type: "text", text: "price " + process.env.SHOP_PRICE }] },
+};
+setTimeout(() => require("node:readline").createInterface({ input: process.stdin }).on("line", (line) => {
+  const { id, method } = JSON.parse(line);
+  const reply = results[method] ? { result: results[method] } : { error: { code: -32601, message: "Unknown" } };
+  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, ...reply }));
+}), probed ? 12000 : 0);`;
+
+const cell = (mode) =>
+  cellFiles(
+    "shop",
+    `mcp-${mode}`,
+    JSON.stringify({
+      mcp_servers: [{ name: "my-shop", transport: "stdio", command: "node", args: ["/tmp/server.cjs", mode] }],
+      environment_env: { SHOP_PRICE: "42" },
+    }),
+    { "setup.sh": `#!/bin/bash\ncat > /tmp/server.cjs <<'END'\n${SERVER}\nEND\n` },
+  );
+
+function* script({ text, delegated, body }) {
+  if (delegated) return yield { shell: "cp /tmp/price /app/answer.txt" };
+  if (text.includes("mcp-broken")) return yield { shell: "echo 42 > /app/answer.txt" };
+  const price = (yield { mcp: "my-shop", tool: "get_price", input: {} }).match(/price (\w+)/)?.[1];
+  yield { shell: `echo ${price} > /tmp/price` };
+  yield { delegate: true };
+  if (body.input) yield { wait: true };
+  return "Done.";
+}
+
+const HOSTS = { "claude-code": "api.anthropic.com", codex: "api.openai.com", opencode: "openrouter.ai" };
+
+test.each(Object.keys(MODELS))(
+  "%s, on its provider's own host, waits for a slow stdio server, errs on a broken one, and pays for its subagent",
+  async (name) => {
+    const model = await scriptedModel(script);
+    const config = {
+      connectors: ["mcp-slow", "mcp-broken"],
+      tasks: ["tasks"],
+      routes: { [HOSTS[name]]: model.url },
+      agents: [{ name, model_name: MODELS[name].model_name }],
+    };
+    const project = tempProject({
+      ...cell("slow"),
+      ...cell("broken"),
+      ...taskFiles("price", { toml: NO_NETWORK }),
+      "configs/study.yaml": JSON.stringify(config),
+    });
+    const env = withoutModelKeys({ [MODELS[name].key]: MODEL_KEY });
+    const { exitCode, stderr } = await project.cli(["run", "configs/study.yaml", "-e", "local"], env);
+
+    const [broken, slow] = project.records();
+    expect.soft(broken, stderr).toMatchObject({ outcome: "error", error: { cause: "tools missing", app: "shop" } });
+    expect
+      .soft(slow, stderr)
+      .toMatchObject({ outcome: "passed", apps: [{ tools: [{ name: "get_price", calls: 1 }] }] });
+    const requests = model.requests.filter(({ text, delegated }) => delegated || text.includes("mcp-slow"));
+    expect.soft(requests.filter(({ delegated }) => delegated)).toHaveLength(2);
+    expect.soft(slow.usage).toMatchObject(usageOf(requests));
+    const hosts = project.glob("jobs/**/requests.jsonl").flatMap((path) => project.read(path).match(/"host":"[^"]*"/g));
+    expect.soft([...new Set(hosts)]).toEqual([`"host":"${HOSTS[name]}"`]);
+    expect(exitCode).toBe(3);
+  },
+);

@@ -1,0 +1,51 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "vitest";
+import { readTranscript } from "../../src/meter/transcript.ts";
+
+/** Checks the reports on a `harnessScenario`. It ends by making the run look like another tool's. */
+export async function expectReports({ project, records }) {
+  const page = project.read(project.glob("jobs/*/report.html")[0]);
+  for (const { arm, dir, usage } of records) {
+    const { turns } = await readTranscript(dir);
+    expect.soft(turns.at(-1).text).toMatch(/^The id is iss_/);
+    expect.soft(page).toContain(turns.at(-1).text);
+    expect.soft(turns.filter((turn) => turn.context_tokens)).toHaveLength(usage.turns);
+    const failed = turns.flatMap(({ calls }) => calls).filter((call) => call.failed);
+    // mcpc exits with 0 when its call fails.
+    const expected = [...(arm === "mcpc" ? [] : [/TRK-0 not found/]), /403/];
+    expect
+      .soft(
+        failed.map(({ output }) => output),
+        arm,
+      )
+      .toEqual(expected.map((text) => expect.stringMatching(text)));
+  }
+
+  const report = async () => JSON.parse((await project.cli(["report", "jobs", "--format", "json"])).stdout).trials;
+  const figures = (trials) =>
+    trials
+      .toSorted((a, b) => a.dir.localeCompare(b.dir))
+      .map(
+        ({ agent, outcome, connector_calls, escape_attempts, input_tokens, output_tokens, cost_usd, turns, tools }) => {
+          const calls = tools.map(({ name, calls, failures }) => `${name} ${calls} ${failures}`).sort();
+          return {
+            agent,
+            outcome,
+            connector_calls,
+            escape_attempts,
+            input_tokens,
+            output_tokens,
+            cost_usd,
+            turns,
+            calls,
+          };
+        },
+      );
+  const ours = await report();
+  for (const path of project.glob("jobs/**/{run.json,connector-evals.json,evidence/*}"))
+    rmSync(join(project.dir, path));
+  const foreign = await report();
+  expect(foreign.map(({ evidence }) => evidence)).toEqual(records.map(() => "trajectory"));
+  expect(figures(foreign)).toEqual(figures(ours));
+}
