@@ -20,8 +20,8 @@ _exec_variables: contextvars.ContextVar[dict[str, str]] = contextvars.ContextVar
 async def describe_sandboxes(task_dir: str) -> list[dict[str, Any]]:
     """The agent's sandbox, then each separate verifier's that is defined elsewhere."""
     task = Task(Path(task_dir))
-    steps = task.config.steps or []
-    verifiers = [resolve_verifier_environment_definition(task.config, task.paths, step) for step in steps or [None]]
+    steps = task.config.steps or (None,)
+    verifiers = [resolve_verifier_environment_definition(task.config, task.paths, step) for step in steps]
     places = [("agent", task.paths.environment_dir, task.config.environment)]
     places += [("verifier", found.directory, found.config) for found in verifiers if found]
     described: dict[tuple[Path, str | None], dict[str, Any]] = {}
@@ -57,7 +57,9 @@ class HostedDocker(HostedEnvironment):
     ) -> None:
         await self._download("downloadFile", source_path, target_path, service)
 
-    async def service_download_dir(self, source_dir: str, target_dir: Path | str, *, service: str | None = None) -> None:
+    async def service_download_dir(
+        self, source_dir: str, target_dir: Path | str, *, service: str | None = None
+    ) -> None:
         await self._download("downloadDir", source_dir, target_dir, service)
 
     async def stop_service(self, service: str) -> None:
