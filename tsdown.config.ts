@@ -2,6 +2,8 @@ import { basename, dirname, join } from "node:path";
 import fg from "fast-glob";
 import { defineConfig, type UserConfig } from "tsdown";
 
+const WITH_LIBRARIES: UserConfig["deps"] = { alwaysBundle: [/./], onlyBundle: false };
+
 /** A program that runs where there is no node_modules: one file, with its libraries inside. */
 function standalone(entry: string, outDir: string, options: UserConfig = {}): UserConfig {
   return {
@@ -9,7 +11,7 @@ function standalone(entry: string, outDir: string, options: UserConfig = {}): Us
     outDir,
     format: "cjs",
     clean: false,
-    deps: { alwaysBundle: [/./], onlyBundle: false },
+    deps: WITH_LIBRARIES,
     outputOptions: { codeSplitting: false },
     checks: { legacyCjs: false },
     ...options,
@@ -17,7 +19,8 @@ function standalone(entry: string, outDir: string, options: UserConfig = {}): Us
 }
 
 export default defineConfig([
-  { entry: { cli: "src/cli/main.ts" }, fixedExtension: false, clean: ["dist/*.js"] },
+  // Finding and loading the libraries' hundreds of files would be most of a quick command's time.
+  { entry: { cli: "src/cli/main.ts" }, fixedExtension: false, clean: ["dist/*.js"], deps: WITH_LIBRARIES },
   standalone("src/report/page/page.main.ts", "dist/report", {
     format: "iife",
     platform: "browser",
