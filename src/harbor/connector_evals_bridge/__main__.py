@@ -5,7 +5,7 @@ from . import channel, datasets, docker, jobs, preflight, provider, provider_che
 
 # Each trial's own log file has these lines.
 logging.getLogger().addHandler(logging.NullHandler())
-HANDLERS = {
+HANDLERS: dict[str, channel.Handler] = {
     "checkJobs": jobs.check_jobs,
     "checkAgent": preflight.check_agent,
     "runTrial": trials.run_trial,

@@ -33,7 +33,7 @@ _kept: dict[str, dict[str, "Kept"]] = {}
 class ProviderEnvironment:
     """What a JobConfig's import_path names. Its `provider` is a name that Harbor knows, or module:Class."""
 
-    def __new__(cls, *, provider: str, **kwargs: Any) -> "Kept":
+    def __new__(cls, *, provider: str, **kwargs: Any) -> Any:
         return provider_class(provider)(**kwargs)
 
 
@@ -47,7 +47,7 @@ def provider_class(provider: str) -> type["Kept"]:
 
 
 class Kept(BaseEnvironment):
-    """Goes in front of an environment class."""
+    """Goes in front of an environment class, which is what `super()` reaches."""
 
     _conducted = False
     _stopping: asyncio.Task[None] | None = None
@@ -65,7 +65,7 @@ class Kept(BaseEnvironment):
 
     async def start(self, force_build: bool) -> None:
         _kept.setdefault(current_trial.get(), {})[self.session_id] = self
-        await super().start(force_build)
+        await super().start(force_build)  # type: ignore[safe-super]
         await tell_started(self)
         self._conducted = True
 
@@ -74,7 +74,7 @@ class Kept(BaseEnvironment):
         # An option beyond Harbor's own marks a call that the provider's class makes for itself.
         if self._conducted and current_trial.get(None) is not None and kwargs.keys() <= _EXEC_OPTIONS:
             return await exec_by_cli(self, *args, **kwargs)
-        return await super().exec(*args, **kwargs)
+        return await super().exec(*args, **kwargs)  # type: ignore[safe-super]
 
     async def stop(self, delete: bool) -> None:
         self._delete = delete
@@ -89,7 +89,7 @@ class Kept(BaseEnvironment):
 
     async def stop_now(self) -> None:
         self._conducted = False
-        self._stopping = self._stopping or asyncio.create_task(super().stop(self._delete))
+        self._stopping = self._stopping or asyncio.create_task(super().stop(self._delete))  # type: ignore[safe-super]
         await asyncio.shield(self._stopping)
 
     def _widened(self, policy: NetworkPolicy) -> NetworkPolicy:

@@ -1,10 +1,12 @@
 """Finds what a provider would refuse, before any sandbox is paid for."""
 
 import shutil
+from collections.abc import Sequence
 from typing import Any
 from uuid import uuid4
 
 from harbor.environments.definition import COMPOSE_FILE_NAME
+from harbor.models.task.config import StepConfig
 from harbor.models.task.verifier_mode import resolve_verifier_environment_definition
 
 from .provider import provider_class
@@ -28,7 +30,7 @@ async def _refusal(job: dict[str, Any]) -> str | None:
     trial._close_logger_handler()
     shutil.rmtree(trial.paths.trial_dir)
     task = trial.task
-    steps = task.config.steps or [None]
+    steps: Sequence[StepConfig | None] = task.config.steps or (None,)
     verifiers = [resolve_verifier_environment_definition(task.config, task.paths, step) for step in steps]
     folders = [task.paths.environment_dir, *(verifier.directory for verifier in verifiers if verifier)]
     # A provider without Compose would start the main image alone, and the agent would be blamed.
