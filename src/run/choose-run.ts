@@ -42,8 +42,10 @@ export function commandOf({ configFile, flags, project }: Study): string {
   const inProject = (path: string): string => relative(project.root, resolve(path));
   const portable = { ...flags, task: flags.task?.map(inProject) };
   const chosen = (Object.keys(choosesTrials) as (keyof StudyFlags)[])
-    .filter((key) => choosesTrials[key])
-    .map((key) => portable[key]);
+    // Flags that were not given stay out, so that a later version's new flag does not change a stored run's command.
+    .filter((key) => choosesTrials[key] && portable[key] !== undefined)
+    .sort()
+    .map((key) => [key, portable[key]]);
   return hashOf(JSON.stringify([configFile && inProject(configFile), chosen]));
 }
 

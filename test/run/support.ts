@@ -22,7 +22,7 @@ class AuthenticationError(Exception):
 
 
 class Paid(BaseAgent):
-    capabilities = AgentCapabilities()
+    capabilities = AgentCapabilities(mcp_servers=True)
 
     @staticmethod
     def name():
@@ -68,17 +68,20 @@ export function config(more) {
 }
 
 /** One task, and two cells that need nothing installed. */
-export function cheapProject(more, files = {}) {
-  const project = tempProject({
-    ...cellFiles("shop", "cli"),
-    ...cellFiles("shop", "cli-v2"),
-    ...taskFiles("buy"),
-    ...config(more),
-    "paid.py": AGENT,
-    acts: "",
-    acted: "",
-    ...files,
-  });
+export function cheapProject(more, files = {}, copy = []) {
+  const project = tempProject(
+    {
+      ...cellFiles("shop", "cli"),
+      ...cellFiles("shop", "cli-v2"),
+      ...taskFiles("buy"),
+      ...config(more),
+      "paid.py": AGENT,
+      acts: "",
+      acted: "",
+      ...files,
+    },
+    copy,
+  );
   return {
     ...project,
     acted: () => project.read("acted").split("\n").filter(Boolean),

@@ -35,11 +35,13 @@ async def aggregate_job(folder: str, job_id: str, planned: int) -> None:
     plan = JobPlan.from_resolved(
         config, task_configs=[], metrics=metrics, task_download_results={}, job_id=UUID(job_id)
     )
-    results = []
+    results: list[TrialResult] = []
     for path in job_dir.glob("*/result.json"):
         # The CLI's report names a damaged trial.
         with contextlib.suppress(ValueError):
             results.append(TrialResult.model_validate_json(path.read_bytes()))
+            # The summary reads no trial's config, which is most of a result's memory.
+            results[-1].config = results[0].config
     summary = plan.aggregate(results, n_total_trials=max(planned, len(results)))
     temporary = job_dir / "result.json.tmp"
     temporary.write_text(summary.model_dump_json(indent=4, exclude={"trial_results"}))
