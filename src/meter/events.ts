@@ -36,7 +36,7 @@ const callEvent = z.discriminatedUnion("type", [
 
 const requestEvent = z.object({
   ...traffic,
-  phase: z.enum(["setup", "probe", "agent", "teardown", "verifier", "cleanup"]),
+  phase: z.enum(["setup", "probe", "agent", "teardown", "verifier", "cleanup", "leftover"]),
   host: name,
   port: amount,
   method: name,

@@ -93,3 +93,12 @@ test("with no network, the usual test.sh passes; and Apify's CLI saves neither t
   expect(JSON.parse(saved)).toMatchObject({ token: expect.any(String), proxy: { password: expect.any(String) } });
   expect(standIns.apps.apify.secrets.filter((secret) => saved.includes(secret.slice(-20)))).toEqual([]);
 });
+
+test("mcpc's bridge, which pings on after its token is revoked, does not turn a failure into an error", async () => {
+  const study = shippedStudy(standIns, "linear-user-id");
+  study.edit("tasks/*/tests/test.sh", (text) => text.replace("\n", "\nmcpc @linear ping\n"));
+  const { stderr, records } = await study.run({ connector: "mcpc", agents: [{ name: "nop" }] });
+
+  expect(readFileSync(join(records[0].dir, "evidence/requests.jsonl"), "utf8"), stderr).toContain('"status":401');
+  expect(outcomes(records)).toEqual(["linear-user-id mcpc failed"]);
+});
