@@ -49,7 +49,7 @@ withEngine(() => {
     const solve = `set -ex
       [ "$(curl -fsS http://web:8000/word) $(curl -fsS http://site:8000/word)" = 'a$b a$b' ]
       [ -e /logs/agent/from-web ]
-      tracker search-issues invoice
+      tracker search-issues --query invoice
       echo 42 > answer.txt`;
     const toml = `[environment]\nenv = { WORD = "a$b" }
 [[verifier.collect]]\nservice = "web"\ncommand = "echo 'it'\\\\''s' > /srv/www/collected"

@@ -27,7 +27,7 @@ withEngine(() => {
       [[ $(type -P tracker) = */shims/* ]]
       grep -qx $((700 << 20)) /sys/fs/cgroup/memory.max /sys/fs/cgroup/memory/memory.limit_in_bytes
       grep -q ^100000 /sys/fs/cgroup/cpu.max /sys/fs/cgroup/cpu/cpu.cfs_quota_us
-      tracker search-issues invoice
+      tracker search-issues --query invoice
       echo 42 > answer.txt`;
     const toml = '[environment]\ncpus = 1\nmemory_mb = 700\nworkdir = "/work"\n[agent]\nuser = "nobody"';
     const check = "#!/bin/bash\ngrep -c 42 answer.txt > /logs/verifier/reward.txt\n";
