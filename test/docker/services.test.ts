@@ -49,20 +49,20 @@ withEngine(() => {
     const solve = `set -ex
       [ "$(curl -fsS http://web:8000/word) $(curl -fsS http://site:8000/word)" = 'a$b a$b' ]
       [ -e /logs/agent/from-web ]
+      [ "$(ls /sys/class/net | grep -c ^eth)" = 1 ]
       tracker search-issues --query invoice
       echo 42 > answer.txt`;
     const toml = `[environment]\nenv = { WORD = "a$b" }
 [[verifier.collect]]\nservice = "web"\ncommand = "echo 'it'\\\\''s' > /srv/www/collected"
 [[artifacts]]\nsource = "/srv/www"\nservice = "web"`;
-    const project = tempProject(
-      withSidecar("guarded", { apps: ["demo"], solve: `${solve}; cat /proc/net/route`, toml }),
-      demo(),
-    );
-    const run = await project.cli(["run", "-t", "tasks", "--connector", "cli", "-k", "2", "-n", "2"]);
+    const project = tempProject(withSidecar("guarded", { apps: ["demo"], solve, toml }), demo());
+    const running = project.cli(["run", "-t", "tasks", "--connector", "cli", "-k", "2", "-n", "2"]);
+    const networks = () =>
+      docker(["network", "ls", "--filter=name=connector-evals", "--format={{.Name}} {{.Internal}}"]);
+    await expect.poll(networks, { timeout: 240_000, interval: 200 }).toMatch(/_default true/);
+    const run = await running;
     const logs = project.glob("jobs/*/*/*/agent/oracle.txt").map(project.read);
     expect(project.records(), run.stderr + logs).toMatchObject([{ outcome: "passed" }, { outcome: "passed" }]);
-    expect(logs.join()).toMatch(/^eth0\t/m);
-    expect(logs.join()).not.toMatch(/^eth\d\t00000000/m);
     expect(project.glob("jobs/*/*/*/artifacts/srv/www/collected").map(project.read)).toEqual(["it's\n", "it's\n"]);
   });
 
