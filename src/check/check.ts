@@ -1,3 +1,4 @@
+import { checkAgents } from "../run/check-agents.ts";
 import { withServices } from "../run/services.ts";
 import { openStaging } from "../run/staging.ts";
 import { HARBOR_VERSION } from "../toolbox/harbor.ts";
@@ -24,14 +25,16 @@ export async function check(survey: Survey, scope: Scope, options: CheckOptions)
     const [connectors = [], tasks = []] = [subjects.connectors, subjects.tasks].map((list) =>
       list.map((subject): Tried => ({ subject })),
     );
+    const { run } = survey;
     const problems = [...survey.problems];
     let machine: Findings["machine"] = null;
     const live = async (): Promise<void> => {
       const prepared = await getReady(subjects, [...connectors, ...tasks], problems);
       if (prepared === undefined) return;
-      const layers = [...new Map([...prepared.layers, ...survey.layers].map((layer) => [layer.name, layer])).values()];
+      const layers = [...new Map([...prepared.layers, ...(run?.layers ?? [])].map((layer) => [layer.name, layer])).values()];
       await withServices({ ...prepared, layers }, options, async (services) => {
         machine = { sandbox: prepared.sandboxType, harbor: HARBOR_VERSION, toolbox: layers.map(({ name }) => name) };
+        if (run) problems.push(...(await problemsOf(() => checkAgents(services.bridge, run.study, run.agents))));
         options.begin();
         const bench = { services, trials: prepared.trials, dir: scratch.dir, say: options.say };
         await attemptAll(bench, connectors, ["oracle"]);

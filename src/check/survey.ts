@@ -11,9 +11,8 @@ import { suggest } from "../project/suggest.ts";
 import { hasTasks } from "../project/tasks.ts";
 import { shown } from "../project/text.ts";
 import { attempt } from "../project/validate.ts";
-import { prepareRun } from "../run/prepare.ts";
+import { type Prepared, prepareRun } from "../run/prepare.ts";
 import { taskFiles } from "../run/task-copy.ts";
-import type { Layer } from "../toolbox/layers.ts";
 
 /** What can be known without starting anything. */
 export interface Survey {
@@ -21,8 +20,8 @@ export interface Survey {
   /** Absent without a config: then every cell counts. */
   plan?: Plan;
   configs: number;
-  /** What the config's own run would install. */
-  layers: Layer[];
+  /** The config's own run, if nothing stops it. */
+  run?: Prepared;
   problems: Problem[];
   notes: string[];
 }
@@ -32,9 +31,11 @@ export async function surveyConfig(config: string, flags: StudyFlags): Promise<S
   const study = readStudy(config, flags);
   const plan = planRun(study);
   const notes = study.unresolved.length > 0 ? ["Tasks that have yet to be downloaded were not checked."] : [];
-  const layers: Layer[] = [];
-  const problems = await problemsOf(async () => layers.push(...(await prepareRun(study, plan)).layers));
-  return { study, plan, configs: 1, layers, problems, notes };
+  let run: Prepared | undefined;
+  const problems = await problemsOf(async () => {
+    run = await prepareRun(study, plan);
+  });
+  return { study, plan, configs: 1, run, problems, notes };
 }
 
 /** Reads every app and task, and if `whole`, every config. */
@@ -54,7 +55,7 @@ export function surveyProject(flags: StudyFlags, whole: boolean): Survey {
     problems.push(...found.filter((problem) => !problem.noTasks));
     if (found.some((problem) => problem.noTasks)) notes.push(`${shown(file)} has no task yet.`);
   }
-  return { study, configs: configs.length, layers: [], problems, notes };
+  return { study, configs: configs.length, problems, notes };
 }
 
 /** Names on the command line that narrow the check to nothing. */

@@ -1,7 +1,7 @@
 import { check } from "../check/check.ts";
 import { describeFindings, exitCodeOf } from "../check/describe.ts";
 import { surveyConfig, surveyProject, unknownNames } from "../check/survey.ts";
-import { EXIT, throwIfAny } from "../errors.ts";
+import { EXIT, InputError, throwIfAny } from "../errors.ts";
 import { planRun } from "../plan/plan.ts";
 import { redactionsOf } from "../run/redactions.ts";
 import { renderBlocks } from "./blocks.ts";
@@ -11,6 +11,8 @@ import { openOutput } from "./output.ts";
 
 export async function checkAction(config: string | undefined, given: CheckFlags): Promise<void> {
   const { app, connector, tasks, json, ...flags } = given;
+  if (config === undefined && (flags.agent ?? flags.model))
+    throw new InputError("--agent and --model override a config's. Name the config too.");
   const interrupts = watchInterrupts(console.error);
   const survey = config === undefined ? surveyProject(flags, !app && !flags.task) : await surveyConfig(config, flags);
   const { study } = survey;

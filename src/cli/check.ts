@@ -22,6 +22,8 @@ export function addCheckCommand(program: Command): void {
     .option("-t, --task <dir>", "the same, for this task alone; repeatable", repeated)
     .option("--app <name>", "try only this app; repeatable", list)
     .option("--connector <name>", "try only this connector; repeatable", list)
+    .option("-a, --agent <name>", "check this agent in place of the config's; repeatable", list)
+    .option("-m, --model <name>", "and this model's key; repeatable", repeated)
     .option("-e, --env <sandbox>", "auto, local, docker, or one of Harbor's cloud providers")
     .option("--env-file <file>", "read this in place of the project's .env")
     .option("-n, --n-concurrent <n>", "trials at once", whole(1))

@@ -1,7 +1,9 @@
 import { join, relative } from "node:path";
 import type { Problem } from "../errors.ts";
+import { HARNESSES } from "../harbor/agents/harnesses.ts";
+import { modelAccess } from "../harbor/agents/model-access.ts";
 import { linksOf, missingOf, missingOfApp } from "../plan/missing.ts";
-import { planRun } from "../plan/plan.ts";
+import { type Plan, planRun } from "../plan/plan.ts";
 import { agentNames } from "../plan/trials.ts";
 import { configFiles } from "../project/configs.ts";
 import { readStudy, type Study } from "../project/study.ts";
@@ -46,6 +48,13 @@ function summaryOf(study: Study, problems: Problem[]): Inventory["configs"][numb
     arms: plan.arms,
     agents: agentNames(study.config.agents),
     trials: plan.trials,
-    missing: plan.variables.missing.map(({ name }) => name),
+    missing: [...new Set([...plan.variables.missing.map(({ name }) => name), ...missingKeys(plan, study)])],
   };
+}
+
+function missingKeys(plan: Plan, { project }: Study): string[] {
+  return (plan.jobs[0]?.harbor.agents ?? []).flatMap((agent) => {
+    const harness = HARNESSES.get(agent.name ?? "");
+    return (harness && modelAccess(agent, harness, project.env).missingKey) ?? [];
+  });
 }

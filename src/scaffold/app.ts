@@ -1,5 +1,6 @@
 import { join, relative } from "node:path";
 import { InputError } from "../errors.ts";
+import { EXAMPLE_AGENT_FLAGS } from "../harbor/agents/example.ts";
 import { appSchema } from "../project/app-schema.ts";
 import { subfolders } from "../project/folder.ts";
 import { COMMAND_LINE } from "../project/model.ts";
@@ -46,7 +47,8 @@ export async function scaffoldApp(root: string, app: string, flags: AppFlags): P
     remote || stdio ? mcpcCell(at("mcpc"), "mcp", app) : [],
   ].flat();
   const connectors = [...new Set(cells.map(({ path }) => path.split("/")[2]))];
-  const configs = render("config", "configs", { app, choice: { connectors, task_apps: [app] } });
+  const choice = { connectors, task_apps: [app] };
+  const configs = render("config", "configs", { app, choice, agentFlags: EXAMPLE_AGENT_FLAGS });
   const skills = cells.filter(({ path }) => path.endsWith("/SKILL.md"));
   return {
     files: [

@@ -62,13 +62,14 @@ test("check tries every connector that it can, and lists all that is wrong toget
   expect([exitCode, project.glob("jobs/**")]).toEqual([2, []]);
 });
 
-test("a token that a config needs is a problem, and an unknown app is refused", async () => {
+test("a variable or a model's key that a config needs is a problem, and an unknown app is refused", async () => {
   const project = tempProject({
-    "configs/shop.yaml": "connector: cli\ntasks: [tasks/buy]\n",
+    "configs/shop.yaml": "connector: cli\ntasks: [tasks/buy]\nagents: [{name: codex, model_api_key_name: CE_TEST_KEY}]",
     ...cellFiles("shop", "cli", "environment_env:\n  T: ${CE_TEST_PLAN}\n"),
     ...taskFiles("buy"),
   });
-  const missing = await project.cli(["check", "configs/shop.yaml", "-e", "local"]);
+  const missing = await project.cli(["check", "configs/shop.yaml", "-m", "openai/x", "-e", "local"]);
+  expect(missing.stdout).toContain("CE_TEST_KEY is not set, and codex needs it for openai/x");
   expect([missing.exitCode, missing.stdout]).toEqual([2, expect.stringContaining("cell.yaml:2: CE_TEST_PLAN is not")]);
   const typo = await project.cli(["check", "--app", "shpo", "-e", "local"]);
   expect([typo.exitCode, typo.stderr]).toEqual([2, expect.stringContaining('Did you mean "shop"?')]);

@@ -5,7 +5,8 @@ import { ALL_TASKS, cellFiles, shopProject, taskFiles } from "../support/shop.ts
 const FILES = {
   ".env": "SHOP_TOKEN=hush-hush-1234\n",
   "configs/all.yaml": `connectors: [mcp, cli]\nn_attempts: 2\n${ALL_TASKS}`,
-  "configs/shop.yml": `connector: mcp\ntask_apps: [shop]\n${ALL_TASKS}`,
+  "configs/shop.yml": `connector: mcp\ntask_apps: [shop]\n${ALL_TASKS}agents:
+  - {name: codex, model_name: openai/x, model_api_key_name: CE_TEST_KEY}`,
   ...cellFiles("shop", "mcp-v2", "extends: mcp"),
 };
 
@@ -24,7 +25,7 @@ test("list shows the matrix, the tasks and the configs, and names the tokens tha
 
     Config            Arms      Agents  Trials  Not set
     configs/all.yaml  mcp, cli  oracle      12  MAIL_TOKEN
-    configs/shop.yml  mcp       oracle       2
+    configs/shop.yml  mcp       codex        2  CE_TEST_KEY
 
     Put the variables that you need in .env."
   `);

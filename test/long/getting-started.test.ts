@@ -34,7 +34,7 @@ beforeAll(async () => {
   await shell(install, clone);
   await shell("rm -rf node_modules dist apps", clone);
   untouched = fingerprint(installed);
-});
+}, 1_200_000);
 afterAll(() => rmSync(dir, { recursive: true, force: true }));
 
 test("the tarball has what ships, and nothing generated or private", () => {
