@@ -31,7 +31,9 @@ export async function check(survey: Survey, scope: Scope, options: CheckOptions)
     const live = async (): Promise<void> => {
       const prepared = await getReady(subjects, [...connectors, ...tasks], problems);
       if (prepared === undefined) return;
-      const layers = [...new Map([...prepared.layers, ...(run?.layers ?? [])].map((layer) => [layer.name, layer])).values()];
+      const layers = [
+        ...new Map([...prepared.layers, ...(run?.layers ?? [])].map((layer) => [layer.name, layer])).values(),
+      ];
       await withServices({ ...prepared, layers }, options, async (services) => {
         machine = { sandbox: prepared.sandboxType, harbor: HARBOR_VERSION, toolbox: layers.map(({ name }) => name) };
         if (run) problems.push(...(await problemsOf(() => checkAgents(services.bridge, run.study, run.agents))));

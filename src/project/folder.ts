@@ -34,9 +34,10 @@ export function readFile(source: string, path: string): FileContent {
   const script = /^(\xEF\xBB\xBF)?#!/.test(bytes.toString("latin1", 0, 5));
   // Any other file may be a task's data, whose line ends matter.
   const normalize = (script || SCRIPT_OR_PROSE.test(source)) && isUtf8(bytes);
+  const lineEnd = bytes.includes("\n") ? "\r\n" : "\r";
   return {
     path,
-    content: normalize ? new TextDecoder().decode(bytes).replaceAll("\r\n", "\n") : bytes,
+    content: normalize ? new TextDecoder().decode(bytes).replaceAll(lineEnd, "\n") : bytes,
     executable: script || source.endsWith(".sh") || (statSync(source).mode & 0o100) !== 0,
   };
 }

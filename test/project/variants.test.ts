@@ -59,6 +59,7 @@ const STRAYS = [
 
 test.each([
   ["CRLF", everyFile((text) => text.replaceAll("\n", "\r\n"))],
+  ["CR alone", everyFile((text) => text.replaceAll("\n", "\r"))],
   ["mixed line ends", everyFile((text) => text.replace("\n", "\r\n"))],
   ["a byte order mark", everyFile((text) => `\ufeff${text}`)],
   ["cell.yml", {}, move(CELL, "apps/shop/cli/cell.yml")],
