@@ -1,6 +1,7 @@
 import { basename, dirname } from "node:path";
 import { execa } from "execa";
 import { messageOf } from "../../errors.ts";
+import { quote } from "../../generate/template.ts";
 import type { Sandbox } from "../sandbox.ts";
 import type { Sidecars } from "../sandboxes.ts";
 import { unpackArchive } from "../transfer.ts";
@@ -70,8 +71,4 @@ function sidecarsOf(project: string, model: Model): Sidecars {
 
 function lastLogs(project: string): Promise<string> {
   return docker(["compose", "--ansi=never", `--project-name=${project}`, "logs", "--tail=10"]).catch(() => "");
-}
-
-function quote(text: string): string {
-  return `'${text.replaceAll("'", "'\\''")}'`;
 }
