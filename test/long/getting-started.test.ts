@@ -37,12 +37,15 @@ beforeAll(async () => {
 }, 1_200_000);
 afterAll(() => rmSync(dir, { recursive: true, force: true }));
 
-test("the tarball has what ships, and nothing generated or private", () => {
-  const files = Object.keys(untouched).filter((path) => !path.startsWith("node_modules"));
+test("the tarball has what ships, and nothing generated or private", async () => {
+  const files = fg.sync("**", { cwd: installed, dot: true });
+  const tracked = (await shell("git ls-files -z", clone)).stdout.split("\0");
+  const isBuilt = (path) => /^(dist|apps\/[^/]+\/build)\//.test(path);
   expect(files).toEqual(
     expect.arrayContaining([".env.example", "LICENSE", "apps/notion/build/ntn.cjs", "schemas/cell.schema.json"]),
   );
-  expect(files.filter((path) => /^(jobs|test|\.env$)|^tasks\/.*\/environment\/|__pycache__/.test(path))).toEqual([]);
+  expect(files.filter((path) => !tracked.includes(path) && !isBuilt(path))).toEqual([]);
+  expect(tracked.filter((path) => /^(tasks|configs|images)\//.test(path) && !files.includes(path))).toEqual([]);
 });
 
 test("the page's commands pass the demo, and study a third party's server over stdio", async () => {
