@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-set -euo pipefail
-
-# The session ends with the sandbox, so there is no teardown.
-mcpc connect "$CONNECTOR_EVALS_MCP_CONFIG:demo" @demo
+# mcpc gives its bridge five seconds to start, which a busy machine can miss.
+for _ in 1 2 3 4; do
+  mcpc connect "$CONNECTOR_EVALS_MCP_CONFIG:demo" @demo && exit 0
+done
+exit 1
