@@ -1,5 +1,5 @@
 import type { Atif, AtifStep } from "./atif.ts";
-import type { HarnessLog, ToolCall } from "./logs/log.ts";
+import { type HarnessLog, MCPC_FAILURE, type ToolCall } from "./logs/log.ts";
 
 export interface Turn {
   source: AtifStep["source"];
@@ -72,6 +72,7 @@ function callsOf(step: AtifStep, log: HarnessLog, failuresHaveNoResult: boolean)
       output: output ?? "",
       failed:
         log.failures.has(id) ||
+        MCPC_FAILURE.test(output ?? "") ||
         failedOutputs.some((words) => showsOutput(output ?? "", words)) ||
         (failuresHaveNoResult && !result) ||
         Boolean(extra?.tool_result_is_error || exit?.exit_code) ||

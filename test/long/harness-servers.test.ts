@@ -73,7 +73,9 @@ test.each(Object.keys(MODELS))(
     expect.soft(slow.usage).toMatchObject(usageOf(requests));
     const hosts = project.glob("jobs/**/requests.jsonl").flatMap((path) => project.read(path).match(/"host":"[^"]*"/g));
     // Nothing else is tried, but for a request of codex's own, which the task's policy blocks.
-    expect.soft([...new Set(hosts)].filter((host) => !host.includes("chatgpt.com"))).toEqual([`"host":"${HOSTS[name]}"`]);
+    expect
+      .soft([...new Set(hosts)].filter((host) => !host.includes("chatgpt.com")))
+      .toEqual([`"host":"${HOSTS[name]}"`]);
     expect(exitCode).toBe(3);
   },
 );

@@ -12,8 +12,7 @@ export async function expectReports({ project, records }) {
     expect.soft(page).toContain(turns.at(-1).text);
     expect.soft(turns.filter((turn) => turn.context_tokens)).toHaveLength(usage.turns);
     const failed = turns.flatMap(({ calls }) => calls).filter((call) => call.failed);
-    // mcpc exits with 0 when its call fails.
-    const expected = [...(arm === "mcpc" ? [] : [/TRK-0 not found/]), /403/];
+    const expected = [/TRK-0 not found/, /403/];
     expect
       .soft(
         failed.map(({ output }) => output),

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { eventsIn, type HarnessLog, message, noteModelFault, text } from "./log.ts";
+import { eventsIn, type HarnessLog, MCPC_FAILURE, message, noteModelFault, text } from "./log.ts";
 
 const itemSchema = z.object({
   type: z.string(),
@@ -27,7 +27,13 @@ export function readCodex(stepDir: string, log: HarnessLog): void {
 function noteCall(item: z.output<typeof itemSchema>, log: HarnessLog): void {
   const failed = item.status !== "completed";
   if (item.type === "command_execution") {
-    log.calls.push({ name: "shell", input: { command: item.command }, output: item.aggregated_output ?? "", failed });
+    const output = item.aggregated_output ?? "";
+    log.calls.push({
+      name: "shell",
+      input: { command: item.command },
+      output,
+      failed: failed || MCPC_FAILURE.test(output),
+    });
   } else if (item.type === "mcp_tool_call") {
     const output = item.error?.message ?? item.result?.content?.map((part) => part.text).join("\n") ?? "";
     log.calls.push({ name: `mcp__${item.server}__${item.tool}`, input: item.arguments, output, failed });

@@ -26,6 +26,9 @@ export interface HarnessLog {
   costIsGuess?: boolean;
 }
 
+/** mcpc exits with 0 when a tool fails, and says so in words or, with --json, in the result. */
+export const MCPC_FAILURE: RegExp = /^✗ Tool \S+ returned an error|^ {2}"isError": true/m;
+
 export const text = z.string().nullish();
 export const message = z.object({ message: text }).nullish();
 
