@@ -31,7 +31,12 @@ export async function prepareLocal(
       return ["--ro-bind", dir, prefixOf(name)];
     });
     const options = [...mounts, ...layerMounts, ...variables(names), "--chdir", WORKDIR];
-    const { child, emptied } = spawnConfined(bwrap, options, [`${prefixOf(BASE_LAYER)}/bin/node`, DAEMON_FILE]);
+    const base = prefixOf(BASE_LAYER);
+    const { child, emptied } = spawnConfined(bwrap, options, [
+      `${base}/bin/node`,
+      `--snapshot-blob=${base}/node.snapshot`,
+      DAEMON_FILE,
+    ]);
     const sandbox = await connectDaemon(child);
     await sandbox.writeFiles(ETC_FILES);
     return { ...sandbox, stop: () => sandbox.stop().then(emptied) };

@@ -65,7 +65,7 @@ async function reach(server: TrialServer): Promise<Socket> {
 
 /** The keeper closes its output when it listens. */
 async function startKeeper({ name }: TrialServer): Promise<void> {
-  const child = spawn(process.execPath, [process.argv[1] as string, name, KEEP_FLAG], {
+  const child = spawn(process.execPath, [...process.execArgv, process.argv[1] as string, name, KEEP_FLAG], {
     stdio: ["ignore", "pipe", "ignore"],
     detached: true,
   });
