@@ -1,6 +1,3 @@
 #!/usr/bin/env bash
-# mcpc gives its bridge five seconds to start, which a busy machine can miss.
-for _ in 1 2 3 4; do
-  mcpc connect "$CONNECTOR_EVALS_MCP_CONFIG:demo" @demo && exit 0
-done
-exit 1
+# The session ends with the sandbox, so there is no teardown.
+mcpc connect "$CONNECTOR_EVALS_MCP_CONFIG:demo" @demo
