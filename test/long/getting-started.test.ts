@@ -66,7 +66,9 @@ test("the same server over HTTP goes from init to a report in four commands", as
   await shell(`npm install --prefix . --no-audit ${EVERYTHING}`, home);
   const port = await freePort();
   const server = execa(join(home, "node_modules/.bin/mcp-server-everything"), ["streamableHttp"], {
-    env: { PORT: String(port) },
+    // One of its tools prints its environment.
+    env: { PORT: String(port), PATH: process.env.PATH },
+    extendEnv: false,
     reject: false,
   });
   onTestFinished(() => void server.kill("SIGKILL"));
