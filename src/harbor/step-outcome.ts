@@ -21,6 +21,7 @@ const HARNESS_LIMITS: [RegExp, Limit][] = [
   [/^error_max_budget/, "budget"],
   [/^ContextOverflowError|prompt is too long|context_length_exceeded|maximum context length/i, "context"],
   [/(ran out of room in|exceeds) the (model's |available )?context (window|size)/i, "context"],
+  [/^Autocompact is thrashing|^Request too large( \(max|\.| for the API)/, "context"],
   [/^MessageOutputLengthError|reason: max_output_tokens/, "output"],
 ];
 
@@ -38,7 +39,9 @@ export function judgeStep(step: AgentWork): StepOutcome {
     return { ...outcome, limit: undefined, error: modelError(modelFault) };
   }
   const error = errorOf(step, lastError);
-  if (error && !["harness", "model provider"].includes(error.cause)) return { ...outcome, error };
+  // Harbor guesses these from words in opencode's whole output, where a tool may have said "not logged in".
+  const isGuess = ["harness", "model provider", ...(harnessLimit ? ["model key"] : [])].includes(error?.cause ?? "");
+  if (error && !isGuess) return { ...outcome, error };
   if (error && !limit) {
     const knowsMore = modelFault && (modelFault.status !== null || error.cause === "harness");
     return { ...outcome, error: knowsMore ? modelError(modelFault) : error };

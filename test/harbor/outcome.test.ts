@@ -56,6 +56,8 @@ describe("exceptions", () => {
     ["claude-code", { type: "result", subtype: "error_max_turns", is_error: true }, "turns"],
     ["claude-code", { type: "result", subtype: "error_max_budget_usd", is_error: true }, "budget"],
     ["claude-code", { type: "result", subtype: "success", is_error: true, result: "Prompt is too long" }, "context"],
+    ["claude-code", { type: "result", is_error: true, result: "Autocompact is thrashing: the context" }, "context"],
+    ["claude-code", { type: "result", is_error: true, result: "Request too large (max 32MB)." }, "context"],
     [
       "codex",
       { type: "turn.failed", error: { message: "Codex ran out of room in the model's context window." } },
@@ -66,6 +68,12 @@ describe("exceptions", () => {
     const files = { [`agent/${harness}.txt`]: ["starting", event] };
     const record = await meter({ exception: "NonZeroAgentExitCodeError", reward: 0, files });
     expect(record).toMatchObject({ outcome: "failed", limit });
+  });
+
+  test("an overflow is a failure even where Harbor took a tool's words for a refused key", async () => {
+    const files = { "agent/opencode.txt": [{ type: "error", error: { name: "ContextOverflowError" } }] };
+    const record = await meter({ exception: "AgentAuthenticationError", reward: 0, files });
+    expect(record).toMatchObject({ outcome: "failed", limit: "context" });
   });
 
   test("a fault of our own scripts wins", async () => {
