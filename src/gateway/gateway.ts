@@ -16,8 +16,6 @@ import type { HostEnv, NetworkPolicy, TrialSpec } from "./spec.ts";
 import type { TrialState } from "./trial-state.ts";
 import { loadTrust } from "./trust.ts";
 
-export type { Grant, NetworkPolicy, TrialSpec };
-
 export interface Gateway {
   openTrial(spec: TrialSpec): TrialGateway;
   close(): Promise<void>;

@@ -13,8 +13,6 @@ import type { ServerManifest } from "../sandbox/servers.ts";
 import { type CommandSetup, commandFiles } from "./shims.ts";
 import { renderWrapper } from "./wrapper.ts";
 
-export { launcherPath };
-
 export interface TrialSetup extends CommandSetup {
   /** By server name: its cell's variables, the gateway's, and every `${NAME}` that it mentions, resolved. */
   serverEnv: Record<string, Record<string, string>>;

@@ -1,8 +1,6 @@
 import type { McpServer } from "../project/cell-schema.ts";
 import { scriptTemplate } from "./template.ts";
 
-export { wrapperPath } from "../sandbox/layout.ts";
-
 const render = scriptTemplate("wrapper");
 
 /** The script that starts a server behind the tap: mcp-remote for a `url`, else the server's own command. */

@@ -10,8 +10,6 @@ import { appFaults, missingTools } from "./faults.ts";
 import type { TrialRecord } from "./record.ts";
 import { usageOf } from "./usage.ts";
 
-export type { MeterApp, MeterContext } from "./context.ts";
-
 /** Reads a finished trial's folder. A missing or corrupt file gives the record of an error. */
 export async function meterTrial(dir: string, context: MeterContext): Promise<TrialRecord> {
   try {

@@ -9,7 +9,7 @@ import { buildJobConfig, type JobConfig } from "./job-config.ts";
 import { pastedTokens, planVariables, type VariablePlan } from "./secrets.ts";
 import { usesOfAgents, usesOfLink, usesOfTask } from "./uses.ts";
 
-export const MAX_TRIALS = 100_000;
+const MAX_TRIALS = 100_000;
 
 export interface Job {
   name: string;

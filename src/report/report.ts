@@ -5,8 +5,9 @@ import { renderCsv } from "./csv.ts";
 import { checkGate, gateCaveats, type Judgement } from "./gate.ts";
 import { renderHtml } from "./html.ts";
 import { renderMarkdown } from "./markdown.ts";
+import type { Summary } from "./model.ts";
 import { readRuns } from "./read.ts";
-import { type Summary, summarize } from "./summary.ts";
+import { summarize } from "./summary.ts";
 import { renderTable, type Terminal } from "./table.ts";
 
 export interface ReportOptions {

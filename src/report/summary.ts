@@ -10,8 +10,6 @@ import { isControl, summarizeTrial } from "./figures/trials.ts";
 import { comparesNothing, distinct, type Group, groupsOf, subjectName, subjectOf } from "./groups.ts";
 import type { Skipped, Summary } from "./model.ts";
 
-export type { Summary } from "./model.ts";
-
 export interface SummaryInput {
   trials: StoredTrial[];
   /** The order of the arms. Those that it lacks follow by name. */

@@ -39,6 +39,6 @@ export function requireFree(dir: string): void {
     throw new InputError([{ file: shown(dir), message: "is there already. Edit it, or choose another name." }]);
 }
 
-export function isTaken(path: string): boolean {
+function isTaken(path: string): boolean {
   return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
 }

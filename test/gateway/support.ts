@@ -4,7 +4,8 @@ import https from "node:https";
 import net from "node:net";
 import tls from "node:tls";
 import { onTestFinished } from "vitest";
-import { createGateway, type TrialSpec } from "../../src/gateway/gateway.ts";
+import { createGateway } from "../../src/gateway/gateway.ts";
+import type { TrialSpec } from "../../src/gateway/spec.ts";
 import { PROXY_PORT } from "../../src/sandbox/layout.ts";
 
 export const TOKEN = "acme_Zq81LmXw4Rt7Yb2Nc5Vd9Kf3Hj6Ps0Ga";

@@ -8,7 +8,7 @@ import { CALLS_FILE, SHIM_DIR } from "../../src/sandbox/layout.ts";
 
 export const TOKEN = "s3cr3t-value-9f8e7d6c5b4a";
 
-export const app = (name, settings = {}) => ({ name, settings: appSchema.parse(settings) });
+const app = (name, settings = {}) => ({ name, settings: appSchema.parse(settings) });
 export const server = (fields) => mcpServerSchema.parse({ name: "shop", ...fields });
 export const cell = (fields) => ({
   app: "shop",

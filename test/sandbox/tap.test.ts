@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { END_AGENT_PHASE, launcherPath } from "../../src/generate/trial-files.ts";
-import { CALLS_FILE } from "../../src/sandbox/layout.ts";
+import { END_AGENT_PHASE } from "../../src/generate/trial-files.ts";
+import { CALLS_FILE, launcherPath } from "../../src/sandbox/layout.ts";
 import { messageReader } from "../../src/sandbox/messages.ts";
 import { cell, server, startTrial, TOKEN, until } from "./support.ts";
 

@@ -44,7 +44,7 @@ export function lookupProject(config, files = {}) {
 }
 
 /** Which arm's instruction the model was sent. */
-export function armOf({ text }) {
+function armOf({ text }) {
   const marks = {
     mcp: "the `demo` MCP server",
     mcpc: "`@demo` session",
@@ -55,7 +55,7 @@ export function armOf({ text }) {
 }
 
 /** Solves the lookup from what the tools return. On the way one call fails, and one attempt to escape is blocked. */
-export function* solveLookup(request) {
+function* solveLookup(request) {
   const arm = armOf(request);
   const call = (tool, input) => {
     if (arm === "mcp") return { mcp: "demo", tool, input };

@@ -1,7 +1,6 @@
-import type { TrialSpec } from "../../gateway/gateway.ts";
 import { hostOfUrl, parseHostPattern } from "../../gateway/hosts.ts";
 import { neededHosts } from "../../gateway/policy.ts";
-import type { NetworkPolicy } from "../../gateway/spec.ts";
+import type { NetworkPolicy, TrialSpec } from "../../gateway/spec.ts";
 import { judgeUrls } from "../../harbor/agents/providers.ts";
 import { appHosts, cellHosts } from "../../plan/hosts.ts";
 import { verifierVariables } from "../../plan/job-config.ts";

@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { FatalError, messageOf } from "../../errors.ts";
 import { writeAtomically } from "../../files.ts";
-import { launcherPath } from "../../generate/trial-files.ts";
 import type { TrialHandlers } from "../../harbor/bridge.ts";
 import { withOpenHosts } from "../../harbor/provider.ts";
 import { EVIDENCE } from "../../meter/evidence.ts";
 import type { TrialError } from "../../meter/record.ts";
 import { armVariables, type JobConfig } from "../../plan/job-config.ts";
+import { launcherPath } from "../../sandbox/layout.ts";
 import { startAppServer } from "./app-server.ts";
 import { Conductor } from "./conductor.ts";
 import type { TrialContext, TrialKind } from "./context.ts";

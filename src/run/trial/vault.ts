@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
-import type { TrialGateway, TrialSpec } from "../../gateway/gateway.ts";
+import type { TrialGateway } from "../../gateway/gateway.ts";
+import type { TrialSpec } from "../../gateway/spec.ts";
 import type { Job, Plan } from "../../plan/plan.ts";
 import { cleanToken, type Secret } from "../../plan/secrets.ts";
 import type { Variables } from "../../project/model.ts";
