@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { writeFiles } from "../files.ts";
-import { quote } from "../generate/template.ts";
 import type { App, Project, Task } from "../project/model.ts";
 import { readTask } from "../project/task.ts";
+import { quote } from "../strings.ts";
 import type { ConnectorResult } from "./model.ts";
 import type { Tried } from "./tried.ts";
 

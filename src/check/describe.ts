@@ -1,7 +1,7 @@
 import { EXIT, InputError } from "../errors.ts";
-import { counted } from "../plan/describe.ts";
 import { bytes, list, seconds } from "../report/format.ts";
 import { type Section, section, type Tone } from "../report/sections/section.ts";
+import { counted } from "../strings.ts";
 import type { ConnectorResult, Findings, TaskResult } from "./model.ts";
 
 type Status = ConnectorResult["status"] | TaskResult["status"];

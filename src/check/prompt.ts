@@ -3,6 +3,7 @@ import { readFolder } from "../project/folder.ts";
 import type { Task } from "../project/model.ts";
 import { readText } from "../project/text.ts";
 import { TODO } from "../scaffold/task.ts";
+import { escapeRegExp } from "../strings.ts";
 import type { Subject } from "./subjects.ts";
 
 /** What is wrong with a task's instruction in any arm. `tools` are those of its apps' servers. */
@@ -48,6 +49,6 @@ function instructionOf(task: Task): string {
 /** As a whole: with none of the `joining` characters on either side. */
 function mentions(text: string, phrase: string, joining: string): boolean {
   if (!text.includes(phrase)) return false;
-  const literal = phrase.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const literal = escapeRegExp(phrase);
   return new RegExp(`(?<![${joining}])${literal}(?![${joining}])`, "u").test(text);
 }

@@ -5,6 +5,7 @@ import { keptByHarbor } from "../harbor/provider.ts";
 import type { Task } from "../project/model.ts";
 import type { Study } from "../project/study.ts";
 import { BIN_DIR, ROOT, RUNTIME_DIR, SHIM_DIR, TOOLBOX_DIR } from "../sandbox/layout.ts";
+import { lastLines } from "../strings.ts";
 import { BASE_LAYER, type Layer, layerFiles } from "../toolbox/layers.ts";
 import type { Shell } from "./sandbox.ts";
 import type { Sandboxes } from "./sandboxes.ts";
@@ -54,7 +55,7 @@ async function addToolbox(shell: Shell, image: FileContent[], layers: string[]):
   if (code === 0) return;
   const needs =
     "That needs bash, python3 with pip or else apt-get, and a network that reaches PyPI, npm and conda-forge.";
-  const output = stdout.trimEnd().split("\n").slice(-8).join("\n");
+  const output = lastLines(stdout.trimEnd(), 8);
   throw new Error(`Could not install the cells' tools in the task's own image. ${needs}\n${output}`);
 }
 

@@ -1,3 +1,4 @@
+import { quote } from "../strings.ts";
 import { type AgentWork, allTurns } from "./agent-work.ts";
 import { callsInScript, isCodexBuiltIn } from "./codex-script.ts";
 import type { ToolCall } from "./logs/log.ts";
@@ -42,7 +43,7 @@ function intentsOf({ name, input }: ToolCall, codex: boolean): Intent[] {
   const path = text("file_path", "filePath", "path");
   if (SHELL_TOOL.test(tool)) {
     const words = input.command;
-    const script = Array.isArray(words) ? words.map(quote).join(" ") : text("command", "cmd", "keystrokes");
+    const script = Array.isArray(words) ? words.map(String).map(quote).join(" ") : text("command", "cmd", "keystrokes");
     return [{ type: "shell", script }];
   }
   if (WEB_TOOL.test(tool)) return [{ type: "web", target: text("url", "query", "queries", "allowed_domains") }];
@@ -61,8 +62,4 @@ function patchedFiles(patch: string): Intent[] {
     const added = section.split("\n").flatMap((line) => (line.startsWith("+") ? [line.slice(1)] : []));
     return path ? [{ type: "write", path, text: added.join("\n"), append: verb === "Update" }] : [];
   });
-}
-
-function quote(word: unknown): string {
-  return `'${String(word).replaceAll("'", "'\\''")}'`;
 }

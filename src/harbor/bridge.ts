@@ -4,6 +4,7 @@ import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { FatalError, messageOf } from "../errors.ts";
 import { packagePath } from "../package.ts";
+import { lastLines } from "../strings.ts";
 
 /** What the bridge may ask of the CLI during one trial, by method. */
 export type TrialHandlers = Record<string, (params: never, signal: AbortSignal) => unknown>;
@@ -79,7 +80,7 @@ export function startBridge(
   child.stdin.on("error", () => {});
   const ended = new Promise<void>((resolve) => {
     const end = (reason: unknown): void => {
-      const tail = lastWords.trimEnd().split("\n").slice(-12).join("\n");
+      const tail = lastLines(lastWords.trimEnd(), 12);
       death = new FatalError(`The bridge to Harbor died (${reason}).${tail && `\n${tail}`}`);
       for (const controller of serving.values()) controller.abort();
       for (const { reject } of waiting.values()) reject(death);

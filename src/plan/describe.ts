@@ -1,5 +1,6 @@
 import { describeSource } from "../project/remote.ts";
 import type { Study } from "../project/study.ts";
+import { counted } from "../strings.ts";
 import type { Plan } from "./plan.ts";
 import { agentNames } from "./trials.ts";
 
@@ -49,8 +50,4 @@ export function describeSize(plan: Plan, { config }: Study): string {
     counted(config.n_attempts, "attempt"),
   ];
   return `${counted(plan.trials, "trial")}: ${factors.join(" × ")}, by ${agents.join(" and ")}`;
-}
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }

@@ -1,6 +1,6 @@
 import picocolors from "picocolors";
+import { duration, shorten } from "../report/format.ts";
 import { plainLine } from "../report/plain.ts";
-import { duration } from "../run/announce.ts";
 import type { Board, Tally } from "./board.ts";
 
 export interface Window {
@@ -38,7 +38,7 @@ export function renderGrid(board: Board, { columns, rows, color }: Window, now: 
     .map((line) =>
       KINDS.reduce(
         (text, kind) => text.replaceAll(MARKS[kind], paints[kind](MARKS[kind])),
-        clip(plainLine(line), columns - 1).trimEnd(),
+        shorten(plainLine(line), columns - 1).trimEnd(),
       ),
     )
     .join("\n");
@@ -56,7 +56,7 @@ function table({ arms, tasks }: Board, columns: number, room: number): string[] 
   const spare = columns - 1 - widths.slice(1).reduce((sum, width) => sum + width + 2, 0);
   widths[0] = Math.min(widths[0] ?? 0, Math.max(spare, 10));
   const lines = body.map((row) =>
-    row.map((text, column) => clip(text, widths[column] ?? 0).padEnd(widths[column] ?? 0)).join("  "),
+    row.map((text, column) => shorten(text, widths[column] ?? 0).padEnd(widths[column] ?? 0)).join("  "),
   );
   return visible.length < all.length ? [...lines, `… and ${all.length - visible.length} more tasks`] : lines;
 }
@@ -79,8 +79,4 @@ function status({ done, total, doneHere, startedAt, spent }: Board, now: number)
 function fit(lines: string[], room: number, what: string): string[] {
   if (lines.length <= room) return lines;
   return room < 1 ? [] : [...lines.slice(0, room - 1), `… ${lines.length - room + 1} more ${what}`];
-}
-
-function clip(text: string, width: number): string {
-  return text.length <= width ? text : `${text.slice(0, Math.max(width - 1, 0))}…`;
 }

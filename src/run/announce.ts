@@ -1,5 +1,7 @@
-import { counted, describeSize } from "../plan/describe.ts";
+import { describeSize } from "../plan/describe.ts";
 import { shown } from "../project/text.ts";
+import { duration } from "../report/format.ts";
+import { counted } from "../strings.ts";
 import { isFree, type Prices, totalPrice } from "./budget.ts";
 import type { RunMode } from "./choose-run.ts";
 import type { OpenRun } from "./open-run.ts";
@@ -41,12 +43,6 @@ export function announce(
     budget ?? Number.POSITIVE_INFINITY,
   );
   return { lines: lines.filter((line) => typeof line === "string"), large: atStake >= LARGE.usd };
-}
-
-export function duration(seconds: number): string {
-  if (seconds < 90) return `${Math.round(seconds)} s`;
-  if (seconds < 90 * 60) return `${Math.round(seconds / 60)} min`;
-  return seconds < 48 * 3600 ? `${Math.round(seconds / 3600)} h` : `${Math.round(seconds / 86_400)} days`;
 }
 
 function ageOf(time: string | undefined): string {

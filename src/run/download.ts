@@ -1,10 +1,10 @@
 import { providerProblems } from "../environment/cloud-refusals.ts";
 import { InputError, messageOf, throwIfAny } from "../errors.ts";
 import { type Bridge, startBridge } from "../harbor/bridge.ts";
-import { counted } from "../plan/describe.ts";
 import { describeSource, type RemoteSource, recordDownload, withoutLogins } from "../project/remote.ts";
 import { readStudy, type Study } from "../project/study.ts";
 import { filterTasks } from "../project/tasks.ts";
+import { counted } from "../strings.ts";
 import { cachePath } from "../toolbox/cache.ts";
 import { installHarbor } from "../toolbox/harbor.ts";
 import type { Say } from "../toolbox/install.ts";

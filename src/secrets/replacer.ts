@@ -1,4 +1,5 @@
 import { Transform } from "node:stream";
+import { escapeRegExp } from "../strings.ts";
 import { toBytes } from "./forms.ts";
 import { MAX_TOKEN_TAIL, TOKEN_TAIL } from "./shape.ts";
 
@@ -96,8 +97,4 @@ function keepEscape(text: string, match: RegExpExecArray, replacement: string): 
 function prefixPattern(prefix: string): string {
   const escaped = escapeRegExp(prefix);
   return prefix.length > 3 ? escaped : `${escaped}(?<!(?<!\\\\)[a-z]${escaped})`;
-}
-
-function escapeRegExp(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }

@@ -4,6 +4,7 @@ import { execa } from "execa";
 import { InputError } from "../errors.ts";
 import { type FileContent, hashFiles, writeFiles } from "../files.ts";
 import { packagePath } from "../package.ts";
+import { lastLines } from "../strings.ts";
 import { cachePath } from "./cache.ts";
 import type { Layer } from "./layers.ts";
 import { buildOnce } from "./once.ts";
@@ -55,7 +56,7 @@ async function runInstaller([program = "", ...args]: string[], cwd: string, what
   };
   const result = await execa(program, args, { cwd, env, stdin: "ignore", all: true, reject: false });
   if (!result.failed) return;
-  const output = (result.all || result.shortMessage || "").split("\n").slice(-20).join("\n");
+  const output = lastLines(result.all || result.shortMessage || "", 20);
   throw new InputError(`Could not install ${what}. ${fix}\n${output}`);
 }
 

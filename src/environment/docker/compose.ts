@@ -1,7 +1,7 @@
 import { basename, dirname } from "node:path";
 import { execa } from "execa";
 import { messageOf } from "../../errors.ts";
-import { quote } from "../../generate/template.ts";
+import { lastLines, quote } from "../../strings.ts";
 import type { Sandbox } from "../sandbox.ts";
 import type { Sidecars } from "../sandboxes.ts";
 import { unpackArchive } from "../transfer.ts";
@@ -26,7 +26,7 @@ export async function runProject(
   } catch (error) {
     const logs = signal.aborted ? "" : await lastLogs(id);
     await removeSandbox(id);
-    throw new Error(`The task's containers did not start: ${messageOf(error).split("\n").at(-1)}\n${logs}`.trim());
+    throw new Error(`The task's containers did not start: ${lastLines(messageOf(error), 1)}\n${logs}`.trim());
   }
   let stopping: Promise<void> | undefined;
   const stop = (): Promise<void> => (stopping ??= sandbox.stop().then(() => removeSandbox(id)));

@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { execa, type Options } from "execa";
+import { lastLines } from "../../strings.ts";
 import type { DaemonProcess } from "../channel.ts";
 
 /** A missing engine says so at once. One that hangs gets this long. */
@@ -11,7 +12,7 @@ export type CallOptions = Pick<Options, "cwd" | "env" | "extendEnv" | "cancelSig
 export async function docker(args: string[], { input = "", ...options }: CallOptions = {}): Promise<string> {
   const result = await execa("docker", args, { ...options, input, all: true, reject: false });
   if (!result.failed) return result.stdout;
-  throw new Error((result.all || result.shortMessage || "").trim().split("\n").slice(-20).join("\n"));
+  throw new Error(lastLines((result.all || result.shortMessage || "").trim(), 20));
 }
 
 /** In a session of its own, the command does not get the terminal's Ctrl-C, and is still there for teardowns. */
