@@ -1,3 +1,4 @@
+import { lastOfEach } from "../collections.ts";
 import { checkAgents } from "../run/check-agents.ts";
 import { withServices } from "../run/services.ts";
 import { openStaging } from "../run/staging.ts";
@@ -31,9 +32,7 @@ export async function check(survey: Survey, scope: Scope, options: CheckOptions)
     const live = async (): Promise<void> => {
       const prepared = await getReady(subjects, [...connectors, ...tasks], problems);
       if (prepared === undefined) return;
-      const layers = [
-        ...new Map([...prepared.layers, ...(run?.layers ?? [])].map((layer) => [layer.name, layer])).values(),
-      ];
+      const layers = lastOfEach([...prepared.layers, ...(run?.layers ?? [])], ({ name }) => name);
       await withServices({ ...prepared, layers }, options, async (services) => {
         machine = { sandbox: prepared.sandboxType, harbor: HARBOR_VERSION, toolbox: layers.map(({ name }) => name) };
         if (run) problems.push(...(await problemsOf(() => checkAgents(services.bridge, run.study, run.agents))));
@@ -58,7 +57,7 @@ export async function check(survey: Survey, scope: Scope, options: CheckOptions)
         tasks: survey.study.tasks.length,
         configs: survey.configs,
       },
-      problems: [...new Map(problems.map((problem) => [JSON.stringify(problem), problem])).values()],
+      problems: lastOfEach(problems, JSON.stringify),
       notes: survey.notes,
       connectors: results,
       tasks: tasks.map((tried) => judgeTask(tried, toolsOf(tried.subject))),

@@ -1,3 +1,4 @@
+import { groupBy } from "../collections.ts";
 import { EXIT, InputError } from "../errors.ts";
 import { bytes, list, seconds } from "../report/format.ts";
 import { type Section, section, type Tone } from "../report/sections/section.ts";
@@ -78,8 +79,9 @@ function taskTable(tasks: TaskResult[]): Section[] {
 
 /** One line for each thing that is said, with all that it is said of. */
 function grouped(pairs: (readonly [name: string, text: string])[]): string[] {
-  const names = (text: string): string[] => pairs.filter((pair) => pair[1] === text).map(([name]) => name);
-  return [...new Set(pairs.map(([, text]) => text))].map((text) => `${names(text).join(", ")}: ${text}`);
+  return [...groupBy(pairs, ([, text]) => text)].map(
+    ([text, group]) => `${group.map(([name]) => name).join(", ")}: ${text}`,
+  );
 }
 
 function verdictOf({ problems, connectors, tasks }: Findings): string {

@@ -1,3 +1,4 @@
+import { memoize } from "../memoize.ts";
 import "reflect-metadata";
 import { KeyObject, randomBytes } from "node:crypto";
 import { isIP } from "node:net";
@@ -55,13 +56,5 @@ export async function createAuthority(): Promise<Authority> {
     return createSecureContext({ key, cert: certificate.toString("pem") });
   }
 
-  const contexts = new Map<string, Promise<SecureContext>>();
-  return {
-    certificate: root.toString("pem"),
-    contextFor(host: string): Promise<SecureContext> {
-      const context = contexts.get(host) ?? issue(host);
-      contexts.set(host, context);
-      return context;
-    },
-  };
+  return { certificate: root.toString("pem"), contextFor: memoize(issue) };
 }

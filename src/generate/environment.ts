@@ -1,3 +1,4 @@
+import { lastOfEach } from "../collections.ts";
 import type { FileContent } from "../files.ts";
 import type { Project, Task } from "../project/model.ts";
 import { appLayer, baseLayer, layerFiles } from "../toolbox/layers.ts";
@@ -17,7 +18,7 @@ export function renderEnvironment({ apps, base }: Project): FileContent[] {
   );
   const layers = [baseLayer(), ...[...apps.values()].flatMap((app) => appLayer(app) ?? [])];
   const files = [...layerFiles(layers), ...base.files.filter(({ path }) => path !== ".gitignore"), ...wrappers];
-  return [...new Map(files.map((file) => [file.path, file])).values()];
+  return lastOfEach(files, ({ path }) => path);
 }
 
 /** A task with an image of its own keeps its folder as its author wrote it. */

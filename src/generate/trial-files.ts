@@ -1,3 +1,4 @@
+import { lastOfEach } from "../collections.ts";
 import type { FileContent } from "../files.ts";
 import type { McpServer } from "../project/cell-schema.ts";
 import {
@@ -42,7 +43,7 @@ export function trialFiles(setup: TrialSetup): FileContent[] {
     { path: "/etc/profile.d/zz-connector-evals-shims.sh", content: `export PATH="${SHIM_DIR}:$PATH"\n` },
   ];
   // A generated wrapper replaces a hand-written command of its name.
-  return [...new Map(files.map((file) => [file.path, file])).values()];
+  return lastOfEach(files, ({ path }) => path);
 }
 
 /** Written just before the verifier, so that a test.sh which installs Reward Kit through uv needs no network. */

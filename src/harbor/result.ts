@@ -1,5 +1,6 @@
 import { basename, join } from "node:path";
 import { z } from "zod";
+import { sumOfKnown } from "../collections.ts";
 import type { TrialRecord } from "../meter/record.ts";
 import { readJson } from "./read.ts";
 
@@ -62,15 +63,10 @@ export function secondsOf(result: TrialResult, steps: Step[]): TrialRecord["seco
   return {
     // Scripts and probes run in hooks, which Harbor's own set-up timings leave out.
     setup: elapsed({ started_at: result.started_at, finished_at: steps[0]?.agent_execution?.started_at }),
-    agent: sumKnown(steps.map((step) => elapsed(step.agent_execution))),
-    verifier: sumKnown(steps.map((step) => elapsed(step.verifier))),
+    agent: sumOfKnown(steps.map((step) => elapsed(step.agent_execution))),
+    verifier: sumOfKnown(steps.map((step) => elapsed(step.verifier))),
     total: elapsed(result),
   };
-}
-
-/** Null where no value is known. */
-export function sumKnown(values: (number | null | undefined)[]): number | null {
-  return values.reduce<number | null>((sum, value) => (value == null ? sum : (sum ?? 0) + value), null);
 }
 
 function elapsed(span: z.output<typeof timing> | null | undefined): number | null {

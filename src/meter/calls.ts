@@ -1,3 +1,4 @@
+import { sum } from "../collections.ts";
 import type { ToolUse, TrialRecord } from "./record.ts";
 
 /** One use of an app's connector. */
@@ -13,7 +14,7 @@ export interface Call {
 /** How often the agent used its connectors; null where nothing tells. */
 export function connectorCalls({ evidence, apps }: Pick<TrialRecord, "evidence" | "apps">): number | null {
   if (evidence === "none" || apps.length === 0) return null;
-  return apps.flatMap((app) => app.tools).reduce((sum, tool) => sum + tool.calls, 0);
+  return sum(apps.flatMap((app) => app.tools.map((tool) => tool.calls)));
 }
 
 export function tally(calls: Call[]): ToolUse[] {

@@ -1,4 +1,4 @@
-import { sumKnown } from "../harbor/result.ts";
+import { sumOfKnown } from "../collections.ts";
 import type { Turn } from "../harbor/trajectory.ts";
 import type { Usage } from "./record.ts";
 
@@ -18,12 +18,12 @@ export async function estimateCost(usage: Usage, turns: Turn[], model: string | 
   };
   const calls = turns.flatMap(({ metrics }) => (metrics ? [tokensOf(metrics)] : []));
   // Some prices rise with the length of one request, so calls are priced singly where all of them are known.
-  if (sumKnown(calls.map((call) => call.input_tokens)) !== usage.input_tokens) {
+  if (sumOfKnown(calls.map((call) => call.input_tokens)) !== usage.input_tokens) {
     const { input_tokens, cached_tokens, output_tokens } = usage;
     return price({ input_tokens, cache_read_tokens: cached_tokens ?? 0, output_tokens: output_tokens ?? 0 });
   }
   const prices = calls.map(price);
-  return prices.includes(null) ? null : sumKnown(prices);
+  return prices.includes(null) ? null : sumOfKnown(prices);
 }
 
 function tokensOf({ extra, ...metrics }: NonNullable<Turn["metrics"]>): Record<string, number> {

@@ -1,3 +1,4 @@
+import { lastOfEach, sum } from "../collections.ts";
 import type { Call } from "./calls.ts";
 import { isDirect, type MeterApp } from "./context.ts";
 import type { CallEvent, RequestEvent } from "./evidence.ts";
@@ -65,10 +66,10 @@ export function directCalls(requests: RequestEvent[], apps: MeterApp[]): Call[] 
 /** The tools that an app's servers put into the context. mcpc puts none there until it is asked. */
 export function contextOf(events: CallEvent[], app: MeterApp): Pick<AppUse, "tool_count" | "schema_bytes"> {
   const lists = events.filter((event) => event.type === "tools").filter((event) => event.app === app.name);
-  const latest = [...new Map(lists.map((list) => [list.server, list])).values()];
+  const latest = lastOfEach(lists, ({ server }) => server);
   if (app.kind !== "mcp" || latest.length === 0) return { tool_count: null, schema_bytes: null };
   return {
-    tool_count: latest.reduce((sum, list) => sum + list.tools, 0),
-    schema_bytes: latest.reduce((sum, list) => sum + list.schema_bytes, 0),
+    tool_count: sum(latest.map((list) => list.tools)),
+    schema_bytes: sum(latest.map((list) => list.schema_bytes)),
   };
 }

@@ -1,5 +1,5 @@
+import { sumOfKnown } from "../collections.ts";
 import { type AgentWork, allTurns } from "../harbor/agent-work.ts";
-import { sumKnown } from "../harbor/result.ts";
 import type { Turn } from "../harbor/trajectory.ts";
 import { estimateCost } from "./price.ts";
 import type { Usage } from "./record.ts";
@@ -11,10 +11,12 @@ export async function usageOf(work: AgentWork[], model: string | null): Promise<
   const billed = steps.filter((step) => !(step.superseded && step.estimated));
   const turns = allTurns(work).filter((turn) => turn.source === "agent" && !turn.repeat);
   const usage: Usage = {
-    input_tokens: sumKnown(current.map((step) => step.input)),
-    cached_tokens: sumKnown(current.map((step) => step.cached)),
-    output_tokens: sumKnown(current.map((step) => step.output)),
-    cost_usd: billed.some((step) => step.input && step.cost === null) ? null : sumKnown(billed.map(({ cost }) => cost)),
+    input_tokens: sumOfKnown(current.map((step) => step.input)),
+    cached_tokens: sumOfKnown(current.map((step) => step.cached)),
+    output_tokens: sumOfKnown(current.map((step) => step.output)),
+    cost_usd: billed.some((step) => step.input && step.cost === null)
+      ? null
+      : sumOfKnown(billed.map(({ cost }) => cost)),
     cost_estimated: billed.some((step) => step.cost !== null && step.estimated),
     turns: work.some((step) => step.trajectory) ? turns.length : null,
   };
@@ -29,7 +31,7 @@ type StepUsage = Record<"input" | "cached" | "output" | "cost", number | null> &
 function stepUsage({ agent_result: reported, trajectory, log }: AgentWork): StepUsage {
   const { turns = [], totals, harness } = trajectory ?? {};
   const distinct = turns.filter((turn) => !turn.repeat);
-  const sum = (key: Metric, list: Turn[]): number | null => sumKnown(list.map((turn) => turn.metrics?.[key]));
+  const sum = (key: Metric, list: Turn[]): number | null => sumOfKnown(list.map((turn) => turn.metrics?.[key]));
   // A total that is just the sum of the steps has their repeats in it.
   const total = (key: Metric, given: number | null | undefined): number | null =>
     given == null || Math.abs(given - (sum(key, turns) ?? Number.NaN)) < 1e-9 ? sum(key, distinct) : given;

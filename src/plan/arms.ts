@@ -1,3 +1,4 @@
+import { lastOfEach } from "../collections.ts";
 import type { Problem } from "../errors.ts";
 import type { KeyPath } from "../project/model.ts";
 import type { Study } from "../project/study.ts";
@@ -31,7 +32,7 @@ export function planArms(study: Study, problems: Problem[]): Arm[] {
       message: `${ways.join(" and ")} each choose the arms. Keep one of them.`,
     });
   }
-  const arms = [...new Map(listArms(study).map((arm) => [arm.name, arm])).values()];
+  const arms = lastOfEach(listArms(study), ({ name }) => name);
   for (const [app, { path }] of arms.flatMap((arm) => [...arm.pins])) {
     if (!project.apps.has(app))
       problems.push({ ...placeOf(path), message: `there is no app "${app}". ${suggest(app, project.apps.keys())}` });

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { lastOfEach } from "../collections.ts";
 import type { AgentSettings, Config, DatasetSettings } from "./config-schema.ts";
 import { isFolder } from "./folder.ts";
 
@@ -63,7 +64,7 @@ function chooseAgents({ agent: names, model: models }: StudyFlags, configured: A
       return same.length > 0 ? same : [{ name, model_name: inherited }];
     }) ?? configured;
   const all = agents.flatMap((agent) => models?.map((model_name) => ({ ...agent, model_name })) ?? [agent]);
-  return [...new Map(all.map((agent) => [JSON.stringify(agent), agent])).values()];
+  return lastOfEach(all, JSON.stringify);
 }
 
 function datasetFrom(text: string, registryPath: string | undefined): DatasetSettings {

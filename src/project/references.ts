@@ -1,3 +1,5 @@
+import { mapValues } from "../collections.ts";
+
 export interface Reference {
   name: string;
   fallback: string | undefined;
@@ -19,5 +21,5 @@ export function expandAll(
   variables: Record<string, string>,
   lookUp: (reference: Reference) => string | undefined,
 ): Record<string, string> {
-  return Object.fromEntries(Object.entries(variables).map(([key, text]) => [key, expand(text, lookUp)]));
+  return mapValues(variables, (text) => expand(text, lookUp));
 }

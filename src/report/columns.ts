@@ -1,9 +1,9 @@
 import picocolors from "picocolors";
 import stringWidth from "string-width";
 import wrapAnsi from "wrap-ansi";
+import { sum } from "../collections.ts";
 import { plainLine } from "./plain.ts";
 import type { Entry, Section, Tone } from "./sections/section.ts";
-import { sum } from "./statistics/basics.ts";
 
 export type Paint = (text: string, tone?: Tone) => string;
 

@@ -1,11 +1,12 @@
+import { groupBy } from "../collections.ts";
 import type { StoredTrial } from "../meter/record.ts";
 import { passDifferences } from "./figures/pairs.ts";
 import { countOutcomes, isControl } from "./figures/trials.ts";
 import { count, differenceInterval } from "./format.ts";
-import { groupBy, subjectName } from "./groups.ts";
 import { plainLine } from "./plain.ts";
 import { ALPHA, holm } from "./statistics/basics.ts";
 import { estimateDifference } from "./statistics/difference.ts";
+import { subjectName } from "./subjects.ts";
 
 export interface Gate {
   failUnder?: number;

@@ -1,9 +1,9 @@
 import type { Judgement } from "./gate.ts";
-import { subjectName } from "./groups.ts";
 import type { Note, Summary } from "./model.ts";
 import { plainLine } from "./plain.ts";
 import { NO_TRIALS, outline } from "./sections/outline.ts";
 import type { Section } from "./sections/section.ts";
+import { subjectName } from "./subjects.ts";
 
 /** The report in GitHub's Markdown, led by what the gate found, if there is one. */
 export function renderMarkdown(summary: Summary, gate: Judgement = { failures: [], caveats: [] }): string {

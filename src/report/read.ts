@@ -1,7 +1,6 @@
+import { distinct, groupsOf, sum } from "../collections.ts";
 import { loadTrials } from "../meter/load.ts";
 import { knownApps } from "../project/apps.ts";
-import { distinct, groupsOf } from "./groups.ts";
-import { sum } from "./statistics/basics.ts";
 import type { SummaryInput } from "./summary.ts";
 
 /** The trials in these folders, with what their runs say of them. */

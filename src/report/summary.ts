@@ -1,3 +1,4 @@
+import { distinct, type Group, groupsOf } from "../collections.ts";
 import { InputError } from "../errors.ts";
 import type { StoredTrial } from "../meter/record.ts";
 import { composeAnswer } from "./figures/answer.ts";
@@ -7,8 +8,8 @@ import { groupErrors, groupEscapes, summarizeTools } from "./figures/findings.ts
 import { composeNotes } from "./figures/notes.ts";
 import { summarizeTasks } from "./figures/tasks.ts";
 import { isControl, summarizeTrial } from "./figures/trials.ts";
-import { comparesNothing, distinct, type Group, groupsOf, subjectName, subjectOf } from "./groups.ts";
 import type { Skipped, Summary } from "./model.ts";
+import { comparesNothing, subjectName, subjectOf } from "./subjects.ts";
 
 export interface SummaryInput {
   trials: StoredTrial[];

@@ -1,9 +1,9 @@
 import picocolors from "picocolors";
 import { painter, renderColumns, wrap } from "./columns.ts";
-import { subjectName } from "./groups.ts";
 import type { Note, Summary } from "./model.ts";
 import { NO_TRIALS, outline } from "./sections/outline.ts";
 import type { Section } from "./sections/section.ts";
+import { subjectName } from "./subjects.ts";
 
 export interface Terminal {
   width: number;

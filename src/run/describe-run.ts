@@ -1,4 +1,5 @@
 import packageJson from "../../package.json" with { type: "json" };
+import { lastOfEach } from "../collections.ts";
 import { hashFiles } from "../files.ts";
 import { agentNames } from "../plan/trials.ts";
 import { createRedactor } from "../secrets/redactor.ts";
@@ -56,14 +57,10 @@ export function joined(before: Manifest, now: Manifest, baseline: string | undef
     arms: [...new Set([...before.arms, ...now.arms])],
     baseline: now.baseline === baseline ? baseline : before.baseline,
     agents: [...new Set([...before.agents, ...now.agents])],
-    skipped: [
-      ...new Map(
-        [...before.skipped.filter((skip) => !planned(skip)), ...now.skipped].map((skip) => [
-          `${skip.task}\0${skip.arm}`,
-          skip,
-        ]),
-      ).values(),
-    ],
+    skipped: lastOfEach(
+      [...before.skipped.filter((skip) => !planned(skip)), ...now.skipped],
+      ({ task, arm }) => `${task}\0${arm}`,
+    ),
     versions: {
       ...versions,
       harnesses: { ...before.versions.harnesses, ...versions.harnesses },

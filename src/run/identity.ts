@@ -1,5 +1,6 @@
 import { basename, join } from "node:path";
 import { type FileContent, hashFiles, hashOf } from "../files.ts";
+import { memoize } from "../memoize.ts";
 import type { Link } from "../plan/assign.ts";
 import { cellHosts } from "../plan/hosts.ts";
 import { pastedKeys } from "../plan/job-config.ts";
@@ -14,7 +15,6 @@ import { expand } from "../project/references.ts";
 import type { Study } from "../project/study.ts";
 import { isWorthHiding } from "../secrets/shape.ts";
 import { appLayer, baseLayer } from "../toolbox/layers.ts";
-import { once } from "./once.ts";
 import { taskFiles } from "./task-copy.ts";
 
 // Keys that choose trials are false: what they choose is hashed by itself.
@@ -91,8 +91,8 @@ export function createIdentities(study: Study, plan: Plan, sandboxType: string, 
     : baseLayer().files;
   const shared = hashOf(JSON.stringify([sandboxType, hashFiles(image), pick(config, configAffectsResult)]));
 
-  const task = once((of: Task) => hashFiles(taskFiles(of)));
-  const link = once((of: Link) => {
+  const task = memoize((of: Task) => hashFiles(taskFiles(of)));
+  const link = memoize((of: Link) => {
     const { app, cell } = of;
     const files = [...appFiles(app), ...(cell ? cellFiles(cell) : [])];
     const texts = JSON.stringify([cell?.servers, cell?.clientServers, files.map(({ content }) => String(content))]);

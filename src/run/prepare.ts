@@ -1,3 +1,4 @@
+import { lastOfEach } from "../collections.ts";
 import { hasGateway, refusals, resolveSandboxType } from "../environment/choose.ts";
 import { cloudRefusals, localModelRefusals } from "../environment/cloud-refusals.ts";
 import { platformRefusals } from "../environment/platforms.ts";
@@ -69,7 +70,10 @@ export async function prepareRun(study: Study, plan: Plan): Promise<Prepared> {
     sandboxType,
     agents,
     appLayers,
-    layers: [...new Map(layers.flatMap((layer) => (layer ? [[layer.name, layer]] : []))).values()],
+    layers: lastOfEach(
+      layers.filter((layer) => layer !== undefined),
+      ({ name }) => name,
+    ),
     exposed: exposure.exposed,
     redactions: redactionsOf(study, plan),
     identities,

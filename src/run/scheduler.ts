@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { groupBy } from "../collections.ts";
 import type { TrialRecord } from "../meter/record.ts";
 import type { PlannedTrial } from "../plan/trials.ts";
 import { createBreaker } from "./breaker.ts";
@@ -22,8 +23,7 @@ export interface Schedule<Trial extends PlannedTrial> {
 export async function schedule<Trial extends PlannedTrial>(options: Schedule<Trial>): Promise<string | undefined> {
   const { prices, signal, backoffMs = backoff } = options;
   const queue = new Set(options.trials);
-  const rounds = new Map<string, Trial[]>();
-  for (const trial of queue) rounds.set(trial.round, [...(rounds.get(trial.round) ?? []), trial]);
+  const rounds = groupBy(queue, ({ round }) => round);
   const running = new Map<Trial, Promise<void>>();
   /** The unfinished trials of the rounds that have begun. */
   const promised = new Set<Trial>();

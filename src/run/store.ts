@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { sum } from "../collections.ts";
 import { CorruptFileError } from "../harbor/read.ts";
 import type { StoredTrial, TrialLabel } from "../meter/record.ts";
 import { readRecord } from "../meter/stored.ts";
@@ -50,7 +51,7 @@ export function historyCost(runDir: string): number {
 }
 
 export function costOf(trials: StoredTrial[]): number {
-  return trials.reduce((sum, trial) => sum + (trial.usage.cost_usd ?? 0), 0);
+  return sum(trials.map(({ usage }) => usage.cost_usd ?? 0));
 }
 
 /** A trial's place in a study, whatever its content. */

@@ -2,10 +2,10 @@ import { mkdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { type FileContent, writeFiles } from "../files.ts";
 import { takesBaseImage } from "../generate/environment.ts";
+import { memoize } from "../memoize.ts";
 import { readFile, readFolder } from "../project/folder.ts";
 import { isGenerated, readLedger } from "../project/generated.ts";
 import type { Task } from "../project/model.ts";
-import { once } from "./once.ts";
 
 /**
  * Harbor reads private copies of what users wrote. They have the line ends and run bits that a shell needs, they leave
@@ -27,14 +27,14 @@ export function createCopies(dir: string, generatedFor: (task: Task) => FileCont
     return target;
   };
   return {
-    task: once((task) => {
+    task: memoize((task) => {
       const generated = generatedFor(task).map((file) => ({ ...file, path: `environment/${file.path}` }));
       const target = place(task.name, [...generated, ...taskFiles(task)]);
       mkdirSync(join(target, "environment"), { recursive: true });
       return target;
     }),
-    file: once((path) => join(place("", [readFile(path, basename(path))]), basename(path))),
-    folder: once((path) => place(basename(path), readFolder(path))),
+    file: memoize((path) => join(place("", [readFile(path, basename(path))]), basename(path))),
+    folder: memoize((path) => place(basename(path), readFolder(path))),
   };
 }
 

@@ -1,4 +1,5 @@
 import { Transform } from "node:stream";
+import { groupBy } from "../collections.ts";
 import { escapeRegExp } from "../strings.ts";
 import { toBytes } from "./forms.ts";
 import { MAX_TOKEN_TAIL, TOKEN_TAIL } from "./shape.ts";
@@ -67,9 +68,7 @@ function toStream(scanner: Scanner): Transform {
 
 /** The result gives the first place from which the rest of a text is the start of a possible match. */
 function openEndFinder(literals: string[], prefixes: string[]): (text: string, from: number) => number {
-  const byFirst = new Map<string, string[]>();
-  for (const word of [...literals, ...prefixes])
-    byFirst.set(word.charAt(0), [...(byFirst.get(word.charAt(0)) ?? []), word]);
+  const byFirst = groupBy([...literals, ...prefixes], (word) => word.charAt(0));
   const reach = Math.max(literals[0]?.length ?? 0, ...prefixes.map((prefix) => prefix.length + MAX_TOKEN_TAIL));
   return (text, from) => {
     for (let index = Math.max(from, text.length - reach); index < text.length; index++) {

@@ -1,3 +1,4 @@
+import { lastOfEach, mapValues } from "../../collections.ts";
 import { hashOf } from "../../files.ts";
 import { HOST_LOGS, MAIN, type Model, type Service } from "./compose-file.ts";
 import type { Launch } from "./container.ts";
@@ -50,7 +51,7 @@ export function projectFor(model: Model, launch: Launch, reach: Reach): Model {
         ...main,
         image,
         cap_add: [...new Set([...(main.cap_add ?? []), ...capabilities])],
-        volumes: [...new Map([...logs, ...(main.volumes ?? [])].map((mount) => [mount.target, mount])).values()],
+        volumes: lastOfEach([...logs, ...(main.volumes ?? [])], ({ target }) => target),
         ...(alone && { network_mode: "none", networks: undefined }),
       },
     },
@@ -100,8 +101,4 @@ function sharedLogs({ services }: Model): { type: string; source: string; target
 
 function gpuRequest(count: number): object {
   return { driver: "nvidia", count, capabilities: ["gpu"] };
-}
-
-function mapValues<From, To>(record: Record<string, From>, map: (value: From, key: string) => To): Record<string, To> {
-  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, map(value, key)]));
 }

@@ -1,7 +1,6 @@
+import { distinct, type Group, sum } from "../../collections.ts";
 import { count, differenceInterval, list, rateInterval, times } from "../format.ts";
-import { distinct, type Group } from "../groups.ts";
 import type { ArmSummary, Comparison, Verdict } from "../model.ts";
-import { sum } from "../statistics/basics.ts";
 
 /** What one agent and model's trials show, in a sentence or two. It claims nothing that a verdict does not. */
 export function composeAnswer(arms: Group<ArmSummary>, comparisons: Comparison[]): string {

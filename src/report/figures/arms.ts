@@ -1,9 +1,10 @@
+import { type Group, groupBy, groupsOf, known, sumOfKnown } from "../../collections.ts";
 import { connectorCalls } from "../../meter/calls.ts";
 import type { AppUse, StoredTrial } from "../../meter/record.ts";
-import { type Group, groupBy, groupsOf, subjectOf } from "../groups.ts";
 import type { ArmSummary } from "../model.ts";
-import { known, mean, meanOfKnown, sumOfKnown } from "../statistics/basics.ts";
+import { mean, meanOfKnown } from "../statistics/basics.ts";
 import { chanceAllPass, estimateRate } from "../statistics/rate.ts";
+import { subjectOf } from "../subjects.ts";
 import { countOutcomes, failedCalls, isControl, isScored } from "./trials.ts";
 
 /** One arm's figures for one agent and model. `k` is the number of attempts that pass^k asks for. */

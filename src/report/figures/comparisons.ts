@@ -1,9 +1,10 @@
+import type { Group } from "../../collections.ts";
 import type { StoredTrial } from "../../meter/record.ts";
-import { type Group, subjectOf } from "../groups.ts";
 import type { Comparison, Verdict } from "../model.ts";
 import { ALPHA, holm } from "../statistics/basics.ts";
 import { estimateDifference, tasksNeeded } from "../statistics/difference.ts";
 import { estimateRatio } from "../statistics/ratio.ts";
+import { subjectOf } from "../subjects.ts";
 import { type Measure, pairByTask, passDifferences } from "./pairs.ts";
 import { isScored } from "./trials.ts";
 

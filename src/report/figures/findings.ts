@@ -1,7 +1,7 @@
+import { type Group, groupsOf, sum, sumOfKnown } from "../../collections.ts";
 import type { StoredTrial } from "../../meter/record.ts";
-import { type Group, groupsOf, subjectOf } from "../groups.ts";
 import type { ErrorGroup, EscapeGroup, ToolSummary } from "../model.ts";
-import { sum, sumOfKnown } from "../statistics/basics.ts";
+import { subjectOf } from "../subjects.ts";
 
 // Each of these takes the trials of one arm, agent and model: what there is to fix in it.
 

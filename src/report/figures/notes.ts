@@ -1,8 +1,8 @@
+import { distinct, groupBy, groupsOf, sumOfKnown } from "../../collections.ts";
 import type { StoredTrial } from "../../meter/record.ts";
 import { count, dollars, list, shorten } from "../format.ts";
-import { distinct, groupBy, groupsOf, ofSubject, subjectName } from "../groups.ts";
 import type { Note, Skipped, Subject, Summary } from "../model.ts";
-import { sumOfKnown } from "../statistics/basics.ts";
+import { ofSubject, subjectName } from "../subjects.ts";
 import { wasGuessed } from "./tasks.ts";
 
 type Figures = Omit<Summary, "notes">;

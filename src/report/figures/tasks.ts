@@ -1,8 +1,8 @@
+import { distinct, groupsOf, known } from "../../collections.ts";
 import { connectorCalls } from "../../meter/calls.ts";
 import type { StoredTrial } from "../../meter/record.ts";
-import { distinct, groupsOf, subjectOf } from "../groups.ts";
 import type { TaskResult, TaskSummary } from "../model.ts";
-import { known } from "../statistics/basics.ts";
+import { subjectOf } from "../subjects.ts";
 import { countOutcomes, isControl } from "./trials.ts";
 
 /** Each task under each arm that ran it, for one agent and model. */

@@ -1,8 +1,8 @@
+import { sum } from "../../collections.ts";
 import { connectorCalls } from "../../meter/calls.ts";
 import type { StoredTrial } from "../../meter/record.ts";
-import { subjectOf } from "../groups.ts";
 import type { Counts, TrialSummary } from "../model.ts";
-import { sum } from "../statistics/basics.ts";
+import { subjectOf } from "../subjects.ts";
 
 export function summarizeTrial(trial: StoredTrial): TrialSummary {
   return {

@@ -1,6 +1,7 @@
+import { distinct } from "../../collections.ts";
 import type { Transcript } from "../../meter/transcript.ts";
-import { distinct, subjectName } from "../groups.ts";
 import type { TrialSummary } from "../model.ts";
+import { subjectName } from "../subjects.ts";
 import type { PageData } from "./data.ts";
 import { el, fill, select } from "./dom.ts";
 import { linkedTrials, linkTo } from "./route.ts";

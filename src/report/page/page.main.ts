@@ -1,7 +1,8 @@
+import { distinct } from "../../collections.ts";
 import { count } from "../format.ts";
-import { comparesNothing, distinct, ofSubject, subjectName } from "../groups.ts";
 import type { Note, Subject, Summary } from "../model.ts";
 import { armSections, findingSections, NO_TRIALS } from "../sections/outline.ts";
+import { comparesNothing, ofSubject, subjectName } from "../subjects.ts";
 import { charts } from "./charts.ts";
 import { DATA_ID, type PageData } from "./data.ts";
 import { addTrialDialog } from "./dialog.ts";

@@ -1,5 +1,5 @@
+import { distinct } from "../../collections.ts";
 import * as format from "../format.ts";
-import { distinct } from "../groups.ts";
 import type { ArmSummary, Comparison, Ratio, Verdict } from "../model.ts";
 import { type Column, type Entry, ifAny, type Section, section, type Tone } from "./section.ts";
 

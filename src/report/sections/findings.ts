@@ -1,5 +1,5 @@
+import { distinct } from "../../collections.ts";
 import { bytes, count, shorten } from "../format.ts";
-import { distinct } from "../groups.ts";
 import type { ErrorGroup, EscapeGroup, ToolSummary } from "../model.ts";
 import { type Column, ifAny, type Section, section } from "./section.ts";
 

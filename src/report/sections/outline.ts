@@ -1,5 +1,5 @@
-import { comparesNothing, ofSubject } from "../groups.ts";
 import type { Subject, Summary } from "../model.ts";
+import { comparesNothing, ofSubject } from "../subjects.ts";
 import { comparisonSections, resultSection, useSections } from "./arms.ts";
 import { errorSection, escapeSection, toolSections } from "./findings.ts";
 import type { Section } from "./section.ts";

@@ -1,19 +1,7 @@
 import jStat from "jstat";
+import { known, sum } from "../../collections.ts";
 
 export const ALPHA = 0.05;
-
-export function sum(values: number[]): number {
-  return values.reduce((total, value) => total + value, 0);
-}
-
-export function known(values: (number | null)[]): number[] {
-  return values.filter((value) => value !== null);
-}
-
-export function sumOfKnown(values: (number | null)[]): number | null {
-  const numbers = known(values);
-  return numbers.length === 0 ? null : sum(numbers);
-}
 
 export function meanOfKnown(values: (number | null)[]): number | null {
   const numbers = known(values);

@@ -1,6 +1,7 @@
 import jStat from "jstat";
+import { sum } from "../../collections.ts";
 import type { Estimate } from "../model.ts";
-import { ALPHA, criticalT, sum } from "./basics.ts";
+import { ALPHA, criticalT } from "./basics.ts";
 
 export interface Tally {
   passed: number;

@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { mapValues } from "../../collections.ts";
 import type { TrialGateway } from "../../gateway/gateway.ts";
 import type { TrialSpec } from "../../gateway/spec.ts";
 import type { Job, Plan } from "../../plan/plan.ts";
@@ -62,7 +63,7 @@ export function openVault(job: Job, { plan, study, exposed, gateway }: Services)
         text.replace(MARK, (_, name: string) => placeholders[name] ?? real(name) ?? "");
       return {
         resolve: (variables) => resolveWith(placeholders, variables),
-        unmark: (variables) => Object.fromEntries(Object.entries(variables).map(([key, text]) => [key, fill(text)])),
+        unmark: (variables) => mapValues(variables, fill),
         revoke,
       };
     },

@@ -1,0 +1,46 @@
+export type Group<T> = [T, ...T[]];
+
+export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Map<Key, Group<T>> {
+  const groups = new Map<Key, Group<T>>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+export function groupsOf<T>(items: T[], keyOf: (item: T) => string): Group<T>[] {
+  return [...groupBy(items, keyOf).values()];
+}
+
+export function distinct<T>(items: T[]): T[] {
+  return [...new Set(items)];
+}
+
+/** One item for each key: the last that has it, in the place of the first. */
+export function lastOfEach<T>(items: T[], keyOf: (item: T) => string): T[] {
+  return [...new Map(items.map((item) => [keyOf(item), item])).values()];
+}
+
+export function mapValues<From, To>(
+  record: Record<string, From>,
+  map: (value: From, key: string) => To,
+): Record<string, To> {
+  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, map(value, key)]));
+}
+
+export function sum(values: number[]): number {
+  return values.reduce((total, value) => total + value, 0);
+}
+
+export function known(values: (number | null | undefined)[]): number[] {
+  return values.filter((value) => value != null);
+}
+
+/** Null where no value is known. */
+export function sumOfKnown(values: (number | null | undefined)[]): number | null {
+  const numbers = known(values);
+  return numbers.length === 0 ? null : sum(numbers);
+}
