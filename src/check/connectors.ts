@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { writeFiles } from "../files.ts";
 import type { App, Project, Task } from "../project/model.ts";
+import { allServers } from "../project/servers.ts";
 import { readTask } from "../project/task.ts";
 import { quote } from "../strings.ts";
 import type { ConnectorResult } from "./model.ts";
@@ -11,7 +12,7 @@ const TOOL_MARK = "tool: ";
 /** A task that asks nothing, so that its trial is an app's scripts and probes, and a listing of its tools. */
 export function probeTask(app: App, { base }: Project, scratch: string): Task {
   const dir = join(scratch, "probes", `${app.name} connectors`);
-  const servers = [...app.cells.values()].flatMap((cell) => [...cell.servers, ...cell.clientServers]);
+  const servers = [...app.cells.values()].flatMap(allServers);
   // Only the servers of the trial's own cell exist.
   const listings = [...new Set(servers.map(({ name }) => name))].map(
     (name) => `mcp-call ${quote(name)} --list 2>/dev/null | sed 's/^/${TOOL_MARK}/'\n`,

@@ -1,4 +1,5 @@
 import { basename, join } from "node:path";
+import { cellsOf } from "../plan/assign.ts";
 import { readFolder } from "../project/folder.ts";
 import type { Task } from "../project/model.ts";
 import { readText } from "../project/text.ts";
@@ -30,7 +31,7 @@ export function faultsOfInstruction({ job, task }: Subject, tools: string[]): st
 
 /** Whether an agent that reads its prompt, with its skills, has been told all of these. */
 export function promptHolds({ job, task }: Subject, values: string[]): boolean {
-  const cells = job.links.flatMap(({ cell }) => cell ?? []);
+  const cells = cellsOf(job.links);
   const prompt = [
     instructionOf(task),
     ...cells.map((cell) => readText(cell.instruction)),

@@ -1,6 +1,7 @@
 import { lastOfEach } from "../collections.ts";
 import type { FileContent } from "../files.ts";
 import type { McpServer } from "../project/cell-schema.ts";
+import { allServers } from "../project/servers.ts";
 import {
   AGENT_PHASE_FILE,
   CALLS_FILE,
@@ -58,14 +59,12 @@ export function verifierFiles(): FileContent[] {
 
 function manifest({ apps, cells, serverEnv, secretValues }: TrialSetup): ServerManifest {
   return {
-    servers: cells
-      .flatMap((cell) => [...cell.servers, ...cell.clientServers])
-      .map((server, index) => ({
-        name: server.name,
-        index,
-        launcher: launcherPath(server),
-        env: serverEnv[server.name] ?? {},
-      })),
+    servers: cells.flatMap(allServers).map((server, index) => ({
+      name: server.name,
+      index,
+      launcher: launcherPath(server),
+      env: serverEnv[server.name] ?? {},
+    })),
     redactions: { values: secretValues, prefixes: apps.flatMap((app) => app.settings.token_prefixes) },
   };
 }

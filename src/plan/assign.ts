@@ -57,6 +57,10 @@ export function assign(task: Task, apps: App[], arm: Arm, study: Study): Assignm
   return links.length === apps.length ? { links } : { problems };
 }
 
+export function cellsOf(links: Link[]): Cell[] {
+  return links.flatMap(({ cell }) => cell ?? []);
+}
+
 function missingCell(app: App, { connector, path }: Choice, study: Study): Problem {
   const file = `${relative(study.project.root, app.dir)}/${connector}/cell.yaml`;
   const choices = [...app.cells.keys(), ...app.unreadable];

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import type { Problem } from "../errors.ts";
 import type { KeyPath, Source } from "../project/model.ts";
+import { allServers } from "../project/servers.ts";
 import { placeIn, problemAt } from "../project/validate.ts";
 import type { Link } from "./assign.ts";
 
@@ -49,7 +50,7 @@ function claimsOf({ app, cell }: Link): Claim[] {
     ...shared,
     ...variables("agent", "environment_env", source, cell.env.agent),
     ...variables("verifier", "verifier_env", source, cell.env.verifier),
-    ...[...cell.servers, ...cell.clientServers].map(({ name }, index) => ({
+    ...allServers(cell).map(({ name }, index) => ({
       what: `the server "${name}"`,
       value: cell,
       source,

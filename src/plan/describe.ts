@@ -2,7 +2,7 @@ import { describeSource } from "../project/remote.ts";
 import type { Study } from "../project/study.ts";
 import { counted } from "../strings.ts";
 import type { Plan } from "./plan.ts";
-import { agentNames } from "./trials.ts";
+import { agentsWithModels } from "./trials.ts";
 
 /** What `run --dry-run --json` prints. */
 export function planAsJson(plan: Plan, study: Study): object {
@@ -41,9 +41,7 @@ export function describePlan(plan: Plan, study: Study): string {
 
 export function describeSize(plan: Plan, { config }: Study): string {
   const tasks = new Set(plan.jobs.flatMap((job) => job.tasks)).size;
-  const agents = agentNames(config.agents).map((name, index) =>
-    [name, config.agents[index]?.model_name].filter(Boolean).join(" on "),
-  );
+  const agents = agentsWithModels(config.agents);
   const factors = [
     counted(tasks, "task"),
     `${counted(plan.arms.length, "arm")} (${plan.arms.join(", ")})`,

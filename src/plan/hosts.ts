@@ -2,6 +2,7 @@ import { isLoopback } from "../gateway/addresses.ts";
 import { formatHost, hostOfUrl } from "../gateway/hosts.ts";
 import type { App, Cell } from "../project/model.ts";
 import { expand } from "../project/references.ts";
+import { allServers } from "../project/servers.ts";
 import type { VariablePlan } from "./secrets.ts";
 
 type LookUp = VariablePlan["lookUp"];
@@ -9,7 +10,7 @@ type LookUp = VariablePlan["lookUp"];
 /** Where the agent may go, and send secrets, through this cell. */
 export function cellHosts(app: App, cell: Cell | undefined, lookUp: LookUp): string[] {
   if (cell === undefined) return [];
-  const servers = [...cell.servers, ...cell.clientServers];
+  const servers = allServers(cell);
   const remoteOnly = cell.kind !== "cli" && servers.length > 0 && servers.every((server) => server.url !== undefined);
   const urls = [...servers.flatMap(({ url }) => url ?? []), ...cell.proxiedUrls];
   return [...new Set([...(cell.hosts ?? (remoteOnly ? [] : app.settings.hosts)), ...hostsOf(urls, lookUp)])];

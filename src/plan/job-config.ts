@@ -9,6 +9,7 @@ import { wrapperPath } from "../sandbox/layout.ts";
 import { isWorthHiding } from "../secrets/shape.ts";
 import { NONE } from "./arms.ts";
 import type { Link } from "./assign.ts";
+import { cellsOf } from "./assign.ts";
 import { SECRET_NAME, type VariablePlan } from "./secrets.ts";
 
 /** The part of Harbor's JobConfig that we set. */
@@ -41,7 +42,7 @@ export function buildJobConfig(
   { lookUp }: VariablePlan,
 ): JobConfig {
   const { config, project } = study;
-  const cells = links.flatMap(({ cell }) => cell ?? []);
+  const cells = cellsOf(links);
   const agentEnv = expandAll({ ...agentVariables(links), ...armVariables(links) }, lookUp);
   return {
     job_name: name,

@@ -2,6 +2,7 @@ import type { Problem } from "../errors.ts";
 import { hashOf } from "../files.ts";
 import type { Task } from "../project/model.ts";
 import type { Study } from "../project/study.ts";
+import type { Skipped } from "../report/model.ts";
 import { type Arm, NO_APPS_ARM, NONE, planArms } from "./arms.ts";
 import { appsOf, assign, type Link } from "./assign.ts";
 import { findClashes } from "./clashes.ts";
@@ -19,12 +20,6 @@ export interface Job {
   connectors: Record<string, string>;
   tasks: Task[];
   harbor: JobConfig;
-}
-
-export interface Skipped {
-  task: string;
-  arm: string;
-  reason: string;
 }
 
 export interface Plan {

@@ -53,3 +53,7 @@ export function agentNames(agents: AgentSettings[]): string[] {
     return count === 1 ? name : `${name}#${count}`;
   });
 }
+
+export function agentsWithModels(agents: AgentSettings[]): string[] {
+  return agentNames(agents).map((name, index) => [name, agents[index]?.model_name].filter(Boolean).join(" on "));
+}

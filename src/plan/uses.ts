@@ -1,6 +1,7 @@
 import type { Place } from "../errors.ts";
 import { isCredentialHeader } from "../gateway/hosts.ts";
 import type { KeyPath, Source, Task, Variables } from "../project/model.ts";
+import { allServers } from "../project/servers.ts";
 import type { Study } from "../project/study.ts";
 import { placeIn } from "../project/validate.ts";
 import type { Link } from "./assign.ts";
@@ -26,7 +27,7 @@ export function usesOfLink({ app, cell }: Link): Use[] {
   ];
   if (cell === undefined) return shared;
   const { source, env } = cell;
-  const inServers = [...cell.servers, ...cell.clientServers].flatMap(({ url, command, args, headers }, index) => {
+  const inServers = allServers(cell).flatMap(({ url, command, args, headers }, index) => {
     const path = ["mcp_servers", index];
     return [
       ...table(

@@ -2,9 +2,14 @@ import { basename, join } from "node:path";
 import type { Problem } from "../errors.ts";
 import type { McpServer } from "./cell-schema.ts";
 import { existing } from "./folder.ts";
-import type { Source } from "./model.ts";
+import type { Cell, Source } from "./model.ts";
 import { readText } from "./text.ts";
 import { problemAt } from "./validate.ts";
+
+/** The agent's servers, and those of the cell's own client. */
+export function allServers({ servers, clientServers }: Pick<Cell, "servers" | "clientServers">): McpServer[] {
+  return [...servers, ...clientServers];
+}
 
 export function checkServers(servers: McpServer[], source: Source): Problem[] {
   return servers.flatMap((server, index) => {

@@ -1,7 +1,8 @@
 import packageJson from "../../package.json" with { type: "json" };
 import { lastOfEach } from "../collections.ts";
 import { hashFiles } from "../files.ts";
-import { agentNames } from "../plan/trials.ts";
+import { agentsWithModels } from "../plan/trials.ts";
+import type { Skipped } from "../report/model.ts";
 import { createRedactor } from "../secrets/redactor.ts";
 import { HARBOR_VERSION } from "../toolbox/harbor.ts";
 import { commandOf } from "./choose-run.ts";
@@ -22,9 +23,7 @@ export function describeRun({ study, plan, sandboxType, agents, layers, identiti
     sandbox: sandboxType,
     arms: plan.arms,
     baseline: plan.baseline,
-    agents: agentNames(config.agents).map((name, index) =>
-      [name, config.agents[index]?.model_name].filter(Boolean).join(" on "),
-    ),
+    agents: agentsWithModels(config.agents),
     skipped: plan.skipped,
     history_cost_usd: 0,
     versions: {
@@ -49,8 +48,7 @@ export function describeRun({ study, plan, sandboxType, agents, layers, identiti
 /** An extended run still holds what the earlier commands put in it. */
 export function joined(before: Manifest, now: Manifest, baseline: string | undefined): Manifest {
   const { versions, hashes } = now;
-  const planned = ({ task, arm }: Manifest["skipped"][number]): boolean =>
-    task in hashes.tasks && now.arms.includes(arm);
+  const planned = ({ task, arm }: Skipped): boolean => task in hashes.tasks && now.arms.includes(arm);
   return {
     ...now,
     commands: { ...before.commands, ...now.commands },

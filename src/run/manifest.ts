@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { InputError, messageOf } from "../errors.ts";
 import { writeAtomically } from "../files.ts";
+import type { Skipped } from "../report/model.ts";
 
 /** Raise it, and migrate in `readManifest`, whenever a stored run would otherwise be misread. */
 export const RUN_FORMAT = 1;
@@ -24,7 +25,7 @@ export interface Manifest {
   arms: string[];
   baseline: string;
   agents: string[];
-  skipped: { task: string; arm: string; reason: string }[];
+  skipped: Skipped[];
   /** What the trials under `.history/` cost. */
   history_cost_usd: number;
   versions: { tool: string; harbor: string; harnesses: Record<string, string>; toolbox: Record<string, string> };

@@ -4,6 +4,7 @@ import type { NetworkPolicy, TrialSpec } from "../../gateway/spec.ts";
 import { judgeUrls } from "../../harbor/agents/providers.ts";
 import { appHosts, cellHosts } from "../../plan/hosts.ts";
 import { verifierVariables } from "../../plan/job-config.ts";
+import { allServers } from "../../project/servers.ts";
 import type { AppServer } from "./app-server.ts";
 import type { TrialKind } from "./context.ts";
 import { openVault, type Vault } from "./vault.ts";
@@ -26,9 +27,7 @@ export function gatewaySpec(
       cellHosts: cellHosts(app, cell, lookUp),
       metered: cell !== undefined && cell.servers.length + cell.commands.length > 0,
       prefixes: app.settings.token_prefixes,
-      credentialHeaders: [...(cell?.servers ?? []), ...(cell?.clientServers ?? [])].flatMap(({ headers }) =>
-        Object.keys(headers),
-      ),
+      credentialHeaders: (cell ? allServers(cell) : []).flatMap(({ headers }) => Object.keys(headers)),
     })),
     secrets: vault.guarded,
     routes: { ...Object.fromEntries(served), ...config.routes },

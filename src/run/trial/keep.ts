@@ -7,6 +7,7 @@ import { RECORD_FILE, type StoredTrial } from "../../meter/record.ts";
 import { meterTrial } from "../../meter/trial.ts";
 import { appHosts, cellHosts } from "../../plan/hosts.ts";
 import { secretsOf } from "../../plan/secrets.ts";
+import { allServers } from "../../project/servers.ts";
 import { createRedactor } from "../../secrets/redactor.ts";
 import { scrubFolder } from "../../secrets/scrub.ts";
 import { jobId } from "../job-files.ts";
@@ -56,7 +57,7 @@ export async function runTrial(
       secrets: secretsOf(app.name, services.plan.variables),
       commands: app.settings.commands,
       cellCommands: cell?.commands ?? [],
-      servers: [...(cell?.servers ?? []), ...(cell?.clientServers ?? [])].map((server) => server.name),
+      servers: (cell ? allServers(cell) : []).map((server) => server.name),
       skills: (cell?.skills ?? []).map((skill) => basename(skill)),
     })),
     allowEscapes: services.study.config.allow_escapes,

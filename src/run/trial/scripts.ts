@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { basename, relative } from "node:path";
 import { messageOf } from "../../errors.ts";
+import { cellsOf } from "../../plan/assign.ts";
 import { readFile } from "../../project/folder.ts";
 import type { Cell, Variables } from "../../project/model.ts";
 import { libVariables, type Stage, trialVariables } from "./stage.ts";
@@ -17,7 +18,7 @@ interface Script {
 /** The task's setup.sh, then each cell's. The first failure ends the trial. */
 export async function setUp(stage: Stage, user: string | undefined, signal: AbortSignal): Promise<void> {
   await runTaskScript(stage, stage.context.task.setup, signal);
-  for (const cell of cellsOf(stage)) {
+  for (const cell of cellsOf(stage.context.job.links)) {
     await runScript(stage, { path: cell.setup, variables: stage.access.resolve(cell.env.setup), cell, user, signal });
   }
 }
@@ -25,7 +26,7 @@ export async function setUp(stage: Stage, user: string | undefined, signal: Abor
 /** Every cell's teardown.sh. A failure is recorded, and changes no score. */
 export async function tearDown(stage: Stage, user: string | undefined): Promise<void> {
   const signal = stage.context.services.deadline;
-  for (const cell of cellsOf(stage)) {
+  for (const cell of cellsOf(stage.context.job.links)) {
     const variables = stage.access.resolve(cell.env.teardown);
     await runScript(stage, { path: cell.teardown, variables, cell, user, signal }).catch((error) => warn(stage, error));
   }
@@ -71,10 +72,6 @@ async function runScript(stage: Stage, { path, variables, cell, user, signal }: 
     // A task's setup.sh may give the answer away.
     if (name === "setup.sh") await stage.started.shell.exec({ command: `rm -rf ${folder}`, user: "root" });
   }
-}
-
-function cellsOf({ context }: Stage): Cell[] {
-  return context.job.links.flatMap(({ cell }) => cell ?? []);
 }
 
 function warn({ context }: Stage, error: unknown): void {

@@ -5,12 +5,14 @@ import type { FileContent } from "../../files.ts";
 import type { TrialGateway } from "../../gateway/gateway.ts";
 import { trialFiles, verifierFiles } from "../../generate/trial-files.ts";
 import type { Phase } from "../../meter/evidence.ts";
+import { cellsOf } from "../../plan/assign.ts";
 import { agentVariables, armVariables } from "../../plan/job-config.ts";
 import { handWrittenCommands } from "../../project/base-image.ts";
 import type { McpServer } from "../../project/cell-schema.ts";
 import { readFolder } from "../../project/folder.ts";
 import type { Variables } from "../../project/model.ts";
 import { referencesIn } from "../../project/references.ts";
+import { allServers } from "../../project/servers.ts";
 import { LIB_DIR, MCP_CONFIG_FILE, PYTHON_DIR } from "../../sandbox/layout.ts";
 import type { TrialContext } from "./context.ts";
 import type { Access, Vault } from "./vault.ts";
@@ -74,9 +76,9 @@ export function libFiles({ job }: TrialContext): FileContent[] {
 export function connectorFiles(stage: Stage): FileContent[] {
   const { context, access, vault } = stage;
   const { config, project } = context.services.study;
-  const cells = context.job.links.flatMap(({ cell }) => cell ?? []);
+  const cells = cellsOf(context.job.links);
   const serverEnv = cells.flatMap((cell) =>
-    [...cell.servers, ...cell.clientServers].map((server) => [
+    allServers(cell).map((server) => [
       server.name,
       {
         ...routeVariables(stage),
