@@ -9,6 +9,10 @@ export interface FileContent {
   executable?: boolean;
 }
 
+export function under(dir: string, files: FileContent[]): FileContent[] {
+  return files.map((file) => ({ ...file, path: `${dir}/${file.path}` }));
+}
+
 export function writeFiles(dir: string, files: FileContent[]): void {
   for (const { path, content, executable } of files) writeAtomically(join(dir, path), content, executable);
 }

@@ -1,4 +1,5 @@
 import type { FileContent } from "../files.ts";
+import { under } from "../files.ts";
 import { renderEnvironment, takesBaseImage } from "../generate/environment.ts";
 import { runtimeFiles } from "../generate/runtime.ts";
 import { keptByHarbor } from "../harbor/provider.ts";
@@ -24,7 +25,7 @@ export function prepareCloud({ config, project, tasks }: Study, layers: Layer[])
   const used = new Set(tasks.flatMap(appsOf));
   const apps = new Map([...project.apps].filter(([name]) => used.has(name)));
   const image = [...renderEnvironment({ ...project, apps }), ...layerFiles(layers), ...FOR_PATTERNS];
-  const runtime = runtimeFiles().map((file) => ({ ...file, path: `${RUNTIME_DIR}/${file.path}` }));
+  const runtime = under(RUNTIME_DIR, runtimeFiles());
   const environment = keptByHarbor(config.environment_type, config.environment_kwargs);
   return {
     forTask: (task) => ({ environment, files: takesBaseImage(task) ? image : [] }),

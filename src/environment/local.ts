@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import pLimit from "p-limit";
 import { hashFiles, writeFiles } from "../files.ts";
 import { runtimeFiles } from "../generate/runtime.ts";
-import { BIN_DIR, RUNTIME_DIR, SHIM_DIR, TOOLBOX_DIR, WORKDIR } from "../sandbox/layout.ts";
+import { RUNTIME_DIR, WORKDIR } from "../sandbox/layout.ts";
 import { cachePath } from "../toolbox/cache.ts";
 import { installLayer, type Say } from "../toolbox/install.ts";
 import { BASE_LAYER, baseLayer, type Layer } from "../toolbox/layers.ts";
@@ -10,6 +10,7 @@ import { buildOnce } from "../toolbox/once.ts";
 import { AS_ROOT, installBubblewrap, spawnConfined } from "./bubblewrap.ts";
 import { connectDaemon, DAEMON_FILE } from "./daemon.ts";
 import { ETC_FILES, installerMounts, systemMounts } from "./mounts.ts";
+import { layerDir, toolboxPath } from "./path.ts";
 import type { Sandbox } from "./sandbox.ts";
 
 /** Installs what is missing. The result starts one sandbox, with the base layer and the named ones. */
@@ -28,10 +29,10 @@ export async function prepareLocal(
     const layerMounts = names.flatMap((name) => {
       const dir = dirs.get(name);
       if (dir === undefined) throw new Error(`The layer "${name}" was not prepared.`);
-      return ["--ro-bind", dir, prefixOf(name)];
+      return ["--ro-bind", dir, layerDir(name)];
     });
     const options = [...mounts, ...layerMounts, ...variables(names), "--chdir", WORKDIR];
-    const base = prefixOf(BASE_LAYER);
+    const base = layerDir(BASE_LAYER);
     const { child, emptied } = spawnConfined(bwrap, options, [
       `${base}/bin/node`,
       `--snapshot-blob=${base}/node.snapshot`,
@@ -47,7 +48,7 @@ export async function prepareLocal(
 export async function installLayers(bwrap: string, layers: Layer[], say: Say): Promise<Map<string, string>> {
   const base = baseLayer();
   const install = (layer: Layer, mounts: string[]): Promise<string> => {
-    const prefix = prefixOf(layer.name);
+    const prefix = layerDir(layer.name);
     const launcher = (dir: string): string[] => [
       bwrap,
       ...AS_ROOT,
@@ -65,7 +66,7 @@ export async function installLayers(bwrap: string, layers: Layer[], say: Say): P
   const limit = pLimit(4);
   const installs = [...others.values()].map((layer) =>
     limit(async () => {
-      dirs.set(layer.name, await install(layer, ["--ro-bind", baseDir, prefixOf(BASE_LAYER)]));
+      dirs.set(layer.name, await install(layer, ["--ro-bind", baseDir, layerDir(BASE_LAYER)]));
     }),
   );
   await Promise.all(installs);
@@ -73,11 +74,6 @@ export async function installLayers(bwrap: string, layers: Layer[], say: Say): P
 }
 
 function variables(layers: string[]): string[] {
-  const toolbox = layers.map((name) => `${prefixOf(name)}/bin`);
-  const PATH = [SHIM_DIR, BIN_DIR, `${RUNTIME_DIR}/bin`, ...toolbox, "/usr/sbin:/usr/bin:/sbin:/bin"].join(":");
+  const PATH = toolboxPath(layers).join(":");
   return Object.entries({ PATH, HOME: "/root", LANG: "C.UTF-8" }).flatMap((entry) => ["--setenv", ...entry]);
-}
-
-function prefixOf(layer: string): string {
-  return `${TOOLBOX_DIR}/${layer}`;
 }

@@ -1,5 +1,5 @@
 import { basename, join } from "node:path";
-import { type FileContent, hashFiles, hashOf } from "../files.ts";
+import { type FileContent, hashFiles, hashOf, under } from "../files.ts";
 import { memoize } from "../memoize.ts";
 import type { Link } from "../plan/assign.ts";
 import { cellHosts } from "../plan/hosts.ts";
@@ -165,9 +165,7 @@ function cellFiles(cell: Cell): FileContent[] {
   const single = [cell.instruction, cell.setup, cell.teardown].flatMap((path) =>
     path ? [readFile(path, basename(path))] : [],
   );
-  const skills = cell.skills.flatMap((dir) =>
-    readFolder(dir).map((file) => ({ ...file, path: `${basename(dir)}/${file.path}` })),
-  );
+  const skills = cell.skills.flatMap((dir) => under(basename(dir), readFolder(dir)));
   return [...single, ...skills];
 }
 

@@ -1,6 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { basename, join } from "node:path";
-import { type FileContent, writeFiles } from "../files.ts";
+import { type FileContent, under, writeFiles } from "../files.ts";
 import { takesBaseImage } from "../generate/environment.ts";
 import { memoize } from "../memoize.ts";
 import { readFile, readFolder } from "../project/folder.ts";
@@ -28,7 +28,7 @@ export function createCopies(dir: string, generatedFor: (task: Task) => FileCont
   };
   return {
     task: memoize((task) => {
-      const generated = generatedFor(task).map((file) => ({ ...file, path: `environment/${file.path}` }));
+      const generated = under("environment", generatedFor(task));
       const target = place(task.name, [...generated, ...taskFiles(task)]);
       mkdirSync(join(target, "environment"), { recursive: true });
       return target;

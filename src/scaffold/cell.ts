@@ -1,6 +1,7 @@
 import { join, relative } from "node:path";
 import { InputError } from "../errors.ts";
 import type { FileContent } from "../files.ts";
+import { under } from "../files.ts";
 import { NONE } from "../plan/arms.ts";
 import { cellSchema, type Kind } from "../project/cell-schema.ts";
 import { kindInName } from "../project/cells.ts";
@@ -59,5 +60,5 @@ function derived(app: App, spot: Spot): FileContent[] {
 
 /** A copy, and not an `extends`, so that every key is there to edit. */
 function variant(spot: Spot, { dir }: Cell): FileContent[] {
-  return readFolder(dir).map((file) => ({ ...file, path: `${dirOf(spot)}/${file.path}` }));
+  return under(dirOf(spot), readFolder(dir));
 }

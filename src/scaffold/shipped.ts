@@ -1,5 +1,6 @@
-import { basename, join } from "node:path";
+import { basename } from "node:path";
 import type { FileContent } from "../files.ts";
+import { under } from "../files.ts";
 import { packagePath } from "../package.ts";
 import { configFiles } from "../project/configs.ts";
 import { readFile, readFolder, subfolders } from "../project/folder.ts";
@@ -37,17 +38,13 @@ function appsOf(tasks: Task[]): string[] {
 
 // An app's sources are of no use without this repository's build. What they were built into is copied.
 function appFiles(app: string): FileContent[] {
-  return below(`apps/${app}`, readFolder(packagePath("apps", app), { skip: (path) => path === "src" }));
+  return under(`apps/${app}`, readFolder(packagePath("apps", app), { skip: (path) => path === "src" }));
 }
 
 function filesOfTask(task: Task): FileContent[] {
-  return below(`tasks/${task.name}`, taskFiles(task));
+  return under(`tasks/${task.name}`, taskFiles(task));
 }
 
 function configFile({ configFile: file = "" }: Study): FileContent {
   return readFile(file, `configs/${basename(file)}`);
-}
-
-function below(dir: string, files: FileContent[]): FileContent[] {
-  return files.map((file) => ({ ...file, path: join(dir, file.path) }));
 }

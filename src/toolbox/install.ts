@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { InputError } from "../errors.ts";
-import { type FileContent, hashFiles, writeFiles } from "../files.ts";
+import { type FileContent, hashFiles, under, writeFiles } from "../files.ts";
 import { packagePath } from "../package.ts";
 import { lastLines } from "../strings.ts";
 import { cachePath } from "./cache.ts";
@@ -25,7 +25,7 @@ const SCRIPTS: string = packagePath("images/base/toolbox");
 /** Installs the layer unless the cache has it, and gives its folder. */
 export async function installLayer(layer: Layer, say: Say, relocation?: Relocation): Promise<string> {
   const inputs = [...scripts("bootstrap.sh", "install.sh", "conda.py"), ...(relocation?.inputs ?? [])];
-  const key = `${layer.name}-${hashFiles([...layer.files, ...inputs.map(asInput)])}`;
+  const key = `${layer.name}-${hashFiles([...layer.files, ...under("input", inputs)])}`;
   const build = async (dir: string): Promise<void> => {
     const started = Date.now();
     say(`Installing ${layer.name} (first use only)`);
@@ -62,8 +62,4 @@ async function runInstaller([program = "", ...args]: string[], cwd: string, what
 
 function scripts(...names: string[]): FileContent[] {
   return names.map((path) => ({ path, content: readFileSync(join(SCRIPTS, path)) }));
-}
-
-function asInput(file: FileContent): FileContent {
-  return { ...file, path: `input/${file.path}` };
 }

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { InputError } from "../errors.ts";
 import type { FileContent } from "../files.ts";
+import { under } from "../files.ts";
 import { packagePath } from "../package.ts";
 import type { Install } from "../project/app-schema.ts";
 import type { App } from "../project/model.ts";
@@ -44,7 +45,7 @@ export function packagesLayer(name: string, install: Partial<Install>): Layer {
 
 /** The definitions as they lie in an image's build context. The Dockerfile needs the base layer among them. */
 export function layerFiles(layers: Layer[]): FileContent[] {
-  return layers.flatMap(({ name, files }) => files.map((file) => ({ ...file, path: `layers/${name}/${file.path}` })));
+  return layers.flatMap(({ name, files }) => under(`layers/${name}`, files));
 }
 
 function commandFile(app: App, command: string, path: string): FileContent {

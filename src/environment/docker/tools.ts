@@ -1,12 +1,14 @@
 import type { FileContent } from "../../files.ts";
+import { under } from "../../files.ts";
 import { runtimeFiles } from "../../generate/runtime.ts";
 import { packagePath } from "../../package.ts";
 import { readFolder } from "../../project/folder.ts";
-import { BIN_DIR, ROOT, RUNTIME_DIR, SHIM_DIR, TOOLBOX_DIR } from "../../sandbox/layout.ts";
+import { BIN_DIR, ROOT, RUNTIME_DIR, SHIM_DIR } from "../../sandbox/layout.ts";
 import { BASE_LAYER, baseLayer, type Layer, layerFiles } from "../../toolbox/layers.ts";
+import { layerDir, toolboxPath } from "../path.ts";
 import { fromFiles, type Recipe } from "./images.ts";
 
-const BASE_DIR = `${TOOLBOX_DIR}/${BASE_LAYER}`;
+const BASE_DIR = layerDir(BASE_LAYER);
 export const NODE = `${BASE_DIR}/bin/node`;
 
 /** What the daemon needs of an image. The toolbox's Node runs only with glibc, on the engine's own architecture. */
@@ -37,7 +39,7 @@ export interface Toolbox {
 export function createToolbox(): Toolbox {
   const definition = [...readFolder(packagePath("images/base")), ...layerFiles([baseLayer()])];
   const base = fromFiles(BASE_LAYER, "the base image", definition);
-  const runtime = runtimeFiles().map((file) => ({ ...file, path: `runtime/${file.path}` }));
+  const runtime = under("runtime", runtimeFiles());
   const finish = (tools: Recipe, title: string, steps: string[]): Equipped => {
     const file = dockerfile([`FROM ${tools.name}`, `COPY runtime/ ${RUNTIME_DIR}/`, ...steps]);
     return { tools, image: fromFiles("sandbox", title, [file, ...runtime], [tools]) };
@@ -50,9 +52,7 @@ export function createToolbox(): Toolbox {
       const [first, ...others] = installed(layers);
       const bottom = first?.image ?? base;
       const tools = others.length === 0 ? bottom : stack(bottom, others, title, []);
-      const bins = [BASE_DIR, ...layers.map(dirOf)].map((dir) => `${dir}/bin`);
-      const path = [SHIM_DIR, BIN_DIR, `${RUNTIME_DIR}/bin`, ...bins, "/usr/sbin:/usr/bin:/sbin:/bin"];
-      return finish(tools, title, pathSteps(path));
+      return finish(tools, title, pathSteps(toolboxPath([BASE_LAYER, ...layers.map(({ name }) => name)])));
     },
     onTopOf({ recipe, id, user, hasBase }, layers, whole) {
       const parts = [whole ? { image: base, dir: BASE_DIR } : nodeAlone(base), ...installed(layers)];
@@ -78,7 +78,7 @@ interface Part {
 function installedLayer(base: Recipe, layer: Layer): Part {
   const steps = [`FROM ${base.name}`, `COPY layers/ ${ROOT}/layers/`, `RUN bash ${ROOT}/installer/image.sh others`];
   const files = [dockerfile(steps), ...layerFiles([layer])];
-  return { image: fromFiles(layer.name, `the layer ${layer.name}`, files, [base]), dir: dirOf(layer) };
+  return { image: fromFiles(layer.name, `the layer ${layer.name}`, files, [base]), dir: layerDir(layer.name) };
 }
 
 /** Node and the libraries that it loads, which are a small part of the base layer. */
@@ -112,8 +112,4 @@ function run(script: string): string {
 
 function dockerfile(steps: string[]): FileContent {
   return { path: "Dockerfile", content: `${steps.join("\n")}\n` };
-}
-
-function dirOf({ name }: Layer): string {
-  return `${TOOLBOX_DIR}/${name}`;
 }

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { ExecRequest, ExecResult } from "../../environment/sandbox.ts";
 import type { Started } from "../../environment/sandboxes.ts";
 import type { FileContent } from "../../files.ts";
+import { under } from "../../files.ts";
 import type { TrialGateway } from "../../gateway/gateway.ts";
 import { trialFiles, verifierFiles } from "../../generate/trial-files.ts";
 import type { Phase } from "../../meter/evidence.ts";
@@ -67,9 +68,7 @@ export function libVariables({ context: { job }, started }: Stage): Variables {
 }
 
 export function libFiles({ job }: TrialContext): FileContent[] {
-  return job.links.flatMap(({ app }) =>
-    readFolder(join(app.dir, "lib")).map((file) => ({ ...file, path: `${LIB_DIR}/${app.name}/${file.path}` })),
-  );
+  return job.links.flatMap(({ app }) => under(`${LIB_DIR}/${app.name}`, readFolder(join(app.dir, "lib"))));
 }
 
 /** The wrappers, shims and commands of this trial's cells, and of no others. */

@@ -1,0 +1,11 @@
+import { BIN_DIR, RUNTIME_DIR, SHIM_DIR, TOOLBOX_DIR } from "../sandbox/layout.ts";
+
+/** PATH in a sandbox that has these layers and no image of its own. */
+export function toolboxPath(layers: string[]): string[] {
+  const bins = layers.map((name) => `${layerDir(name)}/bin`);
+  return [SHIM_DIR, BIN_DIR, `${RUNTIME_DIR}/bin`, ...bins, "/usr/sbin:/usr/bin:/sbin:/bin"];
+}
+
+export function layerDir(name: string): string {
+  return `${TOOLBOX_DIR}/${name}`;
+}
