@@ -4,6 +4,7 @@ import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { FatalError, messageOf } from "../errors.ts";
 import { packagePath } from "../package.ts";
+import { killGroup } from "../process-group.ts";
 import { lastLines } from "../strings.ts";
 
 /** What the bridge may ask of the CLI during one trial, by method. */
@@ -88,7 +89,7 @@ export function startBridge(
     };
     child.on("error", end).on("close", (code, signal) => end(signal ?? `exit code ${code}`));
     // A program that an agent started from the bridge would hold its pipes open, and outlive the run.
-    child.on("exit", () => endGroup(child.pid));
+    child.on("exit", () => killGroup(child.pid));
   });
 
   return {
@@ -120,14 +121,6 @@ export function startBridge(
       child.unref();
     },
   };
-}
-
-function endGroup(leader: number | undefined): void {
-  try {
-    if (leader !== undefined) process.kill(-leader, "SIGKILL");
-  } catch {
-    // Usually nothing is left of it.
-  }
 }
 
 function bridgeEnv({ env, root }: { env: Record<string, string>; root: string }): Record<string, string> {

@@ -18,6 +18,17 @@ export function isAlive({ host, pid, started }: Owner): boolean {
   return host !== hostname() || startOf(pid) === started;
 }
 
+/** This process, as text for a folder's name or a label. */
+export function ownMark(separator: string): string {
+  const { host, pid, started } = thisProcess();
+  return [host, pid, started].map(encodeURIComponent).join(separator);
+}
+
+export function ownerOfMark(mark: string, separator: string): Owner {
+  const [host = "", pid, started = ""] = mark.split(separator).map(decodeURIComponent);
+  return { host, pid: Number(pid), started };
+}
+
 function startOf(pid: number): string {
   if (process.platform !== "linux")
     return execaSync("ps", ["-o", "lstart=", "-p", String(pid)], { reject: false }).stdout;

@@ -4,6 +4,7 @@ import { existsSync, readFileSync } from "node:fs";
 import type { ServerHttp2Stream } from "node:http2";
 import { constants } from "node:os";
 import type { ExecResult } from "../../environment/sandbox.ts";
+import { killGroup } from "../../process-group.ts";
 import { readJson } from "./body.ts";
 import { openOutputs } from "./output.ts";
 import type { WireExec } from "./protocol.ts";
@@ -34,14 +35,6 @@ export async function exec(stream: ServerHttp2Stream): Promise<ExecResult> {
     stderr.close();
   }
   return { code, stdout: stdout.text(), stderr: stderr.text() };
-}
-
-function killGroup(pid: number | undefined): void {
-  try {
-    if (pid !== undefined) process.kill(-pid, "SIGKILL");
-  } catch {
-    // It has just ended by itself.
-  }
 }
 
 /** Takes what Docker takes: a name or a number, with a group's after a colon. */

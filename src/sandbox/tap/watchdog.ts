@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import type { CallEvent } from "../../meter/evidence.ts";
+import { killGroup } from "../../process-group.ts";
 import { RUNTIME_DIR } from "../layout.ts";
 
 export type OpenCall = Omit<Extract<CallEvent, { type: "mcp" }>, "ms">;
@@ -27,13 +28,7 @@ export function startWatchdog(group: number): Watchdog {
       child.stdin.write(`${key} ${call.at} ${JSON.stringify(call)}\n`);
       return () => child.stdin.write(`${key}\n`);
     },
-    signalServer(signal: NodeJS.Signals): void {
-      try {
-        process.kill(-group, signal);
-      } catch {
-        // The server has just exited.
-      }
-    },
+    signalServer: (signal) => killGroup(group, signal),
     finish(): Promise<unknown> {
       child.stdin.end();
       return exited;
