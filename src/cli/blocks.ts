@@ -1,11 +1,12 @@
 import { painter, renderColumns } from "../report/columns.ts";
 import { plainLine } from "../report/plain.ts";
 import type { Section } from "../report/sections/section.ts";
+import { hasColor } from "./color.ts";
 
 /** Tables and blocks of lines for standard output, with an empty line between them. */
 export function renderBlocks(blocks: (string[] | Section)[]): string {
   const { stdout } = process;
-  const paint = painter(stdout.isTTY === true && stdout.hasColors());
+  const paint = painter(hasColor(stdout));
   const width = Math.max(40, stdout.columns ?? 160);
   return blocks
     .map((block) => (Array.isArray(block) ? block.map(plainLine) : renderColumns(block, width, paint)).join("\n"))

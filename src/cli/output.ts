@@ -3,6 +3,7 @@ import { lineProgress } from "../progress/lines.ts";
 import { plainLine } from "../report/plain.ts";
 import type { Progress } from "../run/events.ts";
 import { createRedactor, type Redactions } from "../secrets/redactor.ts";
+import { hasColor } from "./color.ts";
 
 /** All that a run prints goes through here, and so through the redactor. */
 export interface Output {
@@ -24,8 +25,4 @@ export async function openOutput(redactions: Redactions, json: boolean): Promise
     return { progress: lineProgress(note), result, note, redact };
   const { liveProgress } = await import("../progress/live.ts");
   return { progress: liveProgress(process.stderr, hasColor(process.stderr), clean), result, note, redact };
-}
-
-export function hasColor(stream: NodeJS.WriteStream): boolean {
-  return stream.isTTY === true && stream.hasColors();
 }

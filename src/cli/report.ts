@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import { EXIT } from "../errors.ts";
 import type { ReportOptions } from "../report/report.ts";
+import { hasColor } from "./color.ts";
 import { addGateFlags } from "./gate-flags.ts";
 
 const EXAMPLES = `
@@ -22,7 +23,7 @@ export function addReportCommand(program: Command): void {
     .addHelpText("after", EXAMPLES)
     .action(async (dirs: string[], options: ReportOptions): Promise<void> => {
       const { makeReport } = await import("../report/report.ts");
-      const { hasColor } = await import("./output.ts");
+
       const terminal = { width: process.stdout.columns || 80, color: hasColor(process.stdout) };
       const { text, failures, caveats } = await makeReport(dirs, options, terminal);
       if (options.output === undefined) process.stdout.write(text);

@@ -22,9 +22,10 @@ import type { RunEvent } from "../run/events.ts";
 import { type Prepared, prepareRun } from "../run/prepare.ts";
 import { executeRun, type RunResult } from "../run/run.ts";
 import { counted } from "../strings.ts";
+import { hasColor } from "./color.ts";
 import { watchInterrupts } from "./interrupt.ts";
 import { ownCommand } from "./next.ts";
-import { hasColor, type Output, openOutput } from "./output.ts";
+import { type Output, openOutput } from "./output.ts";
 import type { RunFlags } from "./run.ts";
 
 export async function runAction(input: [string | undefined, StudyFlags], flags: RunFlags): Promise<void> {

@@ -1,14 +1,13 @@
 import type { Judgement } from "./gate.ts";
 import type { Note, Summary } from "./model.ts";
 import { plainLine } from "./plain.ts";
-import { NO_TRIALS, outline } from "./sections/outline.ts";
+import { NO_TRIALS, notesOf, outline } from "./sections/outline.ts";
 import type { Section } from "./sections/section.ts";
 import { subjectName } from "./subjects.ts";
 
 /** The report in GitHub's Markdown, led by what the gate found, if there is one. */
 export function renderMarkdown(summary: Summary, gate: Judgement = { failures: [], caveats: [] }): string {
-  const notes = (level: Note["level"]): string[] =>
-    summary.notes.filter((note) => note.level === level).map(({ text }) => asText(text));
+  const notes = (level: Note["level"]): string[] => notesOf(summary, level).map(asText);
   const blocks = [
     "# Connector report",
     ...gate.failures.map((reason) => `> **Gate failed:** ${asText(reason)}`),

@@ -1,7 +1,7 @@
 import picocolors from "picocolors";
 import { painter, renderColumns, wrap } from "./columns.ts";
-import type { Note, Summary } from "./model.ts";
-import { NO_TRIALS, outline } from "./sections/outline.ts";
+import type { Summary } from "./model.ts";
+import { NO_TRIALS, notesOf, outline } from "./sections/outline.ts";
 import type { Section } from "./sections/section.ts";
 import { subjectName } from "./subjects.ts";
 
@@ -17,12 +17,6 @@ export function renderTable(summary: Summary, options: Terminal): string {
   const paint = painter(options.color);
   const prose = (text: string, style: (line: string) => string = String): string[] =>
     wrap(text, Math.min(width, 100)).map((line) => style(line));
-  const notes = (level: Note["level"]): string[] =>
-    summary.notes
-      .filter((note) => note.level === level)
-      .flatMap(({ text }) =>
-        level === "warning" ? prose(`Warning: ${text}`, colors.yellow) : prose(text, colors.dim),
-      );
   const table = (section: Section): string[] => [
     ...prose(section.title, colors.bold),
     ...renderColumns(section, width, paint),
@@ -31,12 +25,12 @@ export function renderTable(summary: Summary, options: Terminal): string {
   const blocks = [
     summary.answers.length === 0 ? [NO_TRIALS] : [],
     ...summary.answers.map((answer) => [...prose(subjectName(answer), colors.dim), ...prose(answer.text, colors.bold)]),
-    notes("warning"),
+    notesOf(summary, "warning").flatMap((text) => prose(`Warning: ${text}`, colors.yellow)),
     ...summary.answers.flatMap((subject) => [
       summary.answers.length > 1 ? prose(`── ${subjectName(subject)} ──`, colors.cyan) : [],
       ...outline(summary, subject).map(table),
     ]),
-    notes("info"),
+    notesOf(summary, "info").flatMap((text) => prose(text, colors.dim)),
   ];
   return `${blocks
     .filter((lines) => lines.length > 0)

@@ -1,7 +1,7 @@
 import { distinct } from "../../collections.ts";
 import { count } from "../format.ts";
-import type { Note, Subject, Summary } from "../model.ts";
-import { armSections, findingSections, NO_TRIALS } from "../sections/outline.ts";
+import type { Subject, Summary } from "../model.ts";
+import { armSections, findingSections, NO_TRIALS, notesOf } from "../sections/outline.ts";
 import { comparesNothing, ofSubject, subjectName } from "../subjects.ts";
 import { charts } from "./charts.ts";
 import { DATA_ID, type PageData } from "./data.ts";
@@ -24,8 +24,7 @@ function page(summary: Summary): HTMLElement {
   };
   const tabs = answers.map((answer) => el("button", { onclick: () => show(answer) }, subjectName(answer)));
   if (answers[0]) show(answers[0]);
-  const notes = (level: Note["level"]): string[] =>
-    summary.notes.filter((note) => note.level === level).map(({ text }) => text);
+
   return el(
     "main",
     {},
@@ -34,12 +33,12 @@ function page(summary: Summary): HTMLElement {
     ...answers.map((answer) =>
       el("section", "answer", el("p", "subject", subjectName(answer)), el("p", {}, answer.text)),
     ),
-    ...notes("warning").map((text) => el("p", "notice", text)),
+    ...notesOf(summary, "warning").map((text) => el("p", "notice", text)),
     answers.length > 1 && el("nav", { className: "tabs", ariaLabel: "Agent and model" }, ...tabs),
     body,
     ...titled(
       "Notes",
-      notes("info").map((text) => el("p", "note", text)),
+      notesOf(summary, "info").map((text) => el("p", "note", text)),
     ),
     el(
       "footer",

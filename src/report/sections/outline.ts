@@ -1,4 +1,4 @@
-import type { Subject, Summary } from "../model.ts";
+import type { Note, Subject, Summary } from "../model.ts";
 import { comparesNothing, ofSubject } from "../subjects.ts";
 import { comparisonSections, resultSection, useSections } from "./arms.ts";
 import { errorSection, escapeSection, toolSections } from "./findings.ts";
@@ -15,6 +15,10 @@ export function outline(summary: Summary, subject: Subject): Section[] {
     ...armSections(summary, subject),
     ...findingSections(summary, subject, 5),
   ];
+}
+
+export function notesOf({ notes }: Summary, level: Note["level"]): string[] {
+  return notes.filter((note) => note.level === level).map(({ text }) => text);
 }
 
 export function armSections(summary: Summary, subject: Subject): Section[] {

@@ -1,0 +1,3 @@
+export function hasColor(stream: NodeJS.WriteStream): boolean {
+  return stream.isTTY === true && stream.hasColors();
+}
