@@ -1,9 +1,9 @@
-import { distinct, groupBy, groupsOf, sumOfKnown } from "../../collections.ts";
+import { distinct, groupsOf, sumOfKnown } from "../../collections.ts";
 import type { StoredTrial } from "../../meter/record.ts";
-import { count, dollars, list, shorten } from "../format.ts";
+import { count, dollars, list } from "../format.ts";
 import type { Note, Skipped, Subject, Summary } from "../model.ts";
 import { ofSubject, subjectName } from "../subjects.ts";
-import { wasGuessed } from "./tasks.ts";
+import { guessed, mixedHarnesses, pooled, trialWarnings, unevenErrors } from "./warnings.ts";
 
 type Figures = Omit<Summary, "notes">;
 
@@ -40,53 +40,6 @@ export function composeNotes(
     ...warnings.map((text): Note => ({ level: "warning", text })),
     ...background.map((text): Note => ({ level: "info", text })),
   ];
-}
-
-function unevenErrors({ comparisons, arms }: Figures, subject: Subject): string[] {
-  const shaky = ofSubject(comparisons, subject).filter((comparison) => comparison.errors_could_change_verdict);
-  if (shaky.length === 0) return [];
-  const tallies = ofSubject(arms, subject).map(({ arm, errors, trials }) => `${arm} ${errors}/${trials}`);
-  const names = list(shaky.map(({ arm }) => arm));
-  return [`Errors could change the verdict on ${names} (errors: ${tallies.join(", ")}). Run them again.`];
-}
-
-function mixedHarnesses(trials: StoredTrial[]): string[] {
-  const varying = (what: string, read: (trial: StoredTrial) => string | null | undefined): string[] => {
-    const values = groupBy(trials.filter(read), (trial) => read(trial) ?? "");
-    if (values.size < 2) return [];
-    const uses = [...values].map(([value, group]) => `${value} (${list(distinct(group.map(({ arm }) => arm)))})`);
-    return [`Trials differ in ${what}, which can change results and cost: ${list(uses)}.`];
-  };
-  const settings = distinct(trials.flatMap((trial) => Object.keys(trial.settings)));
-  // A trial that broke early records no settings, which is not the same as leaving one unset.
-  const setting = (name: string, trial: StoredTrial): string | undefined =>
-    trial.settings[name] ?? (trial.outcome === "error" ? undefined : "unset");
-  return [
-    ...varying("the harness's version", (trial) => trial.agent_version),
-    ...settings.flatMap((name) => varying(`the setting ${name}`, (trial) => setting(name, trial))),
-  ];
-}
-
-function pooled(runs: string[]): string[] {
-  if (runs.length < 2) return [];
-  return [
-    `This pools ${runs.length} runs, and takes an arm or a task of one name to be the same in all: ${list(runs)}.`,
-  ];
-}
-
-function guessed(trials: StoredTrial[]): string[] {
-  const tasks = distinct(
-    trials.filter((trial) => !trial.marked_guessable && wasGuessed(trial)).map(({ task }) => task),
-  );
-  return tasks.length === 0 ? [] : [`Passed with no connector call, so guessable: ${list(tasks)}.`];
-}
-
-function trialWarnings(trials: StoredTrial[]): string[] {
-  const warned = trials.filter((trial) => trial.warnings.length > 0);
-  const [first] = warned;
-  if (!first) return [];
-  const example = shorten(first.warnings.join("; "), 200);
-  return [`${count(warned.length, "trial")} had a fault that changes no score, such as: ${example}`];
 }
 
 function corrected(figures: Figures, subject: Subject): string[] {
