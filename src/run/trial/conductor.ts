@@ -1,9 +1,9 @@
 import type { ExecRequest, ExecResult, Sandbox } from "../../environment/sandbox.ts";
-import type { Sidecars, StartRequest } from "../../environment/sandboxes.ts";
+import type { Sidecars } from "../../environment/sandboxes.ts";
 import { messageOf } from "../../errors.ts";
 import type { TrialGateway } from "../../gateway/gateway.ts";
+import type { NetworkPolicy } from "../../gateway/spec.ts";
 import { BEGIN_AGENT_PHASE, END_AGENT_PHASE, verifierFiles } from "../../generate/trial-files.ts";
-import { harborShell } from "../../harbor/provider.ts";
 import type { CallEvent } from "../../meter/evidence.ts";
 import type { TrialError } from "../../meter/record.ts";
 import { verifierVariables } from "../../plan/job-config.ts";
@@ -13,11 +13,11 @@ import type { AppServer } from "./app-server.ts";
 import { type TrialContext, TrialFault } from "./context.ts";
 import { collectCalls } from "./evidence.ts";
 import { withoutModelHosts } from "./gateway-spec.ts";
+import { openStage, type StartParams } from "./open-stage.ts";
 import { probe } from "./probes.ts";
 import { cleanUp, setUp, tearDown } from "./scripts.ts";
 import {
   agentEnv,
-  connectorFiles,
   enter,
   exec,
   libFiles,
@@ -28,9 +28,9 @@ import {
 } from "./stage.ts";
 import type { Access, Vault } from "./vault.ts";
 
-type Policy = Parameters<TrialGateway["setPolicy"]>[0];
 type Transfer = keyof Pick<Sandbox, "uploadFile" | "uploadDir" | "downloadFile" | "downloadDir">;
 type Download = Parameters<Sidecars["download"]>[1];
+type Ends = { source: string; target: string };
 type AtService = { session: string; service: string };
 
 /** Answers Harbor at each turn of one trial. Its public methods are those that the bridge calls. */
@@ -58,17 +58,14 @@ export class Conductor {
     this.#servers = servers;
   }
 
-  async start(
-    params: Pick<StartRequest, "session" | "settings"> & { policy: Policy; settings: { workdir?: string | null } },
-    signal: AbortSignal,
-  ): Promise<void> {
-    const starting = this.#start({ ...params, signal }, params.settings.workdir ?? undefined);
+  async start(params: StartParams & { policy: NetworkPolicy }, signal: AbortSignal): Promise<void> {
+    const starting = this.#start(params, signal);
     this.#stages.set(params.session, starting);
     this.policy(params);
-    await this.#blaming("sandbox", () => starting);
+    await this.#notingFault(() => starting);
   }
 
-  policy({ policy }: { policy: Policy }): void {
+  policy({ policy }: { policy: NetworkPolicy }): void {
     this.#shared.gateway?.setPolicy(withoutModelHosts(policy, this.#shared.context));
   }
 
@@ -80,17 +77,7 @@ export class Conductor {
     return exec(await this.#stage(session), { ...request, env, signal });
   }
 
-  async transfer({
-    session,
-    way,
-    source,
-    target,
-  }: {
-    session: string;
-    way: Transfer;
-    source: string;
-    target: string;
-  }): Promise<void> {
+  async transfer({ session, way, source, target }: Ends & { session: string; way: Transfer }): Promise<void> {
     await (await this.#stage(session)).started.sandbox?.[way](source, target);
   }
 
@@ -98,7 +85,7 @@ export class Conductor {
     return (await this.#sidecars(params)).exec(params.service, { ...params.request, signal });
   }
 
-  async serviceDownload(params: AtService & { way: Download; source: string; target: string }): Promise<void> {
+  async serviceDownload(params: AtService & Ends & { way: Download }): Promise<void> {
     await (await this.#sidecars(params)).download(params.service, params.way, params.source, params.target);
   }
 
@@ -108,8 +95,11 @@ export class Conductor {
   }
 
   /** Harbor calls this for each step of a task. Resolves to the agent's variables. */
-  agentStart({ user, policy }: { user: string | null; policy: Policy }, signal: AbortSignal): Promise<Variables> {
-    return this.#blaming("sandbox", async () => {
+  agentStart(
+    { user, policy }: { user: string | null; policy: NetworkPolicy },
+    signal: AbortSignal,
+  ): Promise<Variables> {
+    return this.#notingFault(async () => {
       const stage = this.#main;
       if (stage === undefined || this.fault) throw new Error(this.fault?.message ?? "The sandbox has not started");
       this.#user = user ?? undefined;
@@ -125,7 +115,7 @@ export class Conductor {
   }
 
   agentEnd({ last }: { last: boolean }): Promise<void> {
-    return this.#blaming("sandbox", async () => {
+    return this.#notingFault(async () => {
       const stage = this.#main;
       if (stage === undefined) return;
       this.agentDone = last && !stage.context.services.interrupt.aborted;
@@ -142,7 +132,7 @@ export class Conductor {
 
   /** Resolves to the verifier's variables. */
   verifierStart({ session }: { session: string }): Promise<Variables> {
-    return this.#blaming("sandbox", async () => {
+    return this.#notingFault(async () => {
       const stage = await this.#stage(session);
       const { context, started, vault, gateway } = stage;
       // Reward Kit would take a file that the agent put among the tests for a check.
@@ -195,34 +185,9 @@ export class Conductor {
     return this.#finished;
   }
 
-  async #start(
-    params: Pick<StartRequest, "session" | "settings" | "signal">,
-    workdir: string | undefined,
-  ): Promise<Stage> {
-    const { context, gateway } = this.#shared;
-    const { services, job, task, name, agentIndex } = context;
+  async #start(params: StartParams, signal: AbortSignal): Promise<Stage> {
     const role = this.#stages.size === 0 ? "agent" : "verifier";
-    const layers = [
-      ...job.links.map(({ app }) => services.appLayers.get(app)?.name),
-      services.agents[agentIndex]?.layer?.name,
-    ].filter((layer) => layer !== undefined);
-    const shell = harborShell(services.bridge, name, params.session);
-    const started = await services.sandboxes.start({ ...params, trial: name, task, role, layers, harborShell: shell });
-    const stage = { ...this.#shared, started, workdir };
-    try {
-      const routed = started.sandbox && gateway;
-      const names = routed?.entrances.names.filter((host) => !started.sidecars?.hosts.includes(host)) ?? [];
-      await Promise.all([
-        routed && started.sandbox?.listen({ ...routed.entrances, names }, (connection) => routed.accept(connection)),
-        started.shell.writeFiles([
-          ...(routed?.files ?? []),
-          ...(started.hasRuntime ? [...connectorFiles(stage), ...libFiles(context)] : []),
-        ]),
-      ]);
-    } catch (error) {
-      await started.sandbox?.stop();
-      throw error;
-    }
+    const stage = await openStage(this.#shared, { ...params, role, signal });
     if (role === "agent") this.#main = stage;
     return stage;
   }
@@ -257,11 +222,12 @@ export class Conductor {
     return sidecars;
   }
 
-  async #blaming<Result>(cause: TrialError["cause"], work: () => Promise<Result>): Promise<Result> {
+  async #notingFault<Result>(work: () => Promise<Result>): Promise<Result> {
     try {
       return await work();
     } catch (error) {
-      this.fault ??= error instanceof TrialFault ? error.fault : { cause, message: messageOf(error), retryable: true };
+      this.fault ??=
+        error instanceof TrialFault ? error.fault : { cause: "sandbox", message: messageOf(error), retryable: true };
       throw error;
     }
   }
