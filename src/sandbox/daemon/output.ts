@@ -16,19 +16,35 @@ export interface Output {
   text(): string;
 }
 
-let opened = 0;
+/** One `mkfifo` makes enough for a usual trial, since starting it costs as much as a short command. */
+const PIPES_AT_ONCE = 32;
+
+interface Pipe {
+  readFd: number;
+  fd: number;
+}
+
+const spare: Pipe[] = [];
+let made = 0;
 
 /** Real pipes for stdout and stderr. Node's own are sockets, on which `echo >/dev/stderr` fails. */
 export async function openOutputs(): Promise<[Output, Output]> {
-  const path = `/dev/shm/.output-${process.pid}-${opened++}`;
-  await promisify(execFile)("mkfifo", ["-m", "666", `${path}.1`, `${path}.2`], { env: { PATH: "/usr/bin:/bin" } });
-  return [openOutput(`${path}.1`), openOutput(`${path}.2`)];
+  if (spare.length === 0) {
+    const paths = Array.from({ length: PIPES_AT_ONCE }, () => `/dev/shm/.output-${process.pid}-${made++}`);
+    await promisify(execFile)("mkfifo", ["-m", "666", ...paths], { env: { PATH: "/usr/bin:/bin" } });
+    spare.push(...paths.map(openPipe));
+  }
+  return spare.splice(0, 2).map(openOutput) as [Output, Output];
 }
 
-function openOutput(path: string): Output {
+function openPipe(path: string): Pipe {
   const readFd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
   const fd = openSync(path, constants.O_WRONLY);
   unlinkSync(path);
+  return { readFd, fd };
+}
+
+function openOutput({ readFd, fd }: Pipe): Output {
   const chunks: Buffer[] = [];
   let [kept, total] = [0, 0];
   const keep = (chunk: Buffer): void => {

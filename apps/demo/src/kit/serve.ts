@@ -25,9 +25,7 @@ export function serve(service: Service, data: object, prefix: string): void {
     if (view) return { status: 200, body: view };
     if (!isMcp) return answerRest(service, request, url);
     if (request.method !== "POST") return refused(405, "This MCP server takes only POST");
-    // The SDK takes longer to load than all the rest, and half of the arms never need it.
-    const { answerMcp } = await import("./mcp.ts");
-    await answerMcp(service, request, response);
+    await (await loadMcp()).answerMcp(service, request, response);
     return undefined;
   }
 
@@ -36,7 +34,12 @@ export function serve(service: Service, data: object, prefix: string): void {
       refused(error instanceof SyntaxError || error instanceof URIError ? 400 : 500, error.message),
     );
     if (reply) response.writeHead(reply.status, { "content-type": "application/json" }).end(JSON.stringify(reply.body));
-  }).listen(Number(setting("PORT")), "127.0.0.1");
+  }).listen(Number(setting("PORT")), "127.0.0.1", loadMcp);
+}
+
+/** The SDK takes longer to load than all the rest, so it loads while the sandbox's clients start. */
+function loadMcp(): Promise<typeof import("./mcp.ts")> {
+  return import("./mcp.ts");
 }
 
 function refused(status: number, error: string): Reply {
