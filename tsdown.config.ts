@@ -1,6 +1,7 @@
 import { basename, dirname, join } from "node:path";
 import fg from "fast-glob";
 import { defineConfig, type UserConfig } from "tsdown";
+import { licenses } from "./scripts/licenses.ts";
 
 const WITH_LIBRARIES: UserConfig["deps"] = { alwaysBundle: [/./], onlyBundle: false };
 
@@ -14,13 +15,20 @@ function standalone(entry: string, outDir: string, options: UserConfig = {}): Us
     deps: WITH_LIBRARIES,
     outputOptions: { codeSplitting: false },
     checks: { legacyCjs: false },
+    plugins: [licenses(entry.replaceAll("/", "-").replace(".main.ts", ""))],
     ...options,
   };
 }
 
 export default defineConfig([
   // Finding and loading the libraries' hundreds of files would be most of a quick command's time.
-  { entry: { cli: "src/cli/main.ts" }, fixedExtension: false, clean: ["dist/*.js"], deps: WITH_LIBRARIES },
+  {
+    entry: { cli: "src/cli/main.ts" },
+    fixedExtension: false,
+    clean: ["dist/*.js"],
+    deps: WITH_LIBRARIES,
+    plugins: [licenses("cli")],
+  },
   standalone("src/report/page/page.main.ts", "dist/report", {
     format: "iife",
     platform: "browser",

@@ -28,7 +28,7 @@ class FromToolbox(BaseInstalledAgent):
         # An image may hold other versions too, and /usr/local/bin is ahead of them on PATH.
         link = f"[ -x {path} ] && mkdir -p /usr/local/bin && ln -sf {path} /usr/local/bin/"
         if (await environment.exec(command=link, user="root")).return_code != 0:
-            await super().install(environment)
+            await super().install(environment)  # type: ignore[safe-super]
 
 
 class ToolboxClaudeCode(FromToolbox, ClaudeCode):

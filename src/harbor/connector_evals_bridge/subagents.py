@@ -14,7 +14,8 @@ TOTALS = ["total_prompt_tokens", "total_completion_tokens", "total_cached_tokens
 OPENCODE_EVENTS = {"step-start": "step_start", "step-finish": "step_finish", "tool": "tool_use"}
 OPENCODE_PARTS = """
     WITH RECURSIVE child(id) AS (
-        SELECT id FROM session WHERE parent_id = ? UNION SELECT session.id FROM session JOIN child ON parent_id = child.id
+        SELECT id FROM session WHERE parent_id = ?
+        UNION SELECT session.id FROM session JOIN child ON parent_id = child.id
     )
     SELECT session_id, time_created, data FROM part
     WHERE session_id IN child AND time_created >= ? ORDER BY message_id, id
