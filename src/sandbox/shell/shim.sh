@@ -73,7 +73,9 @@ for ce_signal in HUP INT QUIT TERM USR1 USR2 ALRM; do
   # shellcheck disable=SC2064
   trap "ce_interrupted=yes; kill -$ce_signal $ce_pid" "$ce_signal"
 done
-exec <&- {ce_out}>&- {ce_err}>&-
+# A terminal stays open until the shim ends, or its owner would hang up before it has the exit code.
+[[ -t $ce_out ]] || exec {ce_out}>&-
+exec <&- {ce_err}>&-
 
 # KILL cannot be forwarded, so a guard acts when this pipe closes with nothing said.
 exec {ce_guard}> >(
@@ -81,14 +83,15 @@ exec {ce_guard}> >(
   read -r || { kill -KILL "$ce_pid"; ce_record_call 137 "$@"; }
 )
 
+trap '' PIPE
 ce_interrupted=yes
 while [[ $ce_interrupted ]]; do
   ce_interrupted=
   wait "$ce_pid"
   ce_code=$?
+  # A signal that comes just as the command ends can make bash miss that end, and wait for the guard instead.
+  kill -0 "$ce_pid" || echo >&"$ce_guard"
 done
-trap '' PIPE
-echo >&"$ce_guard"
 ce_drain_relays
 ce_record_call "$ce_code" "$@"
 if ((ce_code > 128)) && ! ce_exited_by_itself; then
