@@ -25,6 +25,8 @@ test("checks are scored without importing litellm", async () => {
 test.each([
   ["a missing answer", "answer", criterion('return answer("/app/none") == "7"')],
   ["a missing answer, read on loading", "answer", `${IMPORTS}answer("/app/none")`],
+  ["a malformed answer, read on loading", "answer", `${IMPORTS}int(answer("/app/a.txt"))`],
+  ["a mistake of its own on loading", "cannot-start", `${IMPORTS}int("seven")`],
   ["a malformed answer", "answer", criterion('return ast.literal_eval(answer("/app/a.txt"))')],
   ["an answer that reads like an outage", "answer", criterion('return int("ConnectionError: HTTP 503")')],
   ["HTTP 404", "answer", criterion(get("8000/status/404"))],

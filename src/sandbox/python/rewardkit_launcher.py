@@ -59,10 +59,13 @@ def watch(faults: list[Fault]) -> None:
     discover, evaluate = runner.discover, reward.Reward._eval_criterion
 
     def watched_discover(tests_dir: str, workspace: str) -> list[Any]:
+        opened = watch_files()
         try:
             rewards: list[Any] = discover(tests_dir, workspace=workspace)
         except Exception as error:
-            faults.append(classify(error, Path(workspace), otherwise="cannot-start"))
+            # A check that has read the answer as it loads raises on a malformed one, just as a criterion does.
+            read = any(path.is_relative_to(workspace) for path in opened)
+            faults.append(classify(error, Path(workspace), otherwise="answer" if read else "cannot-start"))
             raise
         if not rewards:
             raise ValueError(f"{tests_dir} has no criteria. Add a check.py that defines or calls one.")
@@ -87,6 +90,18 @@ def watch(faults: list[Fault]) -> None:
 
     runner.discover, reward.Reward._eval_criterion = watched_discover, watched_evaluate
     reward.arun_llm, reward.arun_agent = watched_judge(reward.arun_llm), watched_judge(reward.arun_agent)
+
+
+def watch_files() -> set[Path]:
+    """Fills with the files that are opened from now on."""
+    opened: set[Path] = set()
+
+    def note(event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open" and isinstance(arguments[0], str | Path):
+            opened.add(Path(os.path.abspath(arguments[0])))
+
+    sys.addaudithook(note)
+    return opened
 
 
 def report(fault: Fault) -> None:
