@@ -13,7 +13,7 @@ import { checkProvider } from "./check-provider.ts";
 import type { Prepared } from "./prepare.ts";
 import { keysInEnvironment } from "./redactions.ts";
 import { openStaging } from "./staging.ts";
-import { createCopies } from "./task-copy.ts";
+import { copyAhead, createCopies } from "./task-copy.ts";
 import type { Services } from "./trial/context.ts";
 import { secretsForBridge } from "./trial/vault.ts";
 import { AFTER_INTERRUPT } from "./trial/wind-down.ts";
@@ -55,6 +55,7 @@ export async function withServices<Result>(
       setTimeout(() => deadline.abort(), AFTER_INTERRUPT.endScripts * 1000).unref(),
     );
     const copies = createCopies(join(staging.dir, "inputs"), (task) => sandboxes.forTask(task).files);
+    copyAhead(copies, plan.jobs);
     const services = {
       ...prepared,
       agents,

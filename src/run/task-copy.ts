@@ -3,6 +3,7 @@ import { basename, join } from "node:path";
 import { type FileContent, under, writeFiles } from "../files.ts";
 import { takesBaseImage } from "../generate/environment.ts";
 import { memoize } from "../memoize.ts";
+import type { Job } from "../plan/plan.ts";
 import { readFile, readFolder } from "../project/folder.ts";
 import { isGenerated, readLedger } from "../project/generated.ts";
 import type { Task } from "../project/model.ts";
@@ -13,9 +14,9 @@ import type { Task } from "../project/model.ts";
  */
 export interface Copies {
   task(task: Task): string;
-  /** An instruction. */
+  /** An instruction or a script. */
   file(path: string): string;
-  /** A skill. */
+  /** A skill, or an app's `lib/`. */
   folder(path: string): string;
 }
 
@@ -36,6 +37,21 @@ export function createCopies(dir: string, generatedFor: (task: Task) => FileCont
     file: memoize((path) => join(place("", [readFile(path, basename(path))]), basename(path))),
     folder: memoize((path) => place(basename(path), readFolder(path))),
   };
+}
+
+/** Copies all that the user may edit, before any trial: a later one would run the edit under the old identity. */
+export function copyAhead(copies: Copies, jobs: Job[]): void {
+  for (const { tasks, links, harbor } of jobs) {
+    const own = tasks.filter((task) => !task.downloaded);
+    const files = [
+      ...own.flatMap((task) => [task.setup, task.cleanup]),
+      ...links.flatMap(({ cell }) => [cell?.instruction, cell?.setup, cell?.teardown]),
+    ];
+    const skills = harbor.agents.flatMap((agent) => agent.skills ?? []);
+    for (const task of own) copies.task(task);
+    for (const path of files) if (path !== undefined) copies.file(path);
+    for (const path of [...skills, ...links.map(({ app }) => join(app.dir, "lib"))]) copies.folder(path);
+  }
 }
 
 /** What the task's author wrote. */

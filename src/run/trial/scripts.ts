@@ -52,7 +52,7 @@ async function runScript(stage: Stage, { path, variables, cell, user, signal }: 
   const { config, project } = stage.context.services.study;
   const folder = `/tmp/.${randomUUID()}`;
   const name = basename(path);
-  await stage.started.shell.writeFiles([readFile(path, `${folder}/${name}`)]);
+  await stage.started.shell.writeFiles([readFile(stage.context.services.copies.file(path), `${folder}/${name}`)]);
   try {
     await runStep(stage, {
       title: relative(project.root, path),

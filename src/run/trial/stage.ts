@@ -67,8 +67,10 @@ export function libVariables({ context: { job }, started }: Stage): Variables {
   return { CONNECTOR_EVALS_LIB: LIB_DIR, PYTHONPATH: folders.join(":") };
 }
 
-export function libFiles({ job }: TrialContext): FileContent[] {
-  return job.links.flatMap(({ app }) => under(`${LIB_DIR}/${app.name}`, readFolder(join(app.dir, "lib"))));
+export function libFiles({ job, services }: TrialContext): FileContent[] {
+  return job.links.flatMap(({ app }) =>
+    under(`${LIB_DIR}/${app.name}`, readFolder(services.copies.folder(join(app.dir, "lib")))),
+  );
 }
 
 /** The wrappers, shims and commands of this trial's cells, and of no others. */
