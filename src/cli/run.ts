@@ -38,15 +38,19 @@ Examples:
     .action(async (config: string | undefined, flags: RunFlags) => {
       const input = studyInput(config, flags);
       if (!flags.dryRun) return (await import("./run-action.ts")).runAction(input, flags);
-      const [{ readStudy }, { planRun }, { describePlan, planAsJson }] = await Promise.all([
-        import("../project/study.ts"),
-        import("../plan/plan.ts"),
-        import("../plan/describe.ts"),
-      ]);
+      const [{ readStudy }, { planRun }, { describePlan, planAsJson }, { redactionsOf }, { createRedactor }] =
+        await Promise.all([
+          import("../project/study.ts"),
+          import("../plan/plan.ts"),
+          import("../plan/describe.ts"),
+          import("../run/redactions.ts"),
+          import("../secrets/redactor.ts"),
+        ]);
       const study = readStudy(...input);
       const plan = planRun(study);
       throwIfAny(plan.problems);
-      console.log(flags.json ? JSON.stringify(planAsJson(plan, study), null, 2) : describePlan(plan, study));
+      const text = flags.json ? JSON.stringify(planAsJson(plan, study), null, 2) : describePlan(plan, study);
+      console.log(createRedactor(redactionsOf(study, plan)).text(text));
     });
 }
 

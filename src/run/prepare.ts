@@ -75,7 +75,11 @@ export async function prepareRun(study: Study, plan: Plan): Promise<Prepared> {
       ({ name }) => name,
     ),
     exposed: exposure.exposed,
-    redactions: redactionsOf(study, plan),
+    redactions: redactionsOf(
+      study,
+      plan,
+      agents.map(({ config }) => config),
+    ),
     identities,
     trials: listTrials(plan).map((trial) => ({ ...trial, identity: identities.of(trial) })),
   };

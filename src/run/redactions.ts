@@ -1,6 +1,7 @@
 import { pastedKeys } from "../plan/job-config.ts";
 import type { Plan } from "../plan/plan.ts";
 import { cleanToken } from "../plan/secrets.ts";
+import type { AgentSettings } from "../project/config-schema.ts";
 import { referencesIn } from "../project/references.ts";
 import type { Study } from "../project/study.ts";
 import type { Redactions } from "../secrets/redactor.ts";
@@ -10,6 +11,8 @@ import { isWorthHiding } from "../secrets/shape.ts";
 const KEY_LIKE = /(^|_)(TOKEN|(API)?KEY|SECRET|PASSWORD)(_|$)/i;
 const CREDENTIAL = /(KEY|TOKEN|SECRET|PASSWORD|CREDENTIALS?|AUTH|AUTHORIZATION|COOKIE)$/i;
 const NAMES_A_PLACE = /_(FILE|PATH|DIR|URL|NAME|ID)$/i;
+/** As in codex's `env_key = "MY_KEY"` and opencode's `{env:MY_KEY}`. */
+const NAMES_A_VARIABLE = /^([A-Z]+(_[A-Z]+)+|\{(env|file):.*\})$/;
 
 /** The variables of the user's environment that are keys, whether or not the project mentions them. */
 export function keysInEnvironment({ project, config }: Study): Record<string, string> {
@@ -20,32 +23,40 @@ export function keysInEnvironment({ project, config }: Study): Record<string, st
   );
 }
 
-/** Everything that must appear in no file and no output of a run. */
-export function redactionsOf(study: Study, plan: Plan): Redactions {
+/** Everything that must appear in no file and no output of a run. `prepared` agents have their config files read. */
+export function redactionsOf(study: Study, plan: Plan, prepared: AgentSettings[] = []): Redactions {
   const values = [
     ...[...plan.variables.secrets.values()].flatMap(({ value }) => value ?? []),
     ...Object.values(keysInEnvironment(study)),
     ...study.config.agents.flatMap((agent) => Object.values(pastedKeys(agent))),
-    ...credentialsForHarbor(study),
+    ...credentialsForHarbor(study, prepared),
   ];
   const prefixes = [...study.project.apps.values()].flatMap((app) => app.settings.token_prefixes);
   return { values: [...new Set(values)].filter(isWorthHiding), prefixes: [...new Set(prefixes)] };
 }
 
-/** Those in the tables that go straight to Harbor, whose own scrub the bridge keeps away from a trial's files. */
-function credentialsForHarbor({ config, tasks, project }: Study): string[] {
-  const tables = [
-    ...config.agents.flatMap(({ env, mcp_servers = [] }) => [env, ...mcp_servers.map(({ headers }) => headers)]),
-    ...tasks.flatMap(({ harborEnv }) =>
+/** Those in the settings that go straight to Harbor, whose own scrub the bridge keeps away from a trial's files. */
+function credentialsForHarbor({ config, tasks, project }: Study, prepared: AgentSettings[]): string[] {
+  const texts = credentialsIn([
+    config.agents,
+    prepared.map(({ kwargs }) => kwargs),
+    config.environment_kwargs,
+    tasks.flatMap(({ harborEnv }) =>
       harborEnv.filter(({ path }) => path.includes("verifier")).map(({ variables }) => variables),
     ),
-  ];
-  const texts = tables
-    .flatMap((table) => Object.entries(table ?? {}))
-    .flatMap(([name, text]) => (CREDENTIAL.test(name) ? [String(text)] : []));
+  ]);
   return texts.flatMap((text) =>
     text.includes("${")
       ? referencesIn(text).flatMap(({ name, fallback }) => project.env[name] ?? fallback ?? [])
-      : [text],
+      : [text.replace(/^(Bearer|Basic|Token) +/i, "")],
   );
+}
+
+/** The values, at any depth, of the keys that are named like credentials. */
+function credentialsIn(settings: unknown): string[] {
+  if (typeof settings !== "object" || settings === null) return [];
+  return Object.entries(settings).flatMap(([name, value]) => {
+    if (typeof value !== "string") return credentialsIn(value);
+    return CREDENTIAL.test(name) && !NAMES_A_VARIABLE.test(value) ? [value] : [];
+  });
 }

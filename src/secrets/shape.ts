@@ -5,6 +5,8 @@ const MIN_DISTINCT = 4;
 /** What people write where a key is required and not checked. */
 const COMMON =
   /^(password\d*|change-?me|undefined|disabled|localhost|placeholder|anything|whatever|required|optional|lm-?studio|12345678(90?)?|(sk-)?(not?|dummy|fake|test|your|api)[-_ ]?(api)?[-_ ]?(key|token|secret|needed|used|set)([-_ ](here|required))?)$/i;
+/** The usual passwords of local services. They are also the names of apps, tasks and commands. */
+const STOCK = /^(postgres(ql)?|rabbitmq|keycloak|minioadmin|wordpress|clickhouse|development)$/i;
 
 /** After a vendor's prefix: a long alphanumeric run, which names such as `secret_scanning_alerts` lack. */
 export const TOKEN_TAIL = "[\\w-]{0,64}?[A-Za-z0-9]{20}[\\w-]{0,256}";
@@ -17,7 +19,7 @@ export function looksLikeToken(value: string, prefixes: string[]): boolean {
 
 /** Hiding a short or common value would mangle results and protect nothing. */
 export function isWorthHiding(value: string): boolean {
-  return value.length >= MIN_LENGTH && new Set(value).size >= MIN_DISTINCT && !COMMON.test(value);
+  return value.length >= MIN_LENGTH && new Set(value).size >= MIN_DISTINCT && !COMMON.test(value) && !STOCK.test(value);
 }
 
 /** A random value with the same prefix, length, separators and alphabet, so that clients that check the shape take it. */

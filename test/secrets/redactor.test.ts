@@ -119,7 +119,7 @@ test("a prefix counts only before a token's tail", () => {
 });
 
 test("short and common values mangle nothing", () => {
-  const values = ["", "1", "true", "password", "not-needed", "00000000"];
+  const values = ["", "1", "true", "password", "postgres", "not-needed", "00000000"];
   expect(createRedactor({ values, prefixes: [] }).text(values.join(" "))).toBe(values.join(" "));
 });
 

@@ -93,3 +93,21 @@ test.each([
   expect(all).not.toMatch(new RegExp(`${TOKEN.slice(0, 20)}|${PASTED_KEY.slice(0, 20)}`));
   expect(exitCode).toBe(2);
 });
+
+test("a key pasted into an agent's options is in no plan, file or output", async () => {
+  const { run, dir } = await acmeProject(() => taskFiles("a", { apps: ["acme"], solve: `echo ${MODEL_KEY}` }));
+  const options = `{provider: {options: {apiKey: ${PASTED_KEY}, env_key: MY_PROVIDER_KEY}}}`;
+  const server = `{name: docs, url: 'https://docs.test/', headers: {Authorization: Bearer ${MODEL_KEY}}}`;
+  const settings = `connector: cli\nagents: [{name: oracle, kwargs: ${options}, mcp_servers: [${server}]}]`;
+  const preview = await run(settings, { flags: ["--dry-run", "--json"] });
+  expect(JSON.parse(preview.stdout).jobs[0].harbor.agents[0].kwargs.provider.options).toEqual({
+    apiKey: "[REDACTED]",
+    env_key: "MY_PROVIDER_KEY",
+  });
+  const { trials, all } = await run(settings);
+  expect(trials["a/cli"], all).toMatchObject({ outcome: "failed" });
+  expect(filesHolding(dir, [PASTED_KEY, MODEL_KEY]).sort()).toEqual([
+    "configs/study.yaml",
+    "tasks/a/solution/solve.sh",
+  ]);
+});
