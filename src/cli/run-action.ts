@@ -25,7 +25,8 @@ export async function runAction(input: [string | undefined, StudyFlags], flags: 
   const say = (text: string): void => output?.progress.emit({ event: "message", text });
   const interrupts = watchInterrupts(say);
   const study = await withRemoteTasks(readStudy(...input), console.error);
-  const prepared = await prepareRun(study, planRun(study));
+  const mode = flags.fresh ? "fresh" : flags.extend ? "extend" : "resume";
+  const prepared = await prepareRun(study, planRun(study), mode);
   // A mistake in --against must show before the run is paid for.
   const against =
     flags.against === undefined
@@ -41,7 +42,7 @@ export async function runAction(input: [string | undefined, StudyFlags], flags: 
     progress.emit(event);
   };
   const result = await executeRun(prepared, {
-    mode: flags.fresh ? "fresh" : flags.extend ? "extend" : "resume",
+    mode,
     progress: { ...progress, emit },
     confirm: async () => flags.yes === true || confirm(),
     interrupt: interrupts.signal,

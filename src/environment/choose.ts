@@ -11,9 +11,11 @@ import { prepareLocal } from "./local.ts";
 import { isCloud } from "./providers.ts";
 import type { Sandboxes, Surroundings } from "./sandboxes.ts";
 
-/** The `--env` that a run really uses. */
-export async function resolveSandboxType({ config }: Study): Promise<string> {
+/** The `--env` that a run really uses. `soFar` is that of the run that it goes on with. */
+export async function resolveSandboxType({ config }: Study, soFar?: string): Promise<string> {
   if (config.environment_type !== "auto") return config.environment_type;
+  // An engine that has come or gone would otherwise have every finished trial paid for again.
+  if (soFar !== undefined && hasGateway(soFar)) return soFar;
   return (await engineFault()) === undefined ? "docker" : "local";
 }
 

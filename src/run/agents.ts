@@ -9,6 +9,7 @@ import type { KeyPath } from "../project/model.ts";
 import type { Study } from "../project/study.ts";
 import { attempt } from "../project/validate.ts";
 import { type Layer, packagesLayer } from "../toolbox/layers.ts";
+import { withWholePaths } from "./agent-files.ts";
 
 /** One of the config's agents, as trials run it. */
 export interface PreparedAgent {
@@ -33,7 +34,7 @@ export function prepareAgents(study: Study, plan: Plan): PreparedAgent[] {
   const agents = study.config.agents.flatMap((agent, index) => {
     const planned = plan.jobs[0]?.harbor.agents[index] ?? agent;
     const env = Object.fromEntries(Object.keys(agent.env ?? {}).map((name) => [name, planned.env?.[name] ?? ""]));
-    const config = { ...planned, env: { ...env, ...pastedKeys(agent) } };
+    const config = { ...withWholePaths(planned, study.project.root), env: { ...env, ...pastedKeys(agent) } };
     const harness = HARNESSES.get(agent.name ?? "");
     if (harness === undefined)
       return { config, settings: {}, modelUrls: config.base_url ? [config.base_url] : [], listsTools: false };

@@ -80,6 +80,16 @@ export function runToContinue(
   return related ?? runs[0];
 }
 
+/** The sandbox of the run that this command is to go on with. */
+export function sandboxSoFar(study: Study, mode: RunMode): string | undefined {
+  if (mode === "fresh") return undefined;
+  const command = commandOf(study);
+  const runs = earlierRuns(study, mode).map(({ manifest }) => manifest);
+  const own = runs.find(({ commands }) => command in commands);
+  if (mode === "extend") return (own ?? runs[0])?.sandbox;
+  return own?.commands[command] === "unfinished" ? own.sandbox : undefined;
+}
+
 export function makeRunFolder({ project, config, name }: Study, startedAt: string): string {
   const jobsDir = resolve(project.root, config.jobs_dir);
   const stem = join(jobsDir, `${name}-${startedAt.slice(0, 19).replace("T", "_").replaceAll(":", "-")}`);

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { basename, resolve } from "node:path";
 import { hashFiles, hashOf } from "../files.ts";
 import { memoize } from "../memoize.ts";
 import type { Link } from "../plan/assign.ts";
@@ -8,12 +8,13 @@ import type { Plan } from "../plan/plan.ts";
 import type { PlannedTrial } from "../plan/trials.ts";
 import { type Use, usesOfAgents, usesOfLink, usesOfTask } from "../plan/uses.ts";
 import { handWrittenCommands } from "../project/base-image.ts";
-import { readFolder } from "../project/folder.ts";
+import { readFile, readFolder } from "../project/folder.ts";
 import type { Task } from "../project/model.ts";
 import { expand } from "../project/references.ts";
 import type { Study } from "../project/study.ts";
 import { isWorthHiding } from "../secrets/shape.ts";
 import { baseLayer } from "../toolbox/layers.ts";
+import { agentFiles } from "./agent-files.ts";
 import { agentCode, appFiles, cellFiles } from "./identity-files.ts";
 import { agentAffectsResult, configAffectsResult, pick } from "./identity-settings.ts";
 import { taskFiles } from "./task-copy.ts";
@@ -71,10 +72,12 @@ export function createIdentities(study: Study, plan: Plan, sandboxType: string, 
   const agents = config.agents.map((agent, index) => {
     const pasted = pastedKeys(agent);
     const env = Object.fromEntries(Object.entries(agent.env ?? {}).filter(([name]) => pasted[name] === undefined));
-    const skills = (agent.skills ?? []).map((dir) => hashFiles(readFolder(join(project.root, dir))));
+    const skills = (agent.skills ?? []).map((dir) => hashFiles(readFolder(resolve(project.root, dir))));
     const values = valuesOf(usesOfAgents({ ...study, config: { ...config, agents: [{ ...agent, env }] } }));
     const settings = pick({ ...agent, env, skills }, agentAffectsResult);
-    return hashOf(JSON.stringify([settings, values, harnesses[index], hashFiles(agentCode(agent, project.root))]));
+    const named = agentFiles(agent, project.root).map((path) => readFile(path, basename(path)));
+    const files = hashFiles([...agentCode(agent, project.root), ...named]);
+    return hashOf(JSON.stringify([settings, values, harnesses[index], files]));
   });
   return {
     task,

@@ -13,6 +13,7 @@ import { attempt } from "../project/validate.ts";
 import type { Redactions } from "../secrets/redactor.ts";
 import { appLayer, baseLayer, type Layer } from "../toolbox/layers.ts";
 import { type PreparedAgent, prepareAgents } from "./agents.ts";
+import { type RunMode, sandboxSoFar } from "./choose-run.ts";
 import { createIdentities, type Identities } from "./identity.ts";
 import { redactionsOf } from "./redactions.ts";
 import type { IdentifiedTrial } from "./reuse.ts";
@@ -32,8 +33,8 @@ export interface Prepared {
 }
 
 /** Lists every reason for which the plan cannot run, before anything is installed, written or started. */
-export async function prepareRun(study: Study, plan: Plan): Promise<Prepared> {
-  const sandboxType = await resolveSandboxType(study);
+export async function prepareRun(study: Study, plan: Plan, mode: RunMode = "fresh"): Promise<Prepared> {
+  const sandboxType = await resolveSandboxType(study, sandboxSoFar(study, mode));
   const exposure = planExposure(plan, study, hasGateway(sandboxType));
   const tasks = [...new Set(plan.jobs.flatMap((job) => job.tasks))];
   const problems: Problem[] = [

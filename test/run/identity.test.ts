@@ -1,8 +1,10 @@
 import { cpSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { planRun } from "../../src/plan/plan.ts";
 import { readStudy } from "../../src/project/study.ts";
+import { describeRun } from "../../src/run/describe-run.ts";
+import { writeManifest } from "../../src/run/manifest.ts";
 import { prepareRun } from "../../src/run/prepare.ts";
 import { errorsLast, keyOf, planReuse } from "../../src/run/reuse.ts";
 import { tempDir } from "../support/project.ts";
@@ -24,10 +26,12 @@ const FILES = {
   "images/base/mail-server.sh": "#!/bin/sh\n",
 };
 
-async function trialsIn(dir) {
+function prepare(dir, mode) {
   const read = readStudy(join(dir, "configs/study.yaml"), {});
-  return (await prepareRun(read, planRun(read))).trials;
+  return prepareRun(read, planRun(read), mode);
 }
+
+const trialsIn = async (dir) => (await prepare(dir)).trials;
 
 const stored = (trials, outcome = "passed") =>
   trials.map(({ label, identity, attempt }) => ({ ...label, identity, attempt, outcome }));
@@ -101,6 +105,34 @@ test("a moved project keeps its identities, also once it is materialized", async
   const moved = join(tempDir(), "else where");
   cpSync(project.dir, moved, { recursive: true });
   expect((await trialsIn(moved)).map(keyOf)).toEqual(before);
+});
+
+test("a file that an agent's settings name is found from the project's root, and is part of the identity", async () => {
+  const agent = "kwargs: {prompt_template_path: prompt.j2}, load_trajectory: start.json";
+  const project = shopProject({ ...FILES, ...study({ agent }), "prompt.j2": "{{ instruction }}", "start.json": "{}" });
+  const before = await prepare(project.dir);
+  project.write({ "prompt.j2": "Hurry. {{ instruction }}" });
+  expect.soft(names(planReuse(await trialsIn(project.dir), stored(before.trials), [], false).pending)).toEqual(ALL);
+  expect(before.agents[0].config).toMatchObject({
+    kwargs: { prompt_template_path: join(project.dir, "prompt.j2") },
+    load_trajectory: join(project.dir, "start.json"),
+  });
+});
+
+test.each([
+  ["resume", "unfinished", "docker"],
+  ["extend", "finished", "docker"],
+  ["resume", "finished", "local"],
+  ["fresh", "unfinished", "local"],
+])("with no engine, %s after a Docker run that is %s makes `auto` mean %s", async (mode, state, sandbox) => {
+  const project = shopProject(FILES);
+  project.write({ "configs/study.yaml": project.read("configs/study.yaml").replace("local", "auto") });
+  vi.stubEnv("PATH", tempDir());
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const manifest = describeRun(await prepare(project.dir));
+  const commands = { [Object.keys(manifest.commands)[0]]: state };
+  writeManifest(join(project.dir, "jobs/study-1"), { ...manifest, commands, sandbox: "docker" });
+  expect((await prepare(project.dir, mode)).sandboxType).toBe(sandbox);
 });
 
 test("errors run again, after the rounds that never ran", async () => {
