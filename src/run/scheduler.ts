@@ -3,7 +3,7 @@ import { groupBy } from "../collections.ts";
 import type { TrialRecord } from "../meter/record.ts";
 import type { PlannedTrial } from "../plan/trials.ts";
 import { createBreaker } from "./breaker.ts";
-import { isFree, type Prices, roundFits } from "./budget.ts";
+import { type Prices, roundFits } from "./budget.ts";
 
 export interface Schedule<Trial extends PlannedTrial> {
   trials: Trial[];
@@ -31,13 +31,15 @@ export async function schedule<Trial extends PlannedTrial>(options: Schedule<Tri
   const breaker = createBreaker();
   const failures: unknown[] = [];
   let left = options.budget ?? Number.POSITIVE_INFINITY;
-  let unpriced: string | undefined;
+  /** Trials that ended with no cost. Another of their agent may yet show one. */
+  const costless: TrialRecord[] = [];
+  const unpriced = (): TrialRecord | undefined => costless.find((record) => prices.highest(record) === undefined);
 
   const affordable = (trial: Trial): boolean => {
     if (options.budget === undefined || promised.has(trial)) return true;
     const round = (rounds.get(trial.round) ?? []).filter((member) => queue.has(member) && !breaker.stops(member.label));
     const labels = (trials: Iterable<Trial>): Trial["label"][] => [...trials].map(({ label }) => label);
-    if (unpriced !== undefined || !roundFits(labels(round), labels(promised), left, prices)) return false;
+    if (unpriced() !== undefined || !roundFits(labels(round), labels(promised), left, prices)) return false;
     for (const member of round) promised.add(member);
     return true;
   };
@@ -54,8 +56,7 @@ export async function schedule<Trial extends PlannedTrial>(options: Schedule<Tri
       });
       left -= record.usage.cost_usd ?? 0;
       prices.note(record);
-      if (record.outcome !== "error" && !isFree(record) && prices.highest(record) === undefined)
-        unpriced = record.model ?? record.agent;
+      if (record.outcome !== "error" && prices.highest(record) === undefined) costless.push(record);
       if (!again) {
         const stop = signal.aborted ? undefined : breaker.note(record);
         return stop === undefined ? undefined : options.say(stop);
@@ -94,9 +95,10 @@ export async function schedule<Trial extends PlannedTrial>(options: Schedule<Tri
   } while (running.size > 0 && (await Promise.race(running.values()).then(() => true)));
   if (failures.length > 0) throw failures[0];
   if (queue.size === 0 || signal.aborted) return undefined;
-  return unpriced === undefined
+  const unknown = unpriced();
+  return unknown === undefined
     ? "The budget is spent. Raise --max-cost, and the same command goes on."
-    : `The budget cannot be kept, since the cost of ${unpriced} is unknown. Leave out max_cost_usd and --max-cost to go on.`;
+    : `The budget cannot be kept, since the cost of ${unknown.model ?? unknown.agent} is unknown. Leave out max_cost_usd and --max-cost to go on.`;
 }
 
 /** The limits that a trial counts against, beside the run's own. */

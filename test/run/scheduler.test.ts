@@ -99,6 +99,14 @@ test("a budget that cannot be kept, for want of a price, stops the run", async (
   expect([records.length, heldBack]).toEqual([3, expect.stringMatching(/cost of a\/b is unknown/)]);
 });
 
+test("one trial without a cost does not stop a run whose other trials have one", async () => {
+  const trials = trialsOf();
+  const { records, heldBack } = await play(trials, { budget: 100 }, (trial) => ({
+    cost: trial === trials[0] ? null : 0.1,
+  }));
+  expect([records.length, heldBack]).toEqual([trials.length, undefined]);
+});
+
 test("after a fatal fault nothing new starts, and running trials end first", async () => {
   const ended = [];
   const end = (trial) => {
