@@ -1,3 +1,4 @@
+import { readLoginFile } from "../harbor/agents/login-file.ts";
 import { pastedKeys } from "../plan/job-config.ts";
 import type { Plan } from "../plan/plan.ts";
 import { cleanToken } from "../plan/secrets.ts";
@@ -39,7 +40,7 @@ export function redactionsOf(study: Study, plan: Plan, prepared: AgentSettings[]
 function credentialsForHarbor({ config, tasks, project }: Study, prepared: AgentSettings[]): string[] {
   const texts = credentialsIn([
     config.agents,
-    prepared.map(({ kwargs }) => kwargs),
+    prepared.map(({ kwargs, env }) => [kwargs, readLoginFile({ ...project.env, ...env })]),
     config.environment_kwargs,
     tasks.flatMap(({ harborEnv }) =>
       harborEnv.filter(({ path }) => path.includes("verifier")).map(({ variables }) => variables),

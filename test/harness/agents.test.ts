@@ -101,6 +101,16 @@ test("the credentials that Harbor would scrub are scrubbed, and its other victim
   expect(redactionsOf(study, planRun(study)).values.sort()).toEqual(["header-3kd8z", "judge-7fq2m", "pasted-91xk2"]);
 });
 
+test("the tokens of codex's login, and of its config file, are scrubbed", () => {
+  const login = { tokens: { access_token: "access-5hw0p", refresh_token: "refresh-8cn4v", account_id: "account-1" } };
+  const files = { "auth.json": JSON.stringify(login), "codex.toml": 'experimental_bearer_token = "bearer-2rj6t"' };
+  const study = studyOf([{ ...codex, kwargs: { config: "codex.toml" } }], {}, files);
+  study.project.env.CODEX_AUTH_JSON_PATH = join(study.project.root, "auth.json");
+  const plan = planRun(study);
+  const prepared = prepareAgents(study, plan).map(({ config }) => config);
+  expect(redactionsOf(study, plan, prepared).values.sort()).toEqual(["access-5hw0p", "bearer-2rj6t", "refresh-8cn4v"]);
+});
+
 test("a judge's key opens its provider, unless the task names another server", () => {
   expect(judgeUrls({ ANTHROPIC_API_KEY: "a", OPENAI_API_KEY: "b", OPENAI_BASE_URL: "http://localhost:1" })).toEqual([
     "http://localhost:1",

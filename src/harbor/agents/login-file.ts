@@ -1,0 +1,11 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { z } from "zod";
+import type { Variables } from "../../project/model.ts";
+import { readJsonIfIntact } from "../read.ts";
+
+/** What is in the login that Harbor copies into codex's sandbox, where these variables ask for that. */
+export function readLoginFile({ CODEX_AUTH_JSON_PATH: named, CODEX_FORCE_AUTH_JSON: forced }: Variables): unknown {
+  const path = named || (forced && join(homedir(), ".codex", "auth.json"));
+  return path ? readJsonIfIntact(path, z.unknown()) : undefined;
+}
