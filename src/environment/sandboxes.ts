@@ -5,10 +5,7 @@ import type { Task } from "../project/model.ts";
 import type { ExecRequest, ExecResult, Sandbox, Shell } from "./sandbox.ts";
 
 export interface StartRequest {
-  trial: string;
   task: Task;
-  /** Harbor's name for this sandbox. A separate verifier has one of its own. */
-  session: string;
   role: "agent" | "verifier";
   /** The toolbox's layers that the trial uses, beside the base. */
   layers: string[];

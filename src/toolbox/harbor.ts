@@ -13,13 +13,10 @@ const SDK_VERSIONS: Record<string, string> = {
 };
 
 /** Harbor, in a Python environment of its own on the host. `extra` is a cloud provider's pip extra. */
-export async function installHarbor(options: {
-  extra?: string;
-  say: Say;
-}): Promise<{ python: string; version: string }> {
+export async function installHarbor(options: { extra?: string; say: Say }): Promise<{ python: string }> {
   const { extra, say } = options;
   const [name, requirement] = extra ? [`harbor-${extra}`, `harbor[${extra}]`] : ["harbor", "harbor"];
   const sdk = extra && SDK_VERSIONS[extra] ? [`${extra}==${SDK_VERSIONS[extra]}`] : [];
   const layer = packagesLayer(name, { conda: [PYTHON_PACKAGE], pip: [`${requirement}==${HARBOR_VERSION}`, ...sdk] });
-  return { python: join(await installLayer(layer, say), "bin/python"), version: HARBOR_VERSION };
+  return { python: join(await installLayer(layer, say), "bin/python") };
 }

@@ -44,7 +44,7 @@ test("a version that does not exist is a mistake in the input, with the installe
 });
 
 test("Harbor is installed at the pinned version", async () => {
-  const { python, version } = await installHarbor({ say: () => {} });
+  const { python } = await installHarbor({ say: () => {} });
   const { stdout } = await execa(python, ["-c", "import importlib.metadata as m; print(m.version('harbor'))"]);
-  expect([stdout, version]).toEqual(["0.25.0", "0.25.0"]);
+  expect(stdout).toBe("0.25.0");
 });

@@ -12,7 +12,7 @@ from harbor.models.task.verifier_mode import resolve_verifier_environment_defini
 from harbor.utils.env import resolve_env_vars
 
 from .channel import ask
-from .hosted import HostedEnvironment
+from .hosted import HostedEnvironment, ask_exec
 
 _exec_variables: contextvars.ContextVar[dict[str, str]] = contextvars.ContextVar("exec_variables")
 
@@ -48,9 +48,7 @@ class HostedDocker(HostedEnvironment):
             return await self.exec(command, **options)
         options["timeoutSec"] = options.pop("timeout_sec", None)
         options["user"] = None if options.get("user") is None else str(options["user"])
-        request = {"command": command, **{key: value for key, value in options.items() if value is not None}}
-        result = await ask("serviceExec", session=self.session_id, service=service, request=request)
-        return ExecResult(stdout=result["stdout"], stderr=result["stderr"], return_code=result["code"])
+        return await ask_exec("serviceExec", {"command": command, **options}, session=self.session_id, service=service)
 
     async def service_download_file(
         self, source_path: str, target_path: Path | str, *, service: str | None = None

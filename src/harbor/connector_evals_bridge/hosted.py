@@ -87,6 +87,10 @@ async def exec_by_cli(
         "timeoutSec": timeout_sec,
         "user": None if user is None else str(user),
     }
+    return await ask_exec("exec", request, session=environment.session_id)
+
+
+async def ask_exec(method: str, request: dict[str, Any], **params: Any) -> ExecResult:
     given = {key: value for key, value in request.items() if value is not None}
-    result = await ask("exec", session=environment.session_id, request=given)
+    result = await ask(method, request=given, **params)
     return ExecResult(stdout=result["stdout"], stderr=result["stderr"], return_code=result["code"])

@@ -2,7 +2,11 @@ import type { StartRequest } from "../../environment/sandboxes.ts";
 import { harborShell } from "../../harbor/provider.ts";
 import { connectorFiles, libFiles, type Stage } from "./stage.ts";
 
-export type StartParams = Pick<StartRequest, "session" | "settings"> & { settings: { workdir?: string | null } };
+export interface StartParams {
+  /** Harbor's name for this sandbox. A separate verifier has one of its own. */
+  session: string;
+  settings: StartRequest["settings"] & { workdir?: string | null };
+}
 
 /** Starts one of a trial's sandboxes, leads it to the gateway, and gives it the trial's files. */
 export async function openStage(
@@ -16,7 +20,7 @@ export async function openStage(
     services.agents[agentIndex]?.layer?.name,
   ].filter((layer) => layer !== undefined);
   const shell = harborShell(services.bridge, name, params.session);
-  const started = await services.sandboxes.start({ ...params, trial: name, task, layers, harborShell: shell });
+  const started = await services.sandboxes.start({ ...params, task, layers, harborShell: shell });
   const stage = { ...shared, started, workdir: params.settings.workdir ?? undefined };
   try {
     const routed = started.sandbox && gateway;
