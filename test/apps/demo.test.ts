@@ -1,7 +1,6 @@
 import { once } from "node:events";
 import { cpSync, readFileSync } from "node:fs";
 import { get } from "node:http";
-import { createServer } from "node:net";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
@@ -11,6 +10,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { createData } from "../../apps/demo/src/data.ts";
 import { packagePath } from "../../src/package.ts";
 import { tempDir } from "../support/project.ts";
+import { freePort } from "../support/server.ts";
 
 const TRACKER = { folder: "demo", prefix: "DEMO", command: "tracker" };
 const WIKI = { folder: "demo-wiki", prefix: "WIKI", command: "wiki" };
@@ -19,10 +19,7 @@ const WIKI = { folder: "demo-wiki", prefix: "WIKI", command: "wiki" };
 async function start({ folder, prefix, command } = TRACKER) {
   const dir = tempDir();
   cpSync(packagePath("apps", folder, "build"), dir, { recursive: true });
-  const finder = createServer().listen(0, "127.0.0.1");
-  await once(finder, "listening");
-  const { port } = finder.address();
-  await once(finder.close(), "close");
+  const port = await freePort();
 
   const url = `http://127.0.0.1:${port}`;
   const logFile = join(dir, "log.jsonl");

@@ -1,11 +1,11 @@
-import { once } from "node:events";
 import { createServer } from "node:http";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, test, vi } from "vitest";
 import { CLOUD, startCloud } from "../stand-ins/cloud/index.ts";
 import { checkMultiStep } from "../support/multi-step.ts";
 import { tempProject } from "../support/project.ts";
+import { listen } from "../support/server.ts";
 import { cellFiles, taskFiles } from "../support/shop.ts";
 
 const TOKEN = "shop_4f9c1d27e8b3a6051c7d";
@@ -23,10 +23,8 @@ async function startShop() {
     const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined });
     await mcp.connect(transport);
     await transport.handleRequest(request, response);
-  }).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  onTestFinished(() => void server.close());
-  return server.address().port;
+  });
+  return listen(server);
 }
 
 test("cells, scripts, the meter and the scrub work in a cloud, and the task's allowlist gains the app's hosts", async () => {

@@ -3,7 +3,8 @@ import { brotliCompressSync, createGzip, deflateSync, gzipSync } from "node:zlib
 import { expect, test } from "vitest";
 import { swapIn } from "../../src/gateway/credentials.ts";
 import { createGrants } from "../../src/gateway/grants.ts";
-import { ask, bearer, openTrial, serve, specOf, TOKEN } from "./support.ts";
+import { serve } from "../support/server.ts";
+import { ask, bearer, openTrial, specOf, TOKEN } from "./support.ts";
 
 const MCP = "https://mcp.acme.test/";
 const API = "https://api.acme.test/";

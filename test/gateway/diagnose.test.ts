@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { diagnose } from "../../src/gateway/diagnose.ts";
-import { openTrial, serve, specOf } from "./support.ts";
+import { serve } from "../support/server.ts";
+import { openTrial, specOf } from "./support.ts";
 
 const app = { name: "acme", secrets: ["ACME_TOKEN"] };
 const request = (changes) => ({

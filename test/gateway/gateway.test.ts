@@ -7,7 +7,8 @@ import tls from "node:tls";
 import { expect, onTestFinished, test } from "vitest";
 import { createAuthority } from "../../src/gateway/authority.ts";
 import { createGateway } from "../../src/gateway/gateway.ts";
-import { ask, bearer, listen, openTrial, serve, specOf, TOKEN } from "./support.ts";
+import { listen, serve } from "../support/server.ts";
+import { ask, bearer, openTrial, specOf, TOKEN } from "./support.ts";
 
 const cellAt = (host: string) => specOf({ apps: [{ ...specOf().apps[0], hosts: [], cellHosts: [host] }] });
 const echoServer = () => listen(net.createServer((socket) => socket.pipe(socket)));

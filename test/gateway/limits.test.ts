@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
+import { serve } from "../support/server.ts";
 import { cellFiles, taskFiles } from "../support/shop.ts";
 import { ASK, acmeProject, answers, serverAt, WITH_TOKEN } from "./acme.ts";
-import { serve, TOKEN } from "./support.ts";
+import { TOKEN } from "./support.ts";
 
 const served = expect.stringMatching(/^200 .*you are /);
 const closed = (why: string) => expect.stringMatching(new RegExp(`^403 connector-evals: .*${why}`));

@@ -1,12 +1,12 @@
 import { once } from "node:events";
 import http from "node:http";
-import https from "node:https";
 import net from "node:net";
 import tls from "node:tls";
 import { onTestFinished } from "vitest";
 import { createGateway } from "../../src/gateway/gateway.ts";
 import type { TrialSpec } from "../../src/gateway/spec.ts";
 import { PROXY_PORT } from "../../src/sandbox/layout.ts";
+import { listen } from "../support/server.ts";
 
 export const TOKEN = "acme_Zq81LmXw4Rt7Yb2Nc5Vd9Kf3Hj6Ps0Ga";
 
@@ -29,29 +29,6 @@ export function specOf(changes: Partial<TrialSpec> = {}): TrialSpec {
     allowEscapes: false,
     ...changes,
   };
-}
-
-export async function listen(server: net.Server) {
-  const sockets = new Set<net.Socket>();
-  server.on("connection", (socket) => sockets.add(socket));
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => {
-    server.close();
-    for (const socket of sockets) socket.destroy();
-  });
-  return (server.address() as net.AddressInfo).port;
-}
-
-/** A server on the loopback that remembers what it was sent. */
-export async function serve(
-  handler: http.RequestListener = (_, response) => response.end("ok"),
-  secure?: https.ServerOptions,
-) {
-  const seen: http.IncomingMessage[] = [];
-  const server = secure ? https.createServer(secure, handler) : http.createServer(handler);
-  server.prependListener("request", (request) => seen.push(request));
-  const port = await listen(server);
-  return { seen, port, server, url: `${secure ? "https" : "http"}://localhost:${port}` };
 }
 
 export async function openTrial(spec: TrialSpec, env = {}) {

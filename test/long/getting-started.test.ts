@@ -1,6 +1,4 @@
-import { once } from "node:events";
 import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
@@ -9,6 +7,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { packagePath } from "../../src/package.ts";
 import { demoOutcomes, fingerprint, freshClone, outcomesIn, shellWith } from "../support/package.ts";
 import { CLI, tempDir } from "../support/project.ts";
+import { freePort } from "../support/server.ts";
 
 const EVERYTHING = "@modelcontextprotocol/server-everything@2026.8.31";
 const page = readFileSync(packagePath("docs/getting-started.md"), "utf8");
@@ -88,11 +87,3 @@ test("the same server over HTTP goes from init to a report in four commands", as
   expect(await outcomesIn(shell, study)).toEqual(["weather mcp passed", "weather mcpc passed"]);
   expect(fingerprint(installed)).toEqual(untouched);
 });
-
-async function freePort() {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address();
-  await once(probe.close(), "close");
-  return port;
-}

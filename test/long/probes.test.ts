@@ -1,9 +1,9 @@
-import { once } from "node:events";
 import { createServer as createHttpServer } from "node:http";
 import { createServer } from "node:net";
-import { afterAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, expect, test } from "vitest";
 import { startStandIns } from "../stand-ins/index.ts";
 import { CONNECTORS, shippedStudy } from "../stand-ins/study.ts";
+import { listen } from "../support/server.ts";
 
 const TOKENS = { apify: "APIFY_TOKEN", github: "GITHUB_TOKEN", linear: "LINEAR_API_KEY", notion: "NOTION_TOKEN" };
 const EVERY_CELL = Object.keys(TOKENS).flatMap((app) => CONNECTORS.map((connector) => `${app} ${connector}`));
@@ -17,9 +17,7 @@ const simplest = () => shippedStudy(standIns, "{apify-fetch-actor-id,github-repo
 
 /** Routes that lead every host of the apps to this server. */
 async function routesTo(server, scheme) {
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close());
-  const address = `${scheme}://127.0.0.1:${server.address().port}`;
+  const address = `${scheme}://127.0.0.1:${await listen(server)}`;
   return Object.fromEntries(Object.keys(standIns.routes).map((host) => [host, address]));
 }
 

@@ -1,23 +1,21 @@
-import { once } from "node:events";
 import express from "express";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { authorize, mcpHandler } from "../stand-ins/kit.ts";
 import { tempProject } from "../support/project.ts";
+import { serve } from "../support/server.ts";
 
 const TOKEN = "acme-7f3a9c1e5b2d4f6a8c0e";
 
 async function plainProject() {
-  const server = express()
+  const app = express()
     .use(express.json(), authorize([`Bearer ${TOKEN}`], {}))
-    .all("/mcp", mcpHandler("acme", { get_id: [{}, () => "x7Kq2"] }))
-    .listen(0, "127.0.0.1");
-  await once(server, "listening");
-  onTestFinished(() => void server.close().closeAllConnections());
+    .all("/mcp", mcpHandler("acme", { get_id: [{}, () => "x7Kq2"] }));
+  const { port } = await serve(app);
   return tempProject({
     ".env": `ACME_TOKEN=${TOKEN}\n`,
     "images/base/acme-mcp-proxy.sh": `#!/bin/bash
 # See https://docs.acme.test for the token.
-exec mcp-remote http://localhost:${server.address().port}/mcp --allow-http \\
+exec mcp-remote http://localhost:${port}/mcp --allow-http \\
   --header "Authorization: Bearer $ACME_TOKEN" 2> >(sed 's/Bearer .*/Bearer .../' >&2)
 `,
     "apps/acme/mcp/cell.yaml": `mcp_servers:

@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { ASK, acmeProject, answers, serverAt } from "../gateway/acme.ts";
-import { serve, TOKEN } from "../gateway/support.ts";
+import { TOKEN } from "../gateway/support.ts";
 import { filesHolding, holds } from "../support/leak.ts";
+import { serve } from "../support/server.ts";
 import { cellFiles, taskFiles } from "../support/shop.ts";
 
 const MODEL_KEY = "sk-ant-Kd83/Lq0+Zx71Mv52Bn94Tc66Wr";

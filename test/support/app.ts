@@ -1,6 +1,6 @@
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
-import { serve } from "../gateway/support.ts";
+import { serve } from "./server.ts";
 
 /**
  * An app's API and MCP server, which take one token and echo it. Paths under /public need none. `handlers` answer

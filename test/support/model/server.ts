@@ -1,7 +1,6 @@
-import { once } from "node:events";
 import { createServer } from "node:http";
 import { text as readBody } from "node:stream/consumers";
-import { onTestFinished } from "vitest";
+import { listen } from "../server.ts";
 import { anthropic } from "./anthropic.ts";
 import { chat } from "./chat.ts";
 import { responses } from "./responses.ts";
@@ -46,9 +45,7 @@ export async function scriptedModel(script) {
   });
   // codex tries a WebSocket first.
   server.on("upgrade", (_, socket) => socket.end("HTTP/1.1 426 Upgrade Required\r\ncontent-length: 0\r\n\r\n"));
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close().closeAllConnections());
-  return { url: `http://127.0.0.1:${server.address().port}`, requests };
+  return { url: `http://127.0.0.1:${await listen(server)}`, requests };
 }
 
 function isDelegated({ messages = [], input = [] }) {
