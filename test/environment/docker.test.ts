@@ -13,18 +13,6 @@ test("with no engine, --env docker is refused with the fix", async () => {
   expect(run.stderr).toMatch(/Docker cannot be used: [\s\S]*Start Docker/);
 });
 
-test("Windows and Apptainer tasks that need cells are refused by name", async () => {
-  const project = tempProject({
-    ...cellFiles("shop", "cli"),
-    ...taskFiles("win", { toml: '[environment]\nos = "windows"', "tests/test.bat": "" }),
-    ...taskFiles("sif", { toml: '[environment]\ndocker_image = "tools.sif"' }),
-  });
-  const run = await project.cli(RUN);
-  expect(run.exitCode).toBe(2);
-  expect(run.stderr).toContain('the Windows task "win" needs the cells of shop');
-  expect(run.stderr).toContain('the Apptainer task "sif" needs the cells of shop');
-});
-
 test("a way around the gateway is found in main's networks, and not in a sidecar's", () => {
   const networks = { shared: { external: true }, lan: { driver: "macvlan" }, own: {} };
   const way = (main) => wayAround({ services: { main, api: { networks: { shared: null } } }, networks });

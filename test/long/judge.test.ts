@@ -1,65 +1,57 @@
-import { once } from "node:events";
-import express from "express";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
+import { agentAt, MODEL_KEY, NO_NETWORK, withoutModelKeys } from "../support/harness.ts";
+import { scriptedModel } from "../support/model/server.ts";
 import { tempProject } from "../support/project.ts";
+import { taskFiles } from "../support/shop.ts";
 
-const KEY = "sk-judge-4fQ9zL2mX7vB1nR8tK5w";
-const JUDGE = `[judge]
-judge = "openai/gpt-5"
-files = ["/app/answer.txt"]
-[[criterion]]
-description = "Is the answer a colour?"
-`;
+const JUDGE_KEY = "sk-made-up-judge-8Rw2nK5vQx1d";
 
-/** A model that likes the answer "teal", and is down under /down. */
-async function startJudge() {
-  const server = express()
-    .post("/up/chat/completions", express.json(), (request, response) => {
-      if (request.headers.authorization !== `Bearer ${KEY}`) return response.status(401).end();
-      const score = JSON.stringify(request.body.messages).includes("teal") ? "yes" : "no";
-      const message = { role: "assistant", content: JSON.stringify({ score, reasoning: "I looked." }) };
-      response.json({ id: "1", model: "gpt-5", choices: [{ index: 0, finish_reason: "stop", message }] });
-    })
-    .use("/down", (_request, response) => response.status(503).end())
-    .listen(0, "127.0.0.1");
-  await once(server, "listening");
-  onTestFinished(() => void server.close());
-  return `http://127.0.0.1:${server.address().port}`;
-}
-
-function judgedTask(name, answer, url) {
-  const files = {
-    "task.toml": `version = "1.0"
-[verifier.env]
-OPENAI_API_KEY = "\${JUDGE_KEY}"
-OPENAI_BASE_URL = "${url}"
-[connector_evals]
-apps = ["palette"]`,
-    "instruction.md": "Name a colour.",
-    // It answers only if the key is not in its environment.
-    "solution/solve.sh": `#!/bin/bash\nenv | grep -qE 'sk-judge|OPENAI_API_KEY|JUDGE_KEY' || echo ${answer} >/app/answer.txt\n`,
+const judged = (name, variables, question = "Is it a poem?") =>
+  taskFiles(name, {
+    apps: [],
+    toml: `${NO_NETWORK}[verifier.env]\nOPENAI_API_KEY = "\${JUDGE_KEY}"\n${variables}`,
     "tests/test.sh": "#!/bin/bash\nrewardkit /tests\n",
-    "tests/judge.toml": JUDGE,
-  };
-  return Object.fromEntries(Object.entries(files).map(([path, text]) => [`tasks/${name}/${path}`, text]));
-}
+    "tests/judge.toml": `[judge]\njudge = "openai/gpt-5"\nfiles = ["/app/answer.txt"]\n[[criterion]]\ndescription = "${question}"\n`,
+  });
 
 test("a model judge scores with a key that the agent lacks, and one that is down is an error", async () => {
-  const url = await startJudge();
+  const model = await scriptedModel(function* () {
+    yield { shell: "echo roses are red > /app/answer.txt; env" };
+    return "Done.";
+  });
+  // biome-ignore lint/correctness/useYield: a judge calls no tool
+  const judge = await scriptedModel(function* ({ text }) {
+    const agrees = text.includes("roses are red") && text.includes("Is it a poem?");
+    return JSON.stringify({ score: agrees ? "yes" : "no", reasoning: "I read it." });
+  });
+  const down = await scriptedModel(function* () {
+    yield { status: 503, error: { message: "Gone for now" } };
+  });
+  const config = {
+    connector: "none",
+    tasks: ["tasks"],
+    routes: { "api.openai.com": judge.url },
+    agents: [agentAt(model.url, "claude-code")],
+  };
   const project = tempProject({
-    "apps/palette/cli/cell.yaml": "{}",
-    "apps/palette/cli/instruction.md": "Think.",
-    ...judgedTask("right", "teal", `${url}/up`),
-    ...judgedTask("wrong", "seven", `${url}/up`),
-    ...judgedTask("down", "teal", `${url}/down`),
+    ...judged("down", `OPENAI_BASE_URL = "${down.url}/v1"`),
+    ...judged("up", ""),
+    ...judged("wrong", `OPENAI_BASE_URL = "${judge.url}/v1"`, "Is it a recipe?"),
+    "apps/.keep": "",
+    "configs/study.yaml": JSON.stringify(config),
+    ".env": `ANTHROPIC_API_KEY=${MODEL_KEY}\nJUDGE_KEY=${JUDGE_KEY}\n`,
   });
-  const args = ["run", "-t", "tasks", "--connector", "none", "-e", "local", "-r", "0", "-n", "2"];
-  const { stderr } = await project.cli(args, { env: { JUDGE_KEY: KEY } });
+  const { stderr } = await project.cli(["run", "configs/study.yaml", "-e", "local"], withoutModelKeys());
 
-  expect(Object.fromEntries(project.records().map((record) => [record.task, record])), stderr).toMatchObject({
-    right: { outcome: "passed" },
-    wrong: { outcome: "failed", reward: 0 },
-    down: { outcome: "error", error: { cause: "verifier" } },
-  });
-  expect(project.glob("jobs/**").filter((path) => project.read(path).includes(KEY))).toEqual([]);
+  expect(project.records(), stderr).toMatchObject([
+    { task: "down", outcome: "error", reward: null, error: { cause: "verifier", retryable: true } },
+    { task: "up", outcome: "passed", reward: 1 },
+    { task: "wrong", outcome: "failed", reward: 0 },
+  ]);
+  expect(judge.requests.map(({ key }) => key)).toEqual([JUDGE_KEY, JUDGE_KEY]);
+  expect(down.requests[0].key).toBe(JUDGE_KEY);
+  const sent = model.requests.map(({ text }) => text).join("");
+  expect(sent).toContain("CONNECTOR_EVALS_TRIAL_ID=");
+  expect(sent).not.toContain(JUDGE_KEY);
+  expect(project.glob("jobs/**").filter((path) => project.read(path).includes(JUDGE_KEY))).toEqual([]);
 });
