@@ -1,3 +1,4 @@
+import { isatty } from "node:tty";
 import { EXIT } from "../errors.ts";
 
 /** Trials are given up well before this. It is for whatever else may hang. */
@@ -24,7 +25,9 @@ export function watchInterrupts(say: (line: string) => void): Interrupts {
     controller.abort();
     setTimeout(() => process.exit(EXIT.interrupted), LAST_RESORT_MS).unref();
   };
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, onSignal);
+  process.on("SIGINT", onSignal).on("SIGTERM", onSignal);
+  // Node undoes what nohup asks for. A run that has no terminal has no reason to end with one.
+  process.on("SIGHUP", [0, 1, 2].some(isatty) ? onSignal : () => {});
   return {
     signal: controller.signal,
     beGentle: () => {

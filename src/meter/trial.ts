@@ -37,7 +37,9 @@ export async function meterResult(dir: string, result: TrialResult, context: Met
   }));
   // The gateway can say why a verifier failed, where the verifier can only say that it did.
   const harborError = verdict.error?.cause === "verifier" ? (unreachable ?? verdict.error) : verdict.error;
-  const error = context.fault ?? harborError ?? missingTools(work, apps, use.apps) ?? unreachable ?? null;
+  // A harness that crashes as it starts lists no tools either, and its own error says more.
+  const ours = context.fault?.cause === "tools missing" && harborError?.cause === "harness" ? undefined : context.fault;
+  const error = ours ?? harborError ?? missingTools(work, apps, use.apps) ?? unreachable ?? null;
   // An agent can bring a 401 or a 429 on itself, and calling its failure an error would inflate the arm.
   const doubts = appFaults(requests, "agent", apps).map((fault) => `While the agent worked: ${fault.message}`);
   const escaped = !context.allowEscapes && use.escapes.some(({ succeeded }) => succeeded);

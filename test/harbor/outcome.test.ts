@@ -81,6 +81,11 @@ describe("exceptions", () => {
     expect((await meter({ exception: "RuntimeError" }, { fault })).error).toEqual(fault);
   });
 
+  test("a harness's crash is told as that, although it left the agent without tools", async () => {
+    const fault = { cause: "tools missing", message: "never listed", retryable: true };
+    expect((await meter({ exception: "NonZeroAgentExitCodeError" }, { fault })).error.cause).toBe("harness");
+  });
+
   test("an agent that never got its tools is an error", async () => {
     const init = { type: "system", subtype: "init", mcp_servers: [{ name: "hub", status: "failed" }] };
     const record = await meter({ reward: 0, files: { "agent/claude-code.txt": [init] } }, { apps: [app("mcp")] });

@@ -11,6 +11,8 @@ test("an interrupt runs teardowns, reports and exits 130; meanwhile a second pro
   });
   const child = project.cli(RUN);
   await until(() => project.acted().length === 3);
+  // It has no terminal, as under nohup, so it goes on.
+  child.kill("SIGHUP");
   const second = await project.cli(RUN);
   expect([second.exitCode, second.stderr]).toEqual([2, expect.stringContaining(`by process ${child.pid} on`)]);
 
