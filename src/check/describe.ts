@@ -17,8 +17,10 @@ const TONES: Record<Status, Tone> = {
   "not checked": "quiet",
 };
 
-export function exitCodeOf({ problems, connectors, tasks }: Findings): number {
+/** In a whole project some tokens are always missing. What the user `named` must be checked. */
+export function exitCodeOf({ problems, connectors, tasks }: Findings, named: boolean): number {
   if (problems.length > 0 || connectors.some(({ status }) => status === "failed")) return EXIT.badInput;
+  if (named && [...connectors, ...tasks].some(({ status }) => status === "not checked")) return EXIT.badInput;
   if (tasks.some(({ status }) => status === "unsound")) return EXIT.gateFailed;
   return tasks.some(({ status }) => status === "error") ? EXIT.incomplete : EXIT.done;
 }

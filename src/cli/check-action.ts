@@ -24,7 +24,7 @@ export async function checkAction(config: string | undefined, given: CheckFlags)
     { apps, connectors: connector, tasks: tasks === true || flags.task !== undefined },
     { interrupt: interrupts.signal, say: output.note, begin: interrupts.beGentle },
   );
-  process.exitCode = interrupts.signal.aborted ? EXIT.interrupted : exitCodeOf(findings);
+  process.exitCode = interrupts.signal.aborted ? EXIT.interrupted : exitCodeOf(findings, apps !== undefined);
   output.result(json ? JSON.stringify(findings, null, 2) : renderBlocks(describeFindings(findings)));
   interrupts.leave();
 }

@@ -6,7 +6,7 @@ import { appUseOf } from "./app-use.ts";
 import type { MeterContext } from "./context.ts";
 import { contextFields, corruption, errorRecord, unfinished } from "./error-record.ts";
 import { readEvents } from "./events.ts";
-import { appFaults, missingTools } from "./faults.ts";
+import { appFaults, missingTools, outage } from "./faults.ts";
 import type { TrialRecord } from "./record.ts";
 import { usageOf } from "./usage.ts";
 
@@ -39,9 +39,12 @@ export async function meterResult(dir: string, result: TrialResult, context: Met
   const harborError = verdict.error?.cause === "verifier" ? (unreachable ?? verdict.error) : verdict.error;
   // A harness that crashes as it starts lists no tools either, and its own error says more.
   const ours = context.fault?.cause === "tools missing" && harborError?.cause === "harness" ? undefined : context.fault;
-  const error = ours ?? harborError ?? missingTools(work, apps, use.apps) ?? unreachable ?? null;
+  const error =
+    ours ?? harborError ?? missingTools(work, apps, use.apps) ?? unreachable ?? outage(requests, apps) ?? null;
   // An agent can bring a 401 or a 429 on itself, and calling its failure an error would inflate the arm.
-  const doubts = appFaults(requests, "agent", apps).map((fault) => `While the agent worked: ${fault.message}`);
+  const doubts = appFaults(error ? [] : requests, "agent", apps).map(
+    (fault) => `While the agent worked: ${fault.message}`,
+  );
   const escaped = !context.allowEscapes && use.escapes.some(({ succeeded }) => succeeded);
 
   return {

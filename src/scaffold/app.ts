@@ -81,6 +81,7 @@ async function appSettings(
       files: compact(Object.fromEntries(files)),
     }),
     verifier_env: env,
-    probe: flags.probe ?? (cli && `${cli.command} --help`),
+    // Only a call proves that a remote app answers, and `check` asks for a probe that is missing.
+    probe: flags.probe ?? (cli && !hosts?.length ? `${cli.command} --help` : undefined),
   });
 }

@@ -71,6 +71,7 @@ test("a variable or a model's key that a config needs is a problem, and an unkno
   const missing = await project.cli(["check", "configs/shop.yaml", "-m", "openai/x", "-e", "local"]);
   expect(missing.stdout).toContain("CE_TEST_KEY is not set, and codex needs it for openai/x");
   expect([missing.exitCode, missing.stdout]).toEqual([2, expect.stringContaining("cell.yaml:2: CE_TEST_PLAN is not")]);
+  expect((await project.cli(["check", "--app", "shop", "-e", "local"])).exitCode).toBe(2);
   const typo = await project.cli(["check", "--app", "shpo", "-e", "local"]);
   expect([typo.exitCode, typo.stderr]).toEqual([2, expect.stringContaining('Did you mean "shop"?')]);
 });

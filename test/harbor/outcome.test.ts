@@ -132,7 +132,18 @@ describe("an app that does not answer", () => {
     expect((await outcomeWith(0, { phase: "verifier", status: 404 })).outcome).toBe("failed");
   });
 
-  test("is only a warning while the agent works", async () => {
+  test("is an error if it was down for all of the agent's requests, and not if it answered one", async () => {
+    const refused = request({ status: null, fault: "refused" });
+    const outcome = (requests) => meter({ reward: 0, requests }, { apps: [app("cli")] });
+    expect((await outcome([refused, request({ status: 503 })])).error).toMatchObject({
+      cause: "app server",
+      app: "hub",
+    });
+    expect((await outcome([request(), refused])).outcome).toBe("failed");
+    expect((await outcome([])).outcome).toBe("failed");
+  });
+
+  test("is only a warning if it turns the agent away", async () => {
     const record = await outcomeWith(0, { status: 429 });
     expect(record).toMatchObject({ outcome: "failed", warnings: [expect.stringContaining("While the agent worked")] });
   });

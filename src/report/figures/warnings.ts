@@ -50,6 +50,6 @@ export function trialWarnings(trials: StoredTrial[]): string[] {
   const warned = trials.filter((trial) => trial.warnings.length > 0);
   const [first] = warned;
   if (!first) return [];
-  const example = shorten(first.warnings.join("; "), 200);
-  return [`${count(warned.length, "trial")} had a fault that changes no score, such as: ${example}`];
+  const example = shorten(first.warnings.join(" "), 200);
+  return [`${count(warned.length, "trial")} had a warning, such as: ${example}`];
 }
