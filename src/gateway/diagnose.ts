@@ -33,7 +33,11 @@ function explain(request: RequestEvent, { name, secrets }: DiagnosedApp): Findin
   const { host, status, fault } = request;
   const variables = secrets.join(" or ") || `the token of ${name}`;
   if (request.no_token) {
-    const message = `${host} asked for a token (401), and ${variables} was in no credential header. Check that the cell passes it on. If the client sends it another way, or signs with it, list it in expose_secrets.`;
+    const fix =
+      request.phase === "verifier" || request.phase === "cleanup"
+        ? "A cell's login ends with the agent, so send the token that verifier_env in app.yaml gives."
+        : "Check that the cell passes it on. If the client sends it another way, or signs with it, list it in expose_secrets.";
+    const message = `${host} asked for a token (401), and ${variables} was in no credential header. ${fix}`;
     return { cause: "bad token", retryable: false, message };
   }
   if (status === 401) {

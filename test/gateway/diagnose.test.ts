@@ -17,6 +17,8 @@ const request = (changes) => ({
 
 test.each([
   [{ status: 401 }, "bad token", false, "ACME_TOKEN"],
+  [{ status: 401, no_token: true, phase: "probe" }, "bad token", false, "the cell passes it on"],
+  [{ status: 401, no_token: true, phase: "verifier" }, "bad token", false, "verifier_env"],
   [{ status: 403 }, "bad token", false, "scopes of ACME_TOKEN"],
   [{ status: 429 }, "app rate limit", true, "max_concurrent_trials"],
   [{ status: 503 }, "app server", true, "503"],

@@ -96,7 +96,12 @@ test("with no network, the usual test.sh passes; and Apify's CLI saves neither t
 
 test("mcpc's bridge, which pings on after its token is revoked, does not turn a failure into an error", async () => {
   const study = shippedStudy(standIns, "linear-user-id");
-  study.edit("tasks/*/tests/test.sh", (text) => text.replace("\n", "\nmcpc @linear ping\n"));
+  const waitFor = (file) => `until [ -e ${file} ]; do sleep 0.1; done`;
+  const pingLater = `(${waitFor("/tmp/verifying")}; mcpc @linear ping; touch /tmp/pinged) &>/dev/null &`;
+  study.edit("apps/linear/mcpc/setup.sh", (text) => `${text}${pingLater}\n`);
+  study.edit("tasks/*/tests/test.sh", (text) =>
+    text.replace("\n", `\ntouch /tmp/verifying; ${waitFor("/tmp/pinged")}\n`),
+  );
   const { stderr, records } = await study.run({ connector: "mcpc", agents: [{ name: "nop" }] });
 
   expect(readFileSync(join(records[0].dir, "evidence/requests.jsonl"), "utf8"), stderr).toContain('"status":401');
