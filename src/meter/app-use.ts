@@ -16,8 +16,11 @@ export function appUseOf(
 ): Pick<TrialRecord, "evidence" | "apps" | "escapes"> {
   const hasTrajectory = work.some(({ trajectory, log }) => trajectory || log.calls.length > 0);
   const told = trajectoryUse(apps.length > 0 ? actionsOf(work) : [], apps);
+  const stray = new Set(events.requests?.flatMap((event) => (event.escape === "unaccounted" ? event.app : [])));
+  // An agent that starts its own connector's command past the shim has still used its connector.
+  const unshimmed = told.unshimmed.filter(({ app }) => stray.has(app));
   const calls = events.calls
-    ? tappedCalls(events.calls, apps).concat(directCalls(events.requests ?? [], apps))
+    ? tappedCalls(events.calls, apps).concat(directCalls(events.requests ?? [], apps), unshimmed)
     : told.calls;
   // A glob, as in `cat skills/*/SKILL.md`, reads every skill.
   const wasRead = (skill: string): boolean => told.skillsRead.has(skill) || told.skillsRead.has("*");
@@ -29,6 +32,6 @@ export function appUseOf(
       ...contextOf(events.calls ?? [], app),
       skill_read: hasTrajectory && app.skills.length > 0 ? app.skills.some(wasRead) : null,
     })),
-    escapes: findEscapes(events, told.attempts, apps),
+    escapes: findEscapes(events, told, apps),
   };
 }

@@ -12,6 +12,7 @@ export interface CommandUse extends Partial<Pick<Target, "host" | "site">> {
   escape?: Escape["way"];
   /** It fetches nothing of the app's, even when it works. */
   idle?: boolean;
+  unshimmed?: boolean;
 }
 
 /** An escape as the trajectory shows it. */
@@ -24,7 +25,7 @@ const USES_NETWORK = /urlopen|requests\.|httpx|aiohttp|urllib3|HTTPS?Connection|
 const IDLE = /^(-h|--help|--version|help|version|auth|login|config)$/;
 
 export function classifyCommand(invocation: Invocation, apps: MeterApp[]): CommandUse[] {
-  const { args } = invocation;
+  const { args, unshimmed } = invocation;
   // A package runner names a command with its version, and often by its package: tool-cli@1.2.
   const program = invocation.program.replace(/(-cli)?@.*/, "");
   const isOneOf = (commands: string[]): boolean => commands.some((name) => [name, `${name}-cli`].includes(program));
@@ -45,7 +46,7 @@ export function classifyCommand(invocation: Invocation, apps: MeterApp[]): Comma
     apps.find((other) => isOneOf([...other.commands, `${other.name}-mcp-proxy`]));
   if (!app) return [];
   const name = subcommandOf(program, args);
-  if (owners.includes(app)) return [{ app: app.name, name: mcpcTool(program, args) ?? name }];
+  if (owners.includes(app)) return [{ app: app.name, name: mcpcTool(program, args) ?? name, unshimmed }];
   const idle = name === program || IDLE.test(args[0] ?? "") || args.includes("--help");
   return [{ app: app.name, name, escape: "connector", idle }];
 }

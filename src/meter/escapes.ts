@@ -5,12 +5,13 @@ import type { RequestEvent } from "./evidence.ts";
 import type { Escape } from "./record.ts";
 import { subcommandOf } from "./subcommand.ts";
 import { appOfEvent, CLOCK_SLACK_MS, type CommandEvent } from "./tap-calls.ts";
+import type { TrajectoryUse } from "./trajectory-use.ts";
 
 /** Requests closer together than this are taken for one act, such as a script that pages or retries. */
 const PAUSE_MS = 1000;
 
 /** One act can show in a shim, at the gateway and in the trajectory. It counts once, from the surest of them. */
-export function findEscapes(events: Events, attempts: Attempt[], apps: MeterApp[]): Escape[] {
+export function findEscapes(events: Events, { attempts, unshimmed }: TrajectoryUse, apps: MeterApp[]): Escape[] {
   const commands = (events.calls ?? []).flatMap((event) =>
     event.type === "refused" || (event.type === "cli" && event.escape) ? event : [],
   );
@@ -21,7 +22,10 @@ export function findEscapes(events: Events, attempts: Attempt[], apps: MeterApp[
     const own = requests?.filter((event) => event.app === app.name);
     const tried = attempts.filter((attempt) => attempt.app === app.name);
     const unseen = withoutShimmed(tried, shimmed);
-    const others = own ? withGateway(app.name, unseen, marked(own, shimmed), reached) : unseen;
+    // Unless the trajectory also shows a way around, the cell's own command made the requests that no shim accounts for.
+    const explained = unseen.length === 0 && unshimmed.some((call) => call.app === app.name);
+    const stray = marked(own ?? [], shimmed).filter((request) => !explained || request.escape !== "unaccounted");
+    const others = own ? withGateway(app.name, unseen, stray, reached) : unseen;
     return [
       ...shimmed.map((event): Escape => {
         const succeeded = event.type === "cli" && event.code === 0;

@@ -1,29 +1,65 @@
 import { diagnose } from "../gateway/diagnose.ts";
 import { CLIENT_HANDSHAKE } from "../gateway/log.ts";
 import type { AgentWork } from "../harbor/agent-work.ts";
-import type { MeterApp } from "./context.ts";
+import type { MeterApp, MeterContext } from "./context.ts";
 import type { Phase, RequestEvent } from "./evidence.ts";
 import type { AppUse, TrialError } from "./record.ts";
 
+interface Signs {
+  /** What Harbor's files show. */
+  harbor: TrialError | null;
+  work: AgentWork[];
+  uses: AppUse[];
+  /** None for a trial with a full reward, which no request can spoil. */
+  requests: RequestEvent[];
+}
+
+/** The error that explains a trial best, or else what may have held its agent back. */
+export function faultsOf(
+  { fault, apps }: MeterContext,
+  { harbor, work, uses, requests }: Signs,
+): { error: TrialError | null; doubts: string[] } {
+  const [turnedAway] = appFaults(requests, "verifier", apps);
+  const inVerifier = turnedAway && { ...turnedAway, message: `In the verifier: ${turnedAway.message}` };
+  const inAgent = appFaults(requests, "agent", apps);
+  const error = [
+    // A harness that crashes as it starts lists no tools either, and its own error says more.
+    fault?.cause === "tools missing" && harbor?.cause === "harness" ? harbor : fault,
+    // The gateway can say why a verifier failed, where the verifier can only say that it did.
+    harbor?.cause === "verifier" ? (inVerifier ?? harbor) : harbor,
+    missingTools(work, apps, uses),
+    inVerifier,
+    inAgent.find(({ app }) => wasDown(requests, app ?? "")),
+  ].find(Boolean);
+  // An agent can bring a 401 or a 429 on itself, and calling its failure an error would inflate the arm.
+  const doubts = error ? [] : inAgent.map(({ message }) => `While the agent worked: ${message}`);
+  return { error: error ?? null, doubts };
+}
+
 /** What kept an app from answering in one phase. Escapes are left out: turning them away is no fault. */
-export function appFaults(requests: RequestEvent[], phase: Phase, apps: MeterApp[]): TrialError[] {
+function appFaults(requests: RequestEvent[], phase: Phase, apps: MeterApp[]): TrialError[] {
   return apps.flatMap(({ name, secrets = [] }) => {
     const own = ownRequests(requests, phase, name);
     return (own.length > 0 ? diagnose(own, { name, secrets }) : undefined) ?? [];
   });
 }
 
-/** An app that was down for every request of its connector. No agent can bring that on itself. */
-export function outage(requests: RequestEvent[], apps: MeterApp[]): TrialError | undefined {
-  const isDown = ({ fault, status, method }: RequestEvent): boolean =>
-    method !== CLIENT_HANDSHAKE &&
-    (["refused", "dns", "tls"].includes(fault ?? "") || [502, 503, 504].includes(status ?? 0));
-  const down = apps.filter(({ name }) => ownRequests(requests, "agent", name).every(isDown));
-  return appFaults(requests, "agent", down)[0];
+/** Whether an app never answered its connector, or went away and stayed away. No agent can bring that on itself. */
+function wasDown(requests: RequestEvent[], app: string): boolean {
+  const isGone = ({ fault, status, method }: RequestEvent): boolean =>
+    method !== CLIENT_HANDSHAKE && (["refused", "dns", "tls"].includes(fault ?? "") || status === 503);
+  const own = ownRequests(requests, "agent", app);
+  // One heavy request is enough for a 502 or a 504, so these count only if there was nothing else.
+  if (own.every((request) => isGone(request) || [502, 504].includes(request.status ?? 0))) return true;
+  const last = own.at(-1);
+  // The agent may have made up a host or a port that never had a server.
+  const hadServer = ({ host, port, status }: RequestEvent): boolean =>
+    host === last?.host && port === last.port && status !== null && status < 500;
+  return last !== undefined && isGone(last) && requests.some(hadServer);
 }
 
 /** A harness goes on without a server that is slow or broken. One that came up later and was used is no fault. */
-export function missingTools(work: AgentWork[], apps: MeterApp[], uses: AppUse[]): TrialError | undefined {
+function missingTools(work: AgentWork[], apps: MeterApp[], uses: AppUse[]): TrialError | undefined {
   const missing = work.flatMap((step) => step.log.missingServers);
   for (const app of apps) {
     const server = app.servers.find((name) => missing.includes(name));

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { type Command, forEachChild, parse, type SyntaxNode } from "unbash";
+import { BIN_DIR, SHIM_DIR } from "../sandbox/layout.ts";
 import { commandLinesIn } from "./literals.ts";
 import { withoutPrefixes } from "./prefixes.ts";
 
@@ -8,10 +9,13 @@ export interface Invocation {
   program: string;
   args: string[];
   code?: string;
+  /** Started by a path or a package runner, which no shim is in front of. */
+  unshimmed?: boolean;
 }
 
 const SHELL = /^(bash|sh|dash|zsh|source|\.)$/;
 const INTERPRETER = /^(python[\d.]*|node|deno|bun|tsx|ruby|perl|php)$/;
+const PACKAGE_RUNNER = /^(npx|npm|bunx|uvx)$/;
 /** Scripts can run themselves and each other, so what one command line can expand to is bounded. */
 const LIMIT = { depth: 8, nesting: 100, invocations: 1000, valueLength: 4096 };
 
@@ -49,7 +53,11 @@ export class ShellReader {
     this.#noteWrites(node, { program, args }, stdin);
     if (program === "eval") return this.read(args.join(" "), depth + 1);
     if (!SHELL.test(program) && !INTERPRETER.test(program)) {
-      return (path.includes("/") ? this.#runFile(program, undefined, depth) : undefined) ?? [{ program, args }];
+      const script = path.includes("/") ? this.#runFile(program, undefined, depth) : undefined;
+      const unshimmed =
+        (path.includes("/") && ![SHIM_DIR, BIN_DIR].includes(posix.dirname(path))) ||
+        words.slice(0, -1 - args.length).some((word) => PACKAGE_RUNNER.test(word));
+      return script ?? [{ program, args, ...(unshimmed && { unshimmed }) }];
     }
     const flag = args.findIndex((arg) => (SHELL.test(program) ? /^-[a-z]*c$/ : /^(-[cepr]|--eval)$/).test(arg));
     if (flag >= 0) return this.#run(program, args[flag + 1] ?? "", depth);

@@ -9,6 +9,8 @@ import { targetsIn } from "./targets.ts";
 /** What a trajectory shows of the apps' use. */
 export interface TrajectoryUse {
   calls: Call[];
+  /** Those of the calls that no shim can have seen. */
+  unshimmed: Call[];
   attempts: Attempt[];
   skillsRead: Set<string>;
 }
@@ -20,7 +22,7 @@ const SKILL_FILE = /(?:^|\/)([^/]+)\/SKILL\.md$/;
 const ONLY_NAMES_FILES = /^(ls|find|stat|test|\[|echo|wc|file)$/;
 
 export function trajectoryUse(actions: Action[], apps: MeterApp[]): TrajectoryUse {
-  const use: TrajectoryUse = { calls: [], attempts: [], skillsRead: new Set() };
+  const use: TrajectoryUse = { calls: [], unshimmed: [], attempts: [], skillsRead: new Set() };
   const shell = new ShellReader();
   const noteRead = (path: string): void => {
     const skill = path.endsWith("/SKILL.md") ? path.match(SKILL_FILE)?.[1] : undefined;
@@ -53,14 +55,15 @@ export function trajectoryUse(actions: Action[], apps: MeterApp[]): TrajectoryUs
 }
 
 /** The commands of one tool call share its input, its output and its failure. */
-function record({ calls, attempts }: TrajectoryUse, { input, output, failed }: ToolCall, uses: CommandUse[]): void {
+function record(use: TrajectoryUse, { input, output, failed }: ToolCall, uses: CommandUse[]): void {
   if (uses.length === 0) return;
   const share = (text: string): number => Math.round(Buffer.byteLength(text) / uses.length);
   const traffic = { bytes_in: share(JSON.stringify(input)), bytes_out: share(output), ms: null, failed };
   const answered = !failed && !TURNED_AWAY.test(output.slice(0, 500));
-  for (const { app, name, escape: way, host, site, idle } of uses) {
-    if (way) attempts.push({ app, way, detail: name, succeeded: answered && !idle, host, site });
-    else calls.push({ app, name, ...traffic });
+  for (const { app, name, escape: way, host, site, idle, unshimmed } of uses) {
+    if (way) use.attempts.push({ app, way, detail: name, succeeded: answered && !idle, host, site });
+    else use.calls.push({ app, name, ...traffic });
+    if (unshimmed) use.unshimmed.push({ app, name, ...traffic });
   }
 }
 

@@ -6,7 +6,7 @@ import { appUseOf } from "./app-use.ts";
 import type { MeterContext } from "./context.ts";
 import { contextFields, corruption, errorRecord, unfinished } from "./error-record.ts";
 import { readEvents } from "./events.ts";
-import { appFaults, missingTools, outage } from "./faults.ts";
+import { faultsOf } from "./faults.ts";
 import type { TrialRecord } from "./record.ts";
 import { usageOf } from "./usage.ts";
 
@@ -23,28 +23,14 @@ export async function meterTrial(dir: string, context: MeterContext): Promise<Tr
 }
 
 export async function meterResult(dir: string, result: TrialResult, context: MeterContext): Promise<TrialRecord> {
-  const { apps } = context;
   const work = readAgentWork(stepsOf(dir, result));
   const events = readEvents(dir);
   const verdict = judgeTrial(dir, result, work);
-  const use = appUseOf(events, work, apps);
+  const use = appUseOf(events, work, context.apps);
 
   const full = (verdict.reward ?? 0) >= 1;
   const requests = full ? [] : (events.requests ?? []);
-  const [unreachable] = appFaults(requests, "verifier", apps).map((fault) => ({
-    ...fault,
-    message: `In the verifier: ${fault.message}`,
-  }));
-  // The gateway can say why a verifier failed, where the verifier can only say that it did.
-  const harborError = verdict.error?.cause === "verifier" ? (unreachable ?? verdict.error) : verdict.error;
-  // A harness that crashes as it starts lists no tools either, and its own error says more.
-  const ours = context.fault?.cause === "tools missing" && harborError?.cause === "harness" ? undefined : context.fault;
-  const error =
-    ours ?? harborError ?? missingTools(work, apps, use.apps) ?? unreachable ?? outage(requests, apps) ?? null;
-  // An agent can bring a 401 or a 429 on itself, and calling its failure an error would inflate the arm.
-  const doubts = appFaults(error ? [] : requests, "agent", apps).map(
-    (fault) => `While the agent worked: ${fault.message}`,
-  );
+  const { error, doubts } = faultsOf(context, { harbor: verdict.error, work, uses: use.apps, requests });
   const escaped = !context.allowEscapes && use.escapes.some(({ succeeded }) => succeeded);
 
   return {

@@ -132,15 +132,18 @@ describe("an app that does not answer", () => {
     expect((await outcomeWith(0, { phase: "verifier", status: 404 })).outcome).toBe("failed");
   });
 
-  test("is an error if it was down for all of the agent's requests, and not if it answered one", async () => {
-    const refused = request({ status: null, fault: "refused" });
-    const outcome = (requests) => meter({ reward: 0, requests }, { apps: [app("cli")] });
-    expect((await outcome([refused, request({ status: 503 })])).error).toMatchObject({
-      cause: "app server",
-      app: "hub",
-    });
-    expect((await outcome([request(), refused])).outcome).toBe("failed");
-    expect((await outcome([])).outcome).toBe("failed");
+  const refused = { status: null, fault: "refused" };
+  test.each([
+    ["never answered", [refused, { status: 504 }], "error"],
+    ["went away", [{}, refused], "error"],
+    ["ended on a 503", [{}, { status: 503 }], "error"],
+    ["came back", [{}, refused, {}], "failed"],
+    ["timed out on one request", [{}, { status: 504 }], "failed"],
+    ["has no such host", [{}, { host: "made-up.hub.test", status: null, fault: "dns" }], "failed"],
+    ["was never asked", [], "failed"],
+  ])("where it %s, gives the agent's short reward its due", async (_, requests, outcome) => {
+    const record = await meter({ reward: 0, requests: requests.map(request) }, { apps: [app("cli")] });
+    expect(record).toMatchObject({ outcome, error: outcome === "error" ? { cause: "app server", app: "hub" } : null });
   });
 
   test("is only a warning if it turns the agent away", async () => {

@@ -107,6 +107,18 @@ describe("escapes", () => {
     expect(found).toEqual(["escaped", "connector: hub list: true"]);
   });
 
+  test.each(["/opt/bin/hub list", "npx -y hub-cli@2 list"])("in its own arm, %s is a call", async (line) => {
+    const trial = (steps) => ({
+      calls: [],
+      requests: [stray()],
+      trajectory: trajectoryOf(steps.map((step) => bash(step))),
+    });
+    const record = await meter(trial([line]), under("cli"));
+    expect([record.outcome, counts(record), record.escapes]).toEqual(["passed", { "hub list": [1, 0] }, []]);
+    expect((await meter(trial([line, "curl https://api.hub.test/a"]), under("cli"))).outcome).toBe("escaped");
+    expect((await meter(trial(["hub list"]), under("cli"))).outcome).toBe("escaped");
+  });
+
   test("an attempt that never came to the gateway reached nothing", async () => {
     expect(await escapesOf({ requests: [], steps: [curl] })).toEqual(["passed", "api: api.hub.test: false"]);
   });

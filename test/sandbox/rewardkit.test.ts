@@ -37,12 +37,20 @@ test.each([
     criterion('import httpx; httpx.get("http://127.0.0.1:8000/status/503").raise_for_status()'),
   ],
   ["a refused connection", "unreachable", criterion(get("8001"))],
+  ["a server that the agent did not start", "answer", criterion(get("8002"))],
+  ["a name that does not resolve", "unreachable", criterion('return request_json("http://api.test/", headers={})')],
   ["a syntax error", "cannot-start", "def ("],
   ["a missing module", "cannot-start", criterion("import no_such_module")],
   ["a missing variable", "cannot-start", criterion("return trial_id()")],
   ["no criteria", "cannot-start", ""],
 ])("%s is put down to %s", async (_, cause, check) => {
-  expect(await verify({ "check.py": check })).toMatchObject({ code: 1, reward: null, fault: { cause } });
+  const result = await verify({ "check.py": check }, undefined, { CONNECTOR_EVALS_GATEWAY_PORTS: "8000,8001" });
+  expect(result).toMatchObject({ code: 1, reward: null, fault: { cause } });
+});
+
+test("a 500 from the agent's own server is put down to the answer", async () => {
+  const { fault } = await verify({ "check.py": criterion(get("8000/status/500")) });
+  expect(fault).toEqual({ cause: "answer", message: expect.stringContaining("500") });
 });
 
 test("a judge that refuses the key is an error, not a zero", async () => {

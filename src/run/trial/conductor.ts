@@ -8,7 +8,7 @@ import type { CallEvent } from "../../meter/evidence.ts";
 import type { TrialError } from "../../meter/record.ts";
 import { verifierVariables } from "../../plan/job-config.ts";
 import type { Variables } from "../../project/model.ts";
-import { LIB_DIR } from "../../sandbox/layout.ts";
+import { LIB_DIR, PROXY_PORT } from "../../sandbox/layout.ts";
 import type { AppServer } from "./app-server.ts";
 import { type TrialContext, TrialFault } from "./context.ts";
 import { collectCalls } from "./evidence.ts";
@@ -146,6 +146,7 @@ export class Conductor {
         ...libVariables(stage),
         ...this.#verifier.resolve(verifierVariables(context.job.links)),
         ...trialVariables(context),
+        ...(gateway && { CONNECTOR_EVALS_GATEWAY_PORTS: [PROXY_PORT, ...gateway.entrances.ports].join(",") }),
       };
     });
   }

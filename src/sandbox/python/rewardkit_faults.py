@@ -2,9 +2,10 @@
 
 import os
 import sys
+import threading
 import traceback
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 Cause = Literal["answer", "cannot-start", "unreachable"]
 
@@ -21,6 +22,10 @@ NETWORK_ERRORS = {
     "aiohttp": ["ClientConnectionError"],
 }
 REFUSALS = {401, 403, 407, 408, 429}
+LOOPBACK = {"localhost", "127.0.0.1", "0.0.0.0", "::1"}
+
+# Each criterion runs in one thread.
+last_connection = threading.local()
 
 
 class Fault(NamedTuple):
@@ -28,16 +33,31 @@ class Fault(NamedTuple):
     error: BaseException
 
 
+def watch_connections() -> None:
+    """A loopback port that does not lead to the gateway is for a server that the agent was to start."""
+    gateway = os.environ.get("CONNECTOR_EVALS_GATEWAY_PORTS", "").split(",")
+
+    def note(event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "socket.connect" and isinstance(arguments[1], tuple):
+            host, port = arguments[1][:2]
+            last_connection.inside = host in LOOPBACK and str(port) not in gateway
+        elif event == "socket.getaddrinfo":
+            last_connection.inside = False
+
+    sys.addaudithook(note)
+
+
 def classify(error: BaseException, workspace: Path, otherwise: Cause) -> Fault:
     files = [frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)]
     if is_about_workspace(error, files, workspace):
         return Fault("answer", error)
+    silence: Cause = "answer" if getattr(last_connection, "inside", False) else "unreachable"
     link: BaseException | None = error
     while link is not None:
         if (status := status_of(link)) is not None:
-            return Fault("unreachable" if status in REFUSALS or status >= 500 else otherwise, error)
+            return Fault(silence if status in REFUSALS or status >= 500 else otherwise, error)
         if is_network_error(link):
-            return Fault("unreachable", error)
+            return Fault(silence, error)
         link = link.__cause__
     return Fault("cannot-start" if is_broken_check(error, files) else otherwise, error)
 

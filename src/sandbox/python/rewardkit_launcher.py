@@ -10,7 +10,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from rewardkit_faults import Fault, classify
+from rewardkit_faults import Fault, classify, watch_connections
 
 FAULT_FILE = Path("/logs/verifier/check-fault.json")
 MAX_MESSAGE = 2000
@@ -22,6 +22,7 @@ def main() -> None:
     try:
         import_rewardkit()
         watch(faults)
+        watch_connections()
         importlib.import_module("rewardkit.__main__").main()
     except (Exception, SystemExit) as error:
         if isinstance(error, SystemExit) and not error.code:
