@@ -9,10 +9,17 @@ export interface Prices {
   highest(label: TrialLabel): number | undefined;
   /** Whether the price comes from the trial's own arm, and not from another. */
   isSure(label: TrialLabel): boolean;
+  /** What to set aside while the trial runs beside others, since all of them may turn out dear at once. */
+  reserve(label: TrialLabel): number | undefined;
 }
+
+/** Times the dearest trial so far. Tasks differ far more than the attempts at one do. */
+const MARGIN = { knownTask: 2, newTask: 10 };
 
 export function createPrices(known: TrialRecord[]): Prices {
   const seen = new Map<string, { total: number; count: number; highest: number }>();
+  const tasks = new Set<string>();
+  const taskOf = ({ agent, model, task }: TrialLabel): string => `${agent}\0${model}\0${task}`;
   const keysOf = ({ agent, model, arm }: TrialLabel): string[] => [`${agent}\0${model}\0${arm}`, `${agent}\0${model}`];
   const find = (label: TrialLabel): { total: number; count: number; highest: number } | undefined =>
     isFree(label)
@@ -24,6 +31,7 @@ export function createPrices(known: TrialRecord[]): Prices {
     note(trial) {
       const cost = trial.usage.cost_usd;
       if (cost === null || trial.outcome === "error") return;
+      tasks.add(taskOf(trial));
       for (const key of keysOf(trial)) {
         const { total, count, highest } = seen.get(key) ?? { total: 0, count: 0, highest: 0 };
         seen.set(key, { total: total + cost, count: count + 1, highest: Math.max(highest, cost) });
@@ -35,6 +43,10 @@ export function createPrices(known: TrialRecord[]): Prices {
     },
     highest: (label) => find(label)?.highest,
     isSure: (label) => isFree(label) || seen.has(keysOf(label)[0] ?? ""),
+    reserve(label) {
+      const found = find(label);
+      return found && found.highest * (tasks.has(taskOf(label)) ? MARGIN.knownTask : MARGIN.newTask);
+    },
   };
   for (const trial of known) prices.note(trial);
   return prices;
@@ -56,11 +68,15 @@ export function totalPrice(labels: TrialLabel[], price: (label: TrialLabel) => n
 }
 
 /**
- * Whether a round may begin beside the trials already promised. Each is reckoned at the dearest of its kind so far, and
+ * Whether a round may begin beside the trials already promised. One that runs alone needs no margin, and
  * while an arm's price is unknown, one round runs alone to find it.
  */
 export function roundFits(round: TrialLabel[], promised: TrialLabel[], left: number, prices: Prices): boolean {
   const all = [...round, ...promised];
   if (promised.length > 0 && !all.every(prices.isSure)) return false;
-  return left > 0 && (totalPrice(all, prices.highest) ?? 0) <= left + 1e-9;
+  return fits(all, left, promised.length > 0 ? prices.reserve : prices.highest);
+}
+
+export function fits(labels: TrialLabel[], left: number, price: Prices["highest"]): boolean {
+  return left > 0 && (totalPrice(labels, price) ?? 0) <= left + 1e-9;
 }

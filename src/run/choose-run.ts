@@ -1,12 +1,11 @@
 import { mkdirSync } from "node:fs";
-import { join, relative, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { InputError } from "../errors.ts";
-import { hashOf } from "../files.ts";
-import type { StudyFlags } from "../project/flags.ts";
 import { subfolders } from "../project/folder.ts";
 import type { Study } from "../project/study.ts";
 import { shown } from "../project/text.ts";
 import { attempt } from "../project/validate.ts";
+import { commandOf, isAlike } from "./command.ts";
 import { type Manifest, readManifest } from "./manifest.ts";
 
 export type RunMode = "resume" | "extend" | "fresh";
@@ -14,39 +13,6 @@ export type RunMode = "resume" | "extend" | "fresh";
 export interface EarlierRun {
   dir: string;
   manifest: Manifest;
-}
-
-const choosesTrials = {
-  connector: true,
-  app: true,
-  appsDir: true,
-  agent: true,
-  model: true,
-  task: true,
-  dataset: true,
-  registryPath: true,
-  taskName: true,
-  excludeTaskName: true,
-  env: true,
-  jobName: false,
-  jobsDir: false,
-  nAttempts: false,
-  nConcurrent: false,
-  maxRetries: false,
-  maxCost: false,
-  envFile: false,
-} satisfies Record<keyof StudyFlags, boolean>;
-
-/** What "the same command" means. An edit to the config keeps it, and a quick trial with `-a oracle` does not. */
-export function commandOf({ configFile, flags, project }: Study): string {
-  const inProject = (path: string): string => relative(project.root, resolve(path));
-  const portable = { ...flags, task: flags.task?.map(inProject) };
-  const chosen = (Object.keys(choosesTrials) as (keyof StudyFlags)[])
-    // Flags that were not given stay out, so that a later version's new flag does not change a stored run's command.
-    .filter((key) => choosesTrials[key] && portable[key] !== undefined)
-    .sort()
-    .map((key) => [key, portable[key]]);
-  return hashOf(JSON.stringify([configFile && inProject(configFile), chosen]));
 }
 
 /** The study's earlier runs, newest first. One that cannot be read is no reason to refuse a fresh run. */
@@ -70,11 +36,12 @@ export function runToContinue(
   mode: RunMode,
 ): EarlierRun | undefined {
   if (mode === "fresh") return undefined;
-  const own = runs.find(({ manifest }) => command in manifest.commands);
+  const own = ownRun(runs, command, mode);
   // A quick look at one task, made in between, must not hide the run that this command left unfinished.
-  if (own && (mode === "extend" || own.manifest.commands[command] === "unfinished")) return own;
-  const related = runs.find((run) => run === own || grewInto(run.manifest, now));
-  if (mode === "resume") return related !== own && related?.manifest.finished_at === null ? related : undefined;
+  if (own) return own;
+  const related = runs.find(({ manifest }) => holdsAlike(manifest, command) || grewInto(manifest, now));
+  if (mode === "resume")
+    return related?.manifest.finished_at === null && !holdsAlike(related.manifest, command) ? related : undefined;
   if (runs.length === 0)
     throw new InputError(`There is no run named "${now.name}" to extend. Leave out --extend to start one.`);
   return related ?? runs[0];
@@ -83,11 +50,8 @@ export function runToContinue(
 /** The sandbox of the run that this command is to go on with. */
 export function sandboxSoFar(study: Study, mode: RunMode): string | undefined {
   if (mode === "fresh") return undefined;
-  const command = commandOf(study);
-  const runs = earlierRuns(study, mode).map(({ manifest }) => manifest);
-  const own = runs.find(({ commands }) => command in commands);
-  if (mode === "extend") return (own ?? runs[0])?.sandbox;
-  return own?.commands[command] === "unfinished" ? own.sandbox : undefined;
+  const runs = earlierRuns(study, mode);
+  return (ownRun(runs, commandOf(study), mode) ?? (mode === "extend" ? runs[0] : undefined))?.manifest.sandbox;
 }
 
 export function makeRunFolder({ project, config, name }: Study, startedAt: string): string {
@@ -105,6 +69,20 @@ export function makeRunFolder({ project, config, name }: Study, startedAt: strin
     // The result is undefined where the folder was already there.
     if (mkdirSync(dir, { recursive: true }) !== undefined) return dir;
   }
+}
+
+/** The run that this very command left unfinished. Else the latest of its like, if that may go on. */
+function ownRun(runs: EarlierRun[], command: string, mode: RunMode): EarlierRun | undefined {
+  const same = runs.find(({ manifest }) => command in manifest.commands);
+  if (same?.manifest.commands[command] === "unfinished") return same;
+  const alike = runs.find(({ manifest }) => holdsAlike(manifest, command));
+  return mode === "extend" || (alike && alike !== same && holdsAlike(alike.manifest, command, "unfinished"))
+    ? alike
+    : undefined;
+}
+
+function holdsAlike({ commands }: Manifest, command: string, state?: "unfinished"): boolean {
+  return Object.keys(commands).some((other) => isAlike(other, command) && (!state || commands[other] === state));
 }
 
 function grewInto(before: Manifest, now: Manifest): boolean {

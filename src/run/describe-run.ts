@@ -5,7 +5,7 @@ import { agentsWithModels } from "../plan/trials.ts";
 import type { Skipped } from "../report/model.ts";
 import { createRedactor } from "../secrets/redactor.ts";
 import { HARBOR_VERSION } from "../toolbox/harbor.ts";
-import { commandOf } from "./choose-run.ts";
+import { commandOf } from "./command.ts";
 import { type Manifest, RUN_FORMAT } from "./manifest.ts";
 import type { Prepared } from "./prepare.ts";
 
@@ -51,7 +51,6 @@ export function joined(before: Manifest, now: Manifest, baseline: string | undef
   const planned = ({ task, arm }: Skipped): boolean => task in hashes.tasks && now.arms.includes(arm);
   return {
     ...now,
-    commands: { ...before.commands, ...now.commands },
     arms: [...new Set([...before.arms, ...now.arms])],
     baseline: now.baseline === baseline ? baseline : before.baseline,
     agents: [...new Set([...before.agents, ...now.agents])],

@@ -16,8 +16,8 @@ export interface Manifest {
   /** Null until every one of `commands` has finished. */
   finished_at: string | null;
   /**
-   * The commands whose trials the run holds, each by a hash of its config's path and the flags that choose trials. One
-   * has finished when all its trials have an outcome that is not an error. Only `--extend` adds a second.
+   * The commands whose trials the run holds, each by a hash of its config's path and the flags that choose trials, and
+   * by its attempts. One has finished when all its trials have an outcome that is not an error.
    */
   commands: Record<string, "finished" | "unfinished">;
   config: unknown;

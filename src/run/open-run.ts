@@ -5,8 +5,9 @@ import { InputError } from "../errors.ts";
 import { hashOf } from "../files.ts";
 import { shown } from "../project/text.ts";
 import { cachePath } from "../toolbox/cache.ts";
-import { commandOf, type EarlierRun, earlierRuns, makeRunFolder, type RunMode, runToContinue } from "./choose-run.ts";
+import { type EarlierRun, earlierRuns, makeRunFolder, type RunMode, runToContinue } from "./choose-run.ts";
 import { CLAIM, claim } from "./claim.ts";
+import { commandOf, commandsBeside, isAlike } from "./command.ts";
 import { describeRun, joined } from "./describe-run.ts";
 import { type Manifest, writeManifest } from "./manifest.ts";
 import type { Owner } from "./owner.ts";
@@ -44,7 +45,8 @@ export async function openRun(prepared: Prepared, mode: RunMode, knocks = 0): Pr
     if ("heldBy" in held) throw taken(dir, held.heldBy);
     const before = earlier?.manifest;
     const extended = before !== undefined && (mode === "extend" || isShared(before, command));
-    const started = { ...now, started_at: before?.started_at ?? now.started_at };
+    const commands = { ...(before && commandsBeside(command, before, extended)), ...now.commands };
+    const started = { ...now, commands, started_at: before?.started_at ?? now.started_at };
     const manifest = extended ? joined(before, started, study.config.baseline) : started;
     if (earlier === undefined) writeManifest(dir, manifest);
     return {
@@ -69,5 +71,5 @@ function taken(dir: string, { pid, host }: Owner): InputError {
 }
 
 function isShared({ commands }: Manifest, command: string): boolean {
-  return command in commands && Object.keys(commands).length > 1;
+  return new Set(Object.keys(commands).map((other) => isAlike(other, command))).size > 1;
 }

@@ -3,7 +3,7 @@ import { groupBy } from "../collections.ts";
 import type { TrialRecord } from "../meter/record.ts";
 import type { PlannedTrial } from "../plan/trials.ts";
 import { createBreaker } from "./breaker.ts";
-import { type Prices, roundFits } from "./budget.ts";
+import { fits, type Prices, roundFits } from "./budget.ts";
 
 export interface Schedule<Trial extends PlannedTrial> {
   trials: Trial[];
@@ -38,7 +38,6 @@ export async function schedule<Trial extends PlannedTrial>(options: Schedule<Tri
   const affordable = (trial: Trial): boolean => {
     if (options.budget === undefined || promised.has(trial)) return true;
     const round = (rounds.get(trial.round) ?? []).filter((member) => queue.has(member) && !breaker.stops(member.label));
-    const labels = (trials: Iterable<Trial>): Trial["label"][] => [...trials].map(({ label }) => label);
     if (unpriced() !== undefined || !roundFits(labels(round), labels(promised), left, prices)) return false;
     for (const member of round) promised.add(member);
     return true;
@@ -51,7 +50,7 @@ export async function schedule<Trial extends PlannedTrial>(options: Schedule<Tri
           retry < options.retries &&
           error?.retryable === true &&
           !breaker.stops(trial.label) &&
-          left > (usage.cost_usd ?? 0);
+          fits(labels(promised), left - (usage.cost_usd ?? 0), prices.highest);
         return again;
       });
       left -= record.usage.cost_usd ?? 0;
@@ -99,6 +98,10 @@ export async function schedule<Trial extends PlannedTrial>(options: Schedule<Tri
   return unknown === undefined
     ? "The budget is spent. Raise --max-cost, and the same command goes on."
     : `The budget cannot be kept, since the cost of ${unknown.model ?? unknown.agent} is unknown. Leave out max_cost_usd and --max-cost to go on.`;
+}
+
+function labels(trials: Iterable<PlannedTrial>): PlannedTrial["label"][] {
+  return [...trials].map(({ label }) => label);
 }
 
 /** The limits that a trial counts against, beside the run's own. */

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { runToContinue } from "../../src/run/choose-run.ts";
 import { claim } from "../../src/run/claim.ts";
+import { commandsBeside } from "../../src/run/command.ts";
 import { tempDir } from "../support/project.ts";
 
 const manifest = (commands, tasks = ["a", "b"], agents = ["codex"]) => ({
@@ -22,6 +23,9 @@ const RUNS = {
   "one task, unfinished": manifest({ other: "unfinished" }, ["a"]),
   oracle: manifest({ other: "unfinished" }, ["a", "b"], ["oracle"]),
   "extended by another": manifest({ mine: "finished", other: "unfinished" }),
+  "more attempts": manifest({ minex5: "finished" }),
+  "more attempts, unfinished": manifest({ minex5: "unfinished" }),
+  "looked into": manifest({ minex5: "unfinished", mine: "finished" }),
 };
 
 test.each([
@@ -32,6 +36,11 @@ test.each([
   ["resume", ["one task, unfinished", "finished"], "one task, unfinished"],
   ["resume", ["oracle"], undefined],
   ["resume", ["extended by another"], undefined],
+  ["resume", ["more attempts"], undefined],
+  ["resume", ["more attempts, unfinished", "finished"], "more attempts, unfinished"],
+  ["resume", ["more attempts", "unfinished"], "unfinished"],
+  ["resume", ["looked into"], undefined],
+  ["extend", ["more attempts", "finished"], "more attempts"],
   ["fresh", ["unfinished"], undefined],
   ["extend", ["oracle", "finished"], "finished"],
   ["extend", ["one task", "finished"], "finished"],
@@ -40,6 +49,12 @@ test.each([
 ])("%s, after the runs %j (newest first), goes on with %s", (mode, earlier, chosen) => {
   const runs = earlier.map((dir) => ({ dir, manifest: RUNS[dir] }));
   expect(runToContinue(runs, RUNS.unfinished, "mine", mode)?.dir).toBe(chosen);
+});
+
+test("a command stands in for those with no more attempts, unless it extends their other trials", () => {
+  const before = manifest({ minex10: "unfinished", mine: "unfinished", otherx5: "unfinished", other: "finished" });
+  expect(Object.keys(commandsBeside("minex2", before, false))).toEqual(["minex10", "otherx5"]);
+  expect(Object.keys(commandsBeside("minex10", before, true))).toEqual(["otherx5", "other"]);
 });
 
 test("there must be a run to extend", () => {

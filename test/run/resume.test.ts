@@ -79,6 +79,11 @@ test("a budget stops the run with its arms balanced, and a larger one goes on", 
   const stopped = await cli(RUN);
   expect([stopped.exitCode, arms()]).toEqual([3, "cli,cli-v2"]);
   expect(stopped.stderr).toContain("Raise --max-cost");
+
+  // A quick look reuses the run's trials, and leaves it unfinished.
+  const look = await cli([...RUN, "-k", "1"]);
+  expect([look.exitCode, arms()]).toEqual([0, "cli,cli-v2"]);
+  expect(manifests()).toMatchObject([{ finished_at: null }]);
   expect([(await cli([...RUN, "--max-cost", "5.5"])).exitCode, arms()]).toEqual([3, "cli,cli,cli-v2,cli-v2"]);
 
   // The earlier run shows that not even one round fits.

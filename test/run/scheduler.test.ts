@@ -94,6 +94,21 @@ test("a budget is kept, nearly used, and leaves the arms balanced", async () => 
   );
 });
 
+test("at -n 32, a budget holds through a first round that is cheap, and a retry that does not fit", async () => {
+  const trials = trialsOf({}, 10);
+  const spend = async (options, end) => {
+    const { records, peaks } = await play(trials, { concurrency: 32, ...options }, end);
+    const spent = records.reduce((sum, { usage }) => sum + usage.cost_usd, 0);
+    return { spent, trials: records.length, peak: Math.max(...peaks.map((running) => running.length)) };
+  };
+  const dearer = ({ task }) => ({ cost: task === trials[0].task ? 1 : 8 });
+  expect(await spend({ budget: 1 }, dearer)).toEqual({ spent: 3, trials: 3, peak: 3 });
+  expect(await spend({ budget: 60 }, dearer)).toMatchObject({ spent: 51, trials: 9 });
+  expect(await spend({ budget: 5000 }, dearer)).toMatchObject({ trials: trials.length, peak: 32 });
+  const failing = (_, before) => ({ cost: 10, error: before.length < 3 ? null : { cause: "script", retryable: true } });
+  expect(await spend({ budget: 65, retries: 3 }, failing)).toMatchObject({ spent: 60 });
+});
+
 test("a budget that cannot be kept, for want of a price, stops the run", async () => {
   const { records, heldBack } = await play(trialsOf(), { budget: 100 }, () => ({ cost: null }));
   expect([records.length, heldBack]).toEqual([3, expect.stringMatching(/cost of a\/b is unknown/)]);
