@@ -28,7 +28,9 @@ export function exitCodeOf({ problems, connectors, tasks }: Findings, named: boo
 /** Blocks of lines, and tables. */
 export function describeFindings(findings: Findings): (string[] | Section)[] {
   const { machine, read, problems, notes, connectors, tasks } = findings;
-  const files = Object.entries(read).map(([noun, count]) => counted(count, noun.slice(0, -1)));
+  const files = Object.entries(read).flatMap(([noun, count]) =>
+    noun === "configs" && count === 0 ? [] : counted(count, noun.slice(0, -1)),
+  );
   const offered = connectors.flatMap(({ app, connector, tools, schema_bytes }): [string, string][] =>
     tools?.length && schema_bytes !== null ? [[`${app}/${connector}`, `tools ${list(tools, 40)}`]] : [],
   );

@@ -1,5 +1,10 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import fg from "fast-glob";
+import { InputError } from "../errors.ts";
+import { existing } from "./folder.ts";
+import { findRoot } from "./root.ts";
+import { suggest } from "./suggest.ts";
+import { shown } from "./text.ts";
 
 /** The project's configs, sorted. */
 export function configFiles(root: string): string[] {
@@ -11,4 +16,12 @@ export function configFiles(root: string): string[] {
       caseSensitiveMatch: false,
     })
     .sort();
+}
+
+/** Where a path leads to no file, names the configs that could be meant. */
+export function suggestIfMissing(file: string): void {
+  if (existing(file) !== undefined) return;
+  const configs = configFiles(findRoot(dirname(file)) ?? process.cwd()).map(shown);
+  if (configs.length === 0) return;
+  throw new InputError([{ file: shown(file), message: `is not a config file. ${suggest(shown(file), configs)}` }]);
 }

@@ -39,6 +39,11 @@ export const host = z
   .regex(
     /^((\*\.)?[a-z0-9_-]+(\.[a-z0-9_-]+)*|\[[0-9a-f:]+\])(:\d{1,5})?$/,
     'write a host such as "api.example.com", "*.example.com" or "localhost:3000", with no scheme or path',
+  )
+  // Without a port, a sandbox has no way to it but the proxy, where it would open every port of the user's machine.
+  .refine(
+    (text) => !/^(localhost|127(\.\d+){3}|\[::1\])$/.test(text),
+    'add the port of the server, as in "localhost:3000"',
   );
 
 function withoutEmptyKeys(value: unknown): unknown {

@@ -1,6 +1,7 @@
 import { basename, dirname, extname, resolve } from "node:path";
 import { InputError, type Place, type Problem } from "../errors.ts";
 import { type Config, configSchema } from "./config-schema.ts";
+import { suggestIfMissing } from "./configs.ts";
 import { type ParsedFile, readYaml } from "./document.ts";
 import { overridesFrom, type StudyFlags } from "./flags.ts";
 import { COMMAND_LINE, type KeyPath, type Project } from "./model.ts";
@@ -26,6 +27,7 @@ export interface Study extends Selection {
 export function readStudy(configPath: string | undefined, flags: StudyFlags, known?: Study): Study {
   const problems: Problem[] = [];
   const configFile = configPath === undefined ? undefined : resolve(configPath);
+  if (configFile !== undefined) suggestIfMissing(configFile);
   const parsed = attempt(
     problems,
     (): ParsedFile => (configFile ? readYaml(configFile) : { data: {}, source: COMMAND_LINE }),

@@ -63,10 +63,6 @@ export function ratioInterval(ratio: Ratio | null): string {
   return `${times(ratio.value)} [${ratio.low.toFixed(digits)}, ${ratio.high.toFixed(digits)}]`;
 }
 
-export function count(number: number, noun: string): string {
-  return `${number.toLocaleString("en-US")} ${noun}${number === 1 ? "" : "s"}`;
-}
-
 export function list(items: string[], most = 6): string {
   const shown = items.length > most ? [...items.slice(0, most - 1), `${items.length - most + 1} more`] : items;
   return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} and ${shown.at(-1)}`;

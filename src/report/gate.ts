@@ -1,8 +1,9 @@
 import { groupBy } from "../collections.ts";
 import type { StoredTrial } from "../meter/record.ts";
+import { counted } from "../strings.ts";
 import { passDifferences } from "./figures/pairs.ts";
 import { countOutcomes, isControl } from "./figures/trials.ts";
-import { count, differenceInterval } from "./format.ts";
+import { differenceInterval } from "./format.ts";
 import { plainLine } from "./plain.ts";
 import { ALPHA, holm } from "./statistics/basics.ts";
 import { estimateDifference } from "./statistics/difference.ts";
@@ -34,7 +35,7 @@ export function gateCaveats(trials: StoredTrial[], { failUnder, against }: Gate)
   if (failUnder === undefined && against === undefined) return [];
   const { errors } = countOutcomes(trials);
   return [
-    ...(errors > 0 ? [`${count(errors, "error")} went unjudged.`] : []),
+    ...(errors > 0 ? [`${counted(errors, "error")} went unjudged.`] : []),
     ...(against === undefined ? [] : unpaired(byArm(trials), byArm(against))),
   ].map(plainLine);
 }
@@ -46,7 +47,9 @@ function unpaired(now: Arms, earlier: Arms): string[] {
     const differences = passDifferences(group, before);
     const worst = estimateDifference(differences.map(() => -1));
     if (!worst || (worst.p ?? 1) * now.size < ALPHA) return [];
-    return [`${name} shares only ${count(differences.length, "task")} with the earlier run: too few to show any drop.`];
+    return [
+      `${name} shares only ${counted(differences.length, "task")} with the earlier run: too few to show any drop.`,
+    ];
   });
   const gone = [...earlier.keys()].filter((name) => !now.has(name));
   return [...caveats, ...gone.map((name) => `${name} is only in the earlier run.`)];
@@ -84,6 +87,6 @@ function dropped(arms: Arms, earlier: Arms): string[] {
     if (!difference) return [`${name} shares no scored task with the earlier run, so --against has nothing to judge.`];
     if ((corrected[index] ?? 1) >= ALPHA || difference.estimate.value > 0) return [];
     const drop = differenceInterval(difference.estimate, " points");
-    return [`${name} passes less often than in the earlier run: ${drop} over ${count(tasks, "shared task")}.`];
+    return [`${name} passes less often than in the earlier run: ${drop} over ${counted(tasks, "shared task")}.`];
   });
 }

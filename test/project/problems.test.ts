@@ -139,6 +139,11 @@ test("missing files are named", () => {
   ]);
 });
 
+test.each(["configs/study.yaml", "study", "configs"])("for the config %s, those that exist are named", async (path) => {
+  const { exitCode, stderr } = await shopProject({ "configs/study.yml": BUY }).cli(["run", path]);
+  expect([exitCode, stderr]).toEqual([2, expect.stringMatching(/is not a config file.*: configs\/study\.yml\.$/)]);
+});
+
 test("a run lists all mistakes together, exits 2 and writes nothing", async () => {
   const project = shopProject({
     ...taskFiles("refund", { apps: ["nope"] }),

@@ -99,6 +99,7 @@ test.each([
   [{ ...REMOTE, tokenEnv: "shop_hush" }, /takes a variable's name/],
   [{ cli: "shop", tokenEnv: "SHOP_TOKEN" }, /--host api.example.com/],
   [{ cli: "shop", host: ["https://api.shop.test"] }, /with no scheme or path/],
+  [{ cli: "shop", host: ["localhost"] }, /add the port of the server/],
   [{ cli: "./nowhere" }, /there is no file/],
   [{ mcpCommand: "npx -y shop-mcp" }, /Write --npm PACKAGE/],
   [{ mcpCommand: "shop-mcp | tee log" }, /one command/],

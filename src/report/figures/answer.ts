@@ -1,5 +1,6 @@
 import { distinct, type Group, sum } from "../../collections.ts";
-import { count, differenceInterval, list, rateInterval, times } from "../format.ts";
+import { counted } from "../../strings.ts";
+import { differenceInterval, list, rateInterval, times } from "../format.ts";
 import type { ArmSummary, Comparison, Verdict } from "../model.ts";
 
 /** What one agent and model's trials show, in a sentence or two. It claims nothing that a verdict does not. */
@@ -22,21 +23,21 @@ function oracleAnswer(arms: ArmSummary[]): string {
   const real = arms.some((arm) => !arm.control) ? arms.filter((arm) => !arm.control) : arms;
   const faulty = real.filter((arm) => arm.passed < arm.trials).map((arm) => arm.arm);
   const opening = "These are reference solutions: they prove the connectors and the tasks, and compare nothing.";
-  const tally = `${total(real, "passed")} of ${count(total(real, "trials"), "trial")} passed`;
+  const tally = `${total(real, "passed")} of ${counted(total(real, "trials"), "trial")} passed`;
   return `${opening} ${tally}${faulty.length > 0 ? `; look at ${list(faulty)}` : ""}.`;
 }
 
 function nopAnswer(arms: ArmSummary[]): string {
   const opening = "The nop agent does nothing: it proves that the tasks need work, and compares nothing.";
   const free = total(arms, "passed") + total(arms, "escaped");
-  const tally = `${free} of ${count(total(arms, "scored"), "scored trial")} passed`;
+  const tally = `${free} of ${counted(total(arms, "scored"), "scored trial")} passed`;
   return `${opening} ${tally}${free > 0 ? ", so a check is too lax" : ""}.`;
 }
 
 function describeArm({ arm, control, passed, scored, tasks, pass_rate }: ArmSummary): string {
   const name = control ? `The control ${arm}` : arm;
   if (scored === 0) return `${name} has only errors.`;
-  return `${name} passed ${passed} of ${count(scored, "trial")} on ${count(tasks, "task")}: ${rateInterval(pass_rate)}.`;
+  return `${name} passed ${passed} of ${counted(scored, "trial")} on ${counted(tasks, "task")}: ${rateInterval(pass_rate)}.`;
 }
 
 function onPassing(rivals: Comparison[], baseline: string): string {
@@ -83,7 +84,7 @@ function moreNeeded(open: Comparison[]): string {
 
 function sharedTasks(rivals: Comparison[]): string {
   const counts = distinct(rivals.map((rival) => rival.tasks));
-  return `${counts.length > 1 ? `${Math.min(...counts)} to ` : ""}${count(Math.max(...counts), "shared task")}`;
+  return `${counts.length > 1 ? `${Math.min(...counts)} to ` : ""}${counted(Math.max(...counts), "shared task")}`;
 }
 
 function withGaps(rivals: Comparison[]): string {

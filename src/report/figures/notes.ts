@@ -1,6 +1,7 @@
 import { distinct, groupsOf, sumOfKnown } from "../../collections.ts";
 import type { StoredTrial } from "../../meter/record.ts";
-import { count, dollars, list } from "../format.ts";
+import { counted } from "../../strings.ts";
+import { dollars, list } from "../format.ts";
 import type { Note, Skipped, Subject, Summary } from "../model.ts";
 import { ofSubject, subjectName } from "../subjects.ts";
 import { guessed, mixedHarnesses, pooled, trialWarnings, unevenErrors } from "./warnings.ts";
@@ -97,7 +98,7 @@ function evidence(trials: StoredTrial[]): string[] {
   const scored = trials.filter((trial) => trial.outcome !== "error");
   const say = (kind: StoredTrial["evidence"], text: string): string[] => {
     const number = scored.filter((trial) => trial.evidence === kind).length;
-    return number === 0 ? [] : [`Evidence: for ${number} of ${count(scored.length, "scored trial")}, ${text}.`];
+    return number === 0 ? [] : [`Evidence: for ${number} of ${counted(scored.length, "scored trial")}, ${text}.`];
   };
   return [
     ...say("trajectory", "calls and escapes come from the trajectory alone, which misses what a script does inside"),

@@ -1,6 +1,7 @@
 import { distinct, groupBy } from "../../collections.ts";
 import type { StoredTrial } from "../../meter/record.ts";
-import { count, list, shorten } from "../format.ts";
+import { counted } from "../../strings.ts";
+import { list, shorten } from "../format.ts";
 import type { Subject, Summary } from "../model.ts";
 import { ofSubject } from "../subjects.ts";
 import { wasGuessed } from "./tasks.ts";
@@ -51,5 +52,5 @@ export function trialWarnings(trials: StoredTrial[]): string[] {
   const [first] = warned;
   if (!first) return [];
   const example = shorten(first.warnings.join(" "), 200);
-  return [`${count(warned.length, "trial")} had a warning, such as: ${example}`];
+  return [`${counted(warned.length, "trial")} had a warning, such as: ${example}`];
 }

@@ -1,3 +1,4 @@
+import { counted } from "../../strings.ts";
 import * as format from "../format.ts";
 import type { ArmSummary, Comparison, Ratio, Verdict } from "../model.ts";
 import { armName, VERDICT_TONES, verdictEntry } from "../sections/arms.ts";
@@ -18,7 +19,7 @@ export function charts(arms: ArmSummary[], comparisons: Comparison[]): Child[] {
     name: armName(arm),
     interval: arm.pass_rate,
     text: format.rateInterval(arm.pass_rate),
-    detail: { text: `${arm.passed}/${arm.scored} on ${format.count(arm.tasks, "task")}` },
+    detail: { text: `${arm.passed}/${arm.scored} on ${counted(arm.tasks, "task")}` },
   }));
   const differences = comparisons.map((comparison) => ({
     ...mark(comparison.arm),

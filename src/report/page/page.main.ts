@@ -1,5 +1,5 @@
 import { distinct } from "../../collections.ts";
-import { count } from "../format.ts";
+import { counted } from "../../strings.ts";
 import type { Subject, Summary } from "../model.ts";
 import { armSections, findingSections, NO_TRIALS, notesOf } from "../sections/outline.ts";
 import { comparesNothing, ofSubject, subjectName } from "../subjects.ts";
@@ -51,9 +51,9 @@ function page(summary: Summary): HTMLElement {
 function scope({ trials, arms, tasks }: Summary): string {
   const day = trials.reduce((last, { finished_at: time }) => (time && time > last ? time : last), "").slice(0, 10);
   const sizes = [
-    count(distinct(tasks.map(({ task }) => task)).length, "task"),
-    count(distinct(arms.map(({ arm }) => arm)).length, "arm"),
-    count(trials.length, "trial"),
+    counted(distinct(tasks.map(({ task }) => task)).length, "task"),
+    counted(distinct(arms.map(({ arm }) => arm)).length, "arm"),
+    counted(trials.length, "trial"),
   ];
   return [...sizes, day].filter(Boolean).join(" · ");
 }

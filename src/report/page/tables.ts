@@ -1,4 +1,4 @@
-import { count } from "../format.ts";
+import { counted } from "../../strings.ts";
 import type { Section } from "../sections/section.ts";
 import { type Child, card, el, fill } from "./dom.ts";
 
@@ -35,7 +35,7 @@ export function pagedTable<Item>(
     const more = el("button", { onclick: () => show(items, most * 3) }, "Show more");
     fill(
       footer,
-      `${items.length > most ? `${most} of ` : ""}${count(items.length, noun)}`,
+      `${items.length > most ? `${most} of ` : ""}${counted(items.length, noun)}`,
       items.length > most && more,
     );
   };

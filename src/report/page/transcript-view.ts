@@ -1,5 +1,6 @@
 import type { Transcript } from "../../meter/transcript.ts";
-import { count, quantity, shorten } from "../format.ts";
+import { counted } from "../../strings.ts";
+import { quantity, shorten } from "../format.ts";
 import { type PageData, TRANSCRIPT_CALLBACK, transcriptId } from "./data.ts";
 import { type Child, el } from "./dom.ts";
 
@@ -35,7 +36,7 @@ export function contextChart(transcript: Transcript | undefined, tallest: number
       title: `Turn ${index + 1}: ${quantity(tokens)} tokens`,
     });
   });
-  const caption = `${count(turns.length, "turn")}, from ${quantity(turns[0]?.context_tokens ?? null)} tokens to a peak of ${quantity(peakContext(transcript))}`;
+  const caption = `${counted(turns.length, "turn")}, from ${quantity(turns[0]?.context_tokens ?? null)} tokens to a peak of ${quantity(peakContext(transcript))}`;
   return [
     el("h4", {}, "Context by turn"),
     el("div", { className: "growth", role: "img", ariaLabel: caption }, ...bars),

@@ -1,5 +1,6 @@
 import { distinct } from "../../collections.ts";
-import { bytes, count, shorten } from "../format.ts";
+import { counted } from "../../strings.ts";
+import { bytes, shorten } from "../format.ts";
 import type { ErrorGroup, EscapeGroup, ToolSummary } from "../model.ts";
 import { type Column, ifAny, type Section, section } from "./section.ts";
 
@@ -21,7 +22,7 @@ export function escapeSection(escapes: EscapeGroup[], most: number): Section[] {
     { head: "blocked", entry: ({ blocked }) => ifAny(blocked) },
     { head: "way", align: "left", entry: ({ app, way, detail }) => `${app} by ${way}: ${shorten(detail, 120)}` },
   ];
-  const more = escapes.length > most ? [`${count(escapes.length - most, "other way")} in the JSON.`] : [];
+  const more = escapes.length > most ? [`${counted(escapes.length - most, "other way")} in the JSON.`] : [];
   return section("Escapes", escapes.slice(0, most), columns, more);
 }
 

@@ -1,4 +1,5 @@
-import { count, UNKNOWN } from "../format.ts";
+import { counted } from "../../strings.ts";
+import { UNKNOWN } from "../format.ts";
 import type { Skipped, TaskResult, TaskSummary } from "../model.ts";
 import { type Column, type Entry, type Section, section } from "./section.ts";
 
@@ -12,7 +13,7 @@ export function taskSection(tasks: TaskSummary[], arms: string[], skipped: Skipp
   const telling = tasks.filter((task) => task.differs || task.arms.every((arm) => arm.passed < arm.trials));
   const chosen = tasks.length <= FEW_TASKS ? tasks : widestFirst(telling);
   const shown = chosen.slice(0, MOST_ROWS);
-  const others = count(tasks.length - chosen.length, "other task");
+  const others = counted(tasks.length - chosen.length, "other task");
   const footnotes = [
     chosen.length > shown.length &&
       `${chosen.length - shown.length} more, with gaps no wider, are in the HTML and the JSON.`,
@@ -44,7 +45,7 @@ function resultEntry({ passed, scored, errors, escaped }: TaskResult): Entry {
   const parts = [
     scored > 0 && `${passed}/${scored}`,
     escaped > 0 && `${escaped} escaped`,
-    errors > 0 && count(errors, "error"),
+    errors > 0 && counted(errors, "error"),
   ];
   const tone = passed === scored && errors === 0 ? "good" : passed === 0 && scored > 0 ? "bad" : "warning";
   return { text: parts.filter(Boolean).join(", "), tone };
