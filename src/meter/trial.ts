@@ -10,6 +10,9 @@ import { faultsOf } from "./faults.ts";
 import type { TrialRecord } from "./record.ts";
 import { usageOf } from "./usage.ts";
 
+/** A heavy connector can cause this, and so can a local server's small default. Only the other arms tell which. */
+const NO_ROOM = "The first request overflowed the model's context. If it does in every arm, raise the context's size.";
+
 /** Reads a finished trial's folder. A missing or corrupt file gives the record of an error. */
 export async function meterTrial(dir: string, context: MeterContext): Promise<TrialRecord> {
   try {
@@ -31,6 +34,8 @@ export async function meterResult(dir: string, result: TrialResult, context: Met
   const full = (verdict.reward ?? 0) >= 1;
   const requests = full ? [] : (events.requests ?? []);
   const { error, doubts } = faultsOf(context, { harbor: verdict.error, work, uses: use.apps, requests });
+  const usage = await usageOf(work, context.label.model);
+  if (verdict.limit === "context" && usage.turns === 0) doubts.push(NO_ROOM);
   const escaped = !context.allowEscapes && use.escapes.some(({ succeeded }) => succeeded);
 
   return {
@@ -43,7 +48,7 @@ export async function meterResult(dir: string, result: TrialResult, context: Met
     started_at: result.started_at ?? null,
     finished_at: result.finished_at ?? null,
     seconds: secondsOf(result, work),
-    usage: await usageOf(work, context.label.model),
+    usage,
     ...use,
     agent_version: result.agent_info?.version ?? null,
   };

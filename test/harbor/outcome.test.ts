@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { bash, trajectoryOf } from "../support/job.ts";
 import { app, meter, request } from "../support/meter.ts";
 
 const checkFault = (cause) => ({ "verifier/check-fault.json": { cause, message: "why" } });
@@ -68,6 +69,13 @@ describe("exceptions", () => {
     const files = { [`agent/${harness}.txt`]: ["starting", event] };
     const record = await meter({ exception: "NonZeroAgentExitCodeError", reward: 0, files });
     expect(record).toMatchObject({ outcome: "failed", limit });
+  });
+
+  test("an overflow before any turn says that the context may be too small", async () => {
+    const overflow = (steps) =>
+      meter({ exception: "ContextWindowExceededError", reward: 0, trajectory: trajectoryOf(steps) });
+    expect((await overflow([])).warnings).toEqual([expect.stringContaining("first request")]);
+    expect((await overflow([bash("ls")])).warnings).toEqual([]);
   });
 
   test("an overflow is a failure even where Harbor took a tool's words for a refused key", async () => {
