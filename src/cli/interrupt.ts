@@ -1,8 +1,9 @@
 import { isatty } from "node:tty";
 import { EXIT } from "../errors.ts";
+import { GRACE_SECONDS } from "../run/trial/wind-down.ts";
 
 /** Trials are given up well before this. It is for whatever else may hang. */
-const LAST_RESORT_MS = 20_000;
+const LAST_RESORT_MS = (20 + GRACE_SECONDS) * 1000;
 
 export interface Interrupts {
   signal: AbortSignal;

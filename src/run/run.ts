@@ -3,6 +3,7 @@ import { InputError } from "../errors.ts";
 import type { StoredTrial } from "../meter/record.ts";
 import { shown } from "../project/text.ts";
 import { createRedactor } from "../secrets/redactor.ts";
+import { counted } from "../strings.ts";
 import { announce } from "./announce.ts";
 import { createPrices, isFree } from "./budget.ts";
 import type { RunMode } from "./choose-run.ts";
@@ -57,7 +58,7 @@ async function work(
   const { plan, study } = prepared;
   const { dir } = run;
   const say = (text: string): void => progress.emit({ event: "message", text });
-  recoverIncoming(dir);
+  const killed = recoverIncoming(dir).filter(({ error }) => error?.cause === "interrupted");
   const stored = readTrials(dir);
   const reuse = planReuse(prepared.trials, stored.trials, readTrials(dir, "superseded").trials, run.extended);
   const paid = reuse.pending.some(({ label }) => !isFree(label));
@@ -66,6 +67,11 @@ async function work(
   const { lines, large } = announce(prepared, run, reuse, prices, mode);
   for (const line of [
     ...lines,
+    ...(killed.length > 0
+      ? [
+          `Keeping the logs and cost ($${costOf(killed).toFixed(2)}) of ${counted(killed.length, "killed trial")} in .history.`,
+        ]
+      : []),
     ...stored.damaged.map((path) => `${shown(path)} has no readable record. It moves to .history, and runs again.`),
   ])
     say(line);
@@ -89,8 +95,8 @@ async function work(
         spent_usd: spent,
       });
       await runPending({ services, dir, reuse, trials, budget, prices, progress });
-      // Past the deadline Harbor may be hung. The jobs stay marked, and the next command sums them up.
-      if (!services.deadline.aborted) await writeJobResults(services.bridge, dir, plan.jobs);
+      // After a trial was given up, Harbor may be hung. The jobs stay marked, and the next command sums them up.
+      if (services.givenUp.size === 0) await writeJobResults(services.bridge, dir, plan.jobs);
     });
     history = historyCost(dir);
   }

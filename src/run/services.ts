@@ -7,6 +7,7 @@ import { createGateway } from "../gateway/gateway.ts";
 import { type Bridge, startBridge } from "../harbor/bridge.ts";
 import type { KeyPath } from "../project/model.ts";
 import { problemAt } from "../project/validate.ts";
+import { createRedactor } from "../secrets/redactor.ts";
 import { installHarbor } from "../toolbox/harbor.ts";
 import { checkAgents } from "./check-agents.ts";
 import { checkProvider } from "./check-provider.ts";
@@ -16,7 +17,6 @@ import { openStaging } from "./staging.ts";
 import { copyAhead, createCopies } from "./task-copy.ts";
 import type { Services } from "./trial/context.ts";
 import { secretsForBridge } from "./trial/vault.ts";
-import { AFTER_INTERRUPT } from "./trial/wind-down.ts";
 
 /** Installs what is missing, starts what trials share, lends it to `work`, and stops it however that ends. */
 export async function withServices<Result>(
@@ -49,11 +49,7 @@ export async function withServices<Result>(
       starting.sandboxes,
       starting.gateway,
     ]);
-    const deadline = new AbortController();
-    setMaxListeners(0, interrupt, deadline.signal);
-    interrupt.addEventListener("abort", () =>
-      setTimeout(() => deadline.abort(), AFTER_INTERRUPT.endScripts * 1000).unref(),
-    );
+    setMaxListeners(0, interrupt);
     const copies = createCopies(join(staging.dir, "inputs"), (task) => sandboxes.forTask(task).files);
     copyAhead(copies, plan.jobs);
     const services = {
@@ -65,7 +61,9 @@ export async function withServices<Result>(
       copies,
       staging: staging.dir,
       interrupt,
-      deadline: deadline.signal,
+      givenUp: new Set<string>(),
+      say,
+      redactor: createRedactor(prepared.redactions),
     };
     if (!guarded) await checkProvider(services);
     return await work(services);

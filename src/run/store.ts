@@ -1,15 +1,18 @@
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, renameSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { sum } from "../collections.ts";
 import { CorruptFileError } from "../harbor/read.ts";
 import type { StoredTrial, TrialLabel } from "../meter/record.ts";
 import { readRecord } from "../meter/stored.ts";
 import { subfolders } from "../project/folder.ts";
+import { removeFolder } from "./staging.ts";
 
 // Harbor's viewer lists every folder of a job as a trial, so whatever must not count is moved here. Nothing is deleted.
 const HISTORY = ".history";
 /** Scrubbed trials whose record is being written. */
 export const INCOMING = ".incoming";
+/** Running trials as they were last saved: <job>/<trial>/<number>. */
+export const CHECKPOINTS: string = join(INCOMING, ".running");
 
 export type Shelf = "superseded" | "retried" | "interrupted" | "damaged";
 
@@ -37,12 +40,31 @@ export function moveTrial(runDir: string, dir: string, shelf?: Shelf): string {
 }
 
 /** Finishes what a killed process was doing: a trial with a record was paid for, and takes its place. */
-export function recoverIncoming(runDir: string): void {
+export function recoverIncoming(runDir: string): StoredTrial[] {
+  recoverCheckpoints(runDir);
   const { trials, damaged } = readTrials(join(runDir, INCOMING));
   for (const trial of trials)
     moveTrial(runDir, trial.dir, trial.error?.cause === "interrupted" ? "interrupted" : undefined);
   for (const dir of damaged) moveTrial(runDir, dir, "interrupted");
-  rmSync(join(runDir, INCOMING), { recursive: true, force: true });
+  removeFolder(join(runDir, INCOMING));
+  return trials;
+}
+
+function recoverCheckpoints(runDir: string): void {
+  const parent = join(runDir, CHECKPOINTS);
+  for (const path of subfolders(parent).flatMap((job) =>
+    subfolders(join(parent, job)).map((name) => join(job, name)),
+  )) {
+    const target = join(runDir, INCOMING, path);
+    // Where there are two, the older may be half removed.
+    const saves = subfolders(join(parent, path)).sort((a, b) => Number(b) - Number(a));
+    const latest = saves.map((save) => readIfIntact(join(parent, path, save))).find(Boolean);
+    if (latest === undefined || readIfIntact(target)) continue;
+    removeFolder(target);
+    mkdirSync(dirname(target), { recursive: true });
+    renameSync(latest.dir, target);
+  }
+  removeFolder(parent);
 }
 
 export function historyCost(runDir: string): number {

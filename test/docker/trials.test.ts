@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { checkKilled } from "../run/killed.ts";
 import { agentAt, harnessScenario, MODEL_KEY, withoutModelKeys } from "../support/harness.ts";
 import { testLeaks } from "../support/leak.ts";
 import { scriptedModel } from "../support/model/server.ts";
@@ -18,6 +19,8 @@ withEngine(() => {
     expect(records.filter(({ outcome }) => outcome !== "passed")).toEqual([]);
     expect(records.flatMap(({ apps }) => apps).filter(({ tools }) => tools.length === 0)).toEqual([]);
   });
+
+  test("a killed trial keeps its logs and cost", () => checkKilled("docker"));
 
   test("a trial has its own apps' layers, no network, and the task's limits, user and folder", async () => {
     const solve = `set -ex

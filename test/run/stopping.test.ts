@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { CHECKPOINT, checkKilled } from "./killed.ts";
 import { cheapProject, descendants, expectGone, isBridge, ORACLE, PAID, RUN, until } from "./support.ts";
 
 const TEARDOWN = { "apps/shop/cli/teardown.sh": "#!/bin/bash\necho torn down\n" };
@@ -40,6 +41,24 @@ test("an interrupt lets a running teardown end", async () => {
   expect(project.glob("jobs/**/*-teardown.log").map(project.read)).toEqual(["torn down\n"]);
 });
 
+test("an interrupt waits for the verdict on work that is paid for, and says so", async () => {
+  const project = cheapProject(`connector: cli\nn_attempts: 2\nn_concurrent_trials: 1\n${PAID}`, {
+    "tasks/buy/tests/test.sh": "#!/bin/bash\nsleep 600\necho 1 > /logs/verifier/reward.txt\n",
+    ...TEARDOWN,
+  });
+  const { child, events } = project.start();
+  const verifier = () => descendants(child.pid).find(({ command }) => command.startsWith("sleep 600"));
+  await until(verifier);
+  child.kill("SIGINT");
+  await until(() => events.some(({ text }) => /^Waiting up to 27 s for the verdict on buy \(cli\)/.test(text)));
+  process.kill(verifier().pid);
+  expect((await child).exitCode).toBe(130);
+  expect([project.records(), project.shelved("*")]).toMatchObject([[{ outcome: "passed" }], []]);
+  expect(project.glob("jobs/*/*/result.json")).toHaveLength(1);
+});
+
+test("a killed trial keeps its logs and cost, without a key that was rotated since", () => checkKilled("local"));
+
 test.each([
   ["Harbor", "block", () => {}],
   [
@@ -63,7 +82,7 @@ test.each([
 });
 
 test("a second interrupt stops at once, and a dead bridge is named; neither leaves a process", async () => {
-  const project = cheapProject(`connector: cli\n${PAID}`, { ...TEARDOWN, acts: "block\nblock" });
+  const project = cheapProject(`connector: cli\n${PAID}`, { ...TEARDOWN, acts: "block" });
   const blocked = async () => {
     const run = project.start();
     await until(() => descendants(run.child.pid).some(({ command }) => command.startsWith("sleep 600")));
@@ -74,13 +93,16 @@ test("a second interrupt stops at once, and a dead bridge is named; neither leav
   expect([(await first.child).exitCode, first.events.at(-1).event]).toEqual([130, "message"]);
   await expectGone(first.processes);
 
+  project.write({ acts: "wait" });
   const second = await blocked();
+  await until(() => project.glob(CHECKPOINT).length > 0);
   process.kill(second.processes.find(isBridge).pid, "SIGKILL");
   expect(await second.child).toMatchObject({
     exitCode: 3,
     stderr: "The bridge to Harbor died (SIGKILL).\nFinished trials are kept, and the same command resumes.",
   });
   expect(project.shelved("interrupted").map(teardownLog)).toEqual(["torn down\n"]);
+  expect(project.shelved("interrupted")).toMatchObject([{ usage: { cost_usd: 1 } }]);
   await expectGone(second.processes);
 });
 

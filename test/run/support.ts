@@ -5,7 +5,7 @@ import { tempProject } from "../support/project.ts";
 import { ALL_TASKS, cellFiles, taskFiles } from "../support/shop.ts";
 
 /** Each trial costs a dollar. It does the first line of the project's `acts` file, which it removes, or else passes. */
-const AGENT = `import asyncio, subprocess, time
+const AGENT = `import asyncio, os, subprocess
 from pathlib import Path
 from harbor.agents.base import BaseAgent
 from harbor.agents.capabilities import AgentCapabilities
@@ -49,6 +49,8 @@ class Paid(BaseAgent):
             subprocess.run(["sleep", "600"])
         if act == "wait":
             await environment.exec("sleep 600")
+        if act == "spill":
+            await environment.exec(f"echo {os.environ['PAID_KEY']} >/logs/agent/key.txt; env >/logs/agent/env.txt; sleep 600; true")
         if act == "stubborn":
             try:
                 await asyncio.sleep(600)

@@ -1,7 +1,7 @@
 import asyncio
 import logging
 
-from . import channel, datasets, docker, jobs, preflight, provider, provider_checks, trials, watchdog
+from . import channel, datasets, docker, jobs, preflight, provider, provider_checks, snapshot, trials, watchdog
 
 # Each trial's own log file has these lines.
 logging.getLogger().addHandler(logging.NullHandler())
@@ -9,6 +9,7 @@ HANDLERS: dict[str, channel.Handler] = {
     "checkJobs": jobs.check_jobs,
     "checkAgent": preflight.check_agent,
     "runTrial": trials.run_trial,
+    "snapshotTrial": snapshot.snapshot_trial,
     "aggregateJob": jobs.aggregate_job,
     "describeSandboxes": docker.describe_sandboxes,
     "listTasks": datasets.list_tasks,

@@ -6,7 +6,7 @@ import type { TrialError } from "../../meter/record.ts";
 import type { Plan } from "../../plan/plan.ts";
 import type { App } from "../../project/model.ts";
 import type { Study } from "../../project/study.ts";
-import type { Redactions } from "../../secrets/redactor.ts";
+import type { Redactions, Redactor } from "../../secrets/redactor.ts";
 import type { Layer } from "../../toolbox/layers.ts";
 import type { PreparedAgent } from "../agents.ts";
 import type { IdentifiedTrial } from "../reuse.ts";
@@ -27,11 +27,13 @@ export interface Services {
   /** App secrets whose real values go into sandboxes. */
   exposed: Set<string>;
   redactions: Redactions;
+  redactor: Redactor;
   staging: string;
   /** Aborts when the user interrupts the run. */
   interrupt: AbortSignal;
-  /** Aborts when teardowns have had their time after that. */
-  deadline: AbortSignal;
+  /** The trials that did not end in time after that. */
+  givenUp: Set<string>;
+  say(line: string): void;
 }
 
 export interface TrialContext extends IdentifiedTrial {
@@ -43,6 +45,8 @@ export interface TrialContext extends IdentifiedTrial {
   /** CONNECTOR_EVALS_TRIAL_ID. */
   id: string;
   warnings: string[];
+  /** Aborts when its scripts have had their time after an interrupt. */
+  deadline: AbortController;
   onPhase(phase: Phase): void;
 }
 

@@ -3,20 +3,28 @@ import { mkdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { writeAtomically } from "../../files.ts";
 import type { Phase } from "../../meter/evidence.ts";
-import { RECORD_FILE, type StoredTrial } from "../../meter/record.ts";
+import { RECORD_FILE, type StoredTrial, type TrialError } from "../../meter/record.ts";
 import { meterTrial } from "../../meter/trial.ts";
 import { appHosts, cellHosts } from "../../plan/hosts.ts";
 import { secretsOf } from "../../plan/secrets.ts";
 import { allServers } from "../../project/servers.ts";
 import { createRedactor } from "../../secrets/redactor.ts";
 import { scrubFolder } from "../../secrets/scrub.ts";
+import { isFree } from "../budget.ts";
 import { jobId } from "../job-files.ts";
 import type { IdentifiedTrial } from "../reuse.ts";
 import { removeFolder } from "../staging.ts";
-import { INCOMING } from "../store.ts";
+import { CHECKPOINTS, INCOMING } from "../store.ts";
+import { openCheckpoints } from "./checkpoints.ts";
 import type { Services, TrialContext } from "./context.ts";
 import { conductTrial } from "./trial.ts";
-import { openVault } from "./vault.ts";
+import { openVault, type Vault } from "./vault.ts";
+
+const KILLED: TrialError = {
+  cause: "interrupted",
+  message: "The run was killed. This is the trial as it was last saved, so it may have cost more.",
+  retryable: false,
+};
 
 /** Runs a trial, and leaves it scrubbed, metered and recorded in the run's incoming folder. */
 export async function runTrial(
@@ -28,24 +36,51 @@ export async function runTrial(
   const id = randomBytes(6).toString("hex");
   const name = `${trial.task.name.replace(/[^\w-]/g, "_").slice(0, 40)}__${id}`;
   const dir = join(services.staging, "trials", name);
-  const context: TrialContext = { ...trial, services, name, dir, id, warnings: [], onPhase };
+  const context: TrialContext = {
+    ...trial,
+    services,
+    name,
+    dir,
+    id,
+    warnings: [],
+    deadline: new AbortController(),
+    onPhase(phase) {
+      if (phase === "agent" && !isFree(trial.label)) checkpoints.begin();
+      onPhase(phase);
+    },
+  };
   const vault = openVault(trial.job, services);
   const jobDir = join(runDir, trial.job.name);
+  const saves = join(runDir, CHECKPOINTS, trial.job.name, name);
+  const checkpoints = openCheckpoints(context, saves, (source, target) => keep(context, vault, source, target, KILLED));
   mkdirSync(dir, { recursive: true });
-  const fault = await conductTrial(context, vault, { dir: join(jobDir, name), jobId: jobId(jobDir) });
+  const lasting = { dir: join(jobDir, name), jobId: jobId(jobDir) };
+  const fault = await conductTrial(context, vault, lasting).finally(checkpoints.end);
+  const kept = await keep(context, vault, dir, join(runDir, INCOMING, trial.job.name, name), fault);
+  for (const folder of [saves, dir]) removeFolder(folder);
+  return kept;
+}
 
+/** The record is written last, so a folder that has one is whole. */
+async function keep(
+  trial: TrialContext,
+  vault: Vault,
+  source: string,
+  target: string,
+  fault: TrialError | undefined,
+): Promise<StoredTrial> {
+  const { services } = trial;
   const redactions = {
     ...services.redactions,
     values: [...services.redactions.values, ...Object.values(vault.tokens)],
   };
-  const incoming = join(runDir, INCOMING, trial.job.name, name);
-  const { withheld } = await scrubFolder(dir, incoming, redactions);
+  const { withheld } = await scrubFolder(source, target, redactions);
   const warnings = [
-    ...context.warnings,
+    ...trial.warnings,
     ...withheld.map((path) => `${path} was withheld: it is an archive that may hold a secret.`),
   ];
   const { lookUp } = services.plan.variables;
-  const record = await meterTrial(incoming, {
+  const record = await meterTrial(target, {
     label: trial.label,
     identity: trial.identity,
     attempt: trial.attempt,
@@ -67,7 +102,6 @@ export async function runTrial(
     settings: services.agents[trial.agentIndex]?.settings ?? {},
   });
   const text = createRedactor(redactions).text(JSON.stringify(record, null, 2));
-  writeAtomically(join(incoming, RECORD_FILE), `${text}\n`);
-  removeFolder(dir);
-  return { ...JSON.parse(text), dir: incoming };
+  writeAtomically(join(target, RECORD_FILE), `${text}\n`);
+  return { ...JSON.parse(text), dir: target };
 }

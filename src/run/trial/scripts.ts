@@ -25,7 +25,7 @@ export async function setUp(stage: Stage, user: string | undefined, signal: Abor
 
 /** Every cell's teardown.sh. A failure is recorded, and changes no score. */
 export async function tearDown(stage: Stage, user: string | undefined): Promise<void> {
-  const signal = stage.context.services.deadline;
+  const signal = stage.context.deadline.signal;
   for (const cell of cellsOf(stage.context.job.links)) {
     const variables = stage.access.resolve(cell.env.teardown);
     await runScript(stage, { path: cell.teardown, variables, cell, user, signal }).catch((error) => warn(stage, error));
@@ -33,8 +33,8 @@ export async function tearDown(stage: Stage, user: string | undefined): Promise<
 }
 
 export async function cleanUp(stage: Stage): Promise<void> {
-  const { task, services } = stage.context;
-  await runTaskScript(stage, task.cleanup, services.deadline).catch((error) => warn(stage, error));
+  const { task, deadline } = stage.context;
+  await runTaskScript(stage, task.cleanup, deadline.signal).catch((error) => warn(stage, error));
 }
 
 async function runTaskScript(stage: Stage, path: string | undefined, signal: AbortSignal): Promise<void> {

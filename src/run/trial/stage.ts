@@ -30,8 +30,15 @@ export interface Stage {
   workdir: string | undefined;
 }
 
+const COMMAND = "CONNECTOR_EVALS_COMMAND";
+
 export function exec(stage: Stage, request: ExecRequest): Promise<ExecResult> {
-  return stage.started.shell.exec({ ...request, env: { ...routeVariables(stage), ...request.env } });
+  const { command } = request;
+  const env = { ...routeVariables(stage), ...request.env };
+  if (stage.context.services.redactor.text(command) === command) return stage.started.shell.exec({ ...request, env });
+  // Harbor writes a harness's settings with `echo`, pasted keys included, and anyone can read the shell's arguments.
+  const hidden = { command: `eval "unset ${COMMAND}; $${COMMAND}"`, env: { ...env, [COMMAND]: command } };
+  return stage.started.shell.exec({ ...request, ...hidden });
 }
 
 /** What sends clients to the gateway, for every host but the sandbox's own sidecars. */

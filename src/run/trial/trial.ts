@@ -34,7 +34,7 @@ export async function conductTrial(
   const gateway = services.gateway?.openTrial(gatewaySpec(context, vault, servers));
   const conductor = new Conductor(context, vault, gateway, servers);
   const leave = services.bridge.attend(name, conductor as unknown as TrialHandlers);
-  const windDown = windDownOn(services.interrupt, conductor);
+  const windDown = windDownOn(context, conductor);
   try {
     services.interrupt.throwIfAborted();
     const params = { job: trialJob(context), job_id: lasting.jobId, name, kept_at: lasting.dir, task_dir: task.dir };

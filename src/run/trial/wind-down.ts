@@ -1,8 +1,10 @@
+import { isFree } from "../budget.ts";
 import type { Conductor } from "./conductor.ts";
+import type { TrialContext } from "./context.ts";
 
 /** What happens to a running trial, in seconds after an interrupt. */
-export const AFTER_INTERRUPT = {
-  /** An agent's finished work has been paid for, so its verifier gets a moment. Any other trial is cancelled at once. */
+const AFTER_INTERRUPT = {
+  /** A finished agent's verifier gets a moment. Any other trial is cancelled at once. */
   cancel: 3,
   /** The owed scripts run and the sandboxes stop, without waiting any longer for Harbor to ask. */
   finish: 5,
@@ -10,6 +12,9 @@ export const AFTER_INTERRUPT = {
   /** The trial is saved as it stands. */
   giveUp: 9,
 };
+
+/** What a trial gets on top of those times if its agent's finished work has been paid for. */
+export const GRACE_SECONDS = 27;
 
 export interface WindDown {
   /** Cancels Harbor's work. It never aborts once the verdict is in. */
@@ -20,16 +25,24 @@ export interface WindDown {
 }
 
 /** Ends one trial after an interrupt, by ever stronger means. */
-export function windDownOn(interrupt: AbortSignal, conductor: Conductor): WindDown {
+export function windDownOn({ services, name, label, deadline }: TrialContext, conductor: Conductor): WindDown {
+  const { interrupt, say } = services;
   const controller = new AbortController();
   const timers: NodeJS.Timeout[] = [];
   const after = (seconds: number, act: () => void): number => timers.push(setTimeout(act, seconds * 1000));
   let giveUp = (): void => {};
   const begin = (): void => {
-    after(conductor.agentDone ? AFTER_INTERRUPT.cancel : 0, () => conductor.judged || controller.abort());
+    const grace = conductor.agentDone && !conductor.judged && !isFree(label) ? GRACE_SECONDS : 0;
+    const waiting = `Waiting up to ${grace} s for the verdict on ${label.task} (${label.arm}), which is paid for. A second Ctrl-C stops at once.`;
+    if (grace > 0) after(AFTER_INTERRUPT.cancel, () => conductor.judged || say(waiting));
+    after(conductor.agentDone ? grace + AFTER_INTERRUPT.cancel : 0, () => conductor.judged || controller.abort());
     // Whoever waits for the trial meets the same failure.
-    after(AFTER_INTERRUPT.finish, () => conductor.finish().catch(() => {}));
-    after(AFTER_INTERRUPT.giveUp, giveUp);
+    after(grace + AFTER_INTERRUPT.finish, () => conductor.finish().catch(() => {}));
+    after(grace + AFTER_INTERRUPT.endScripts, () => deadline.abort());
+    after(grace + AFTER_INTERRUPT.giveUp, () => {
+      services.givenUp.add(name);
+      giveUp();
+    });
   };
   interrupt.addEventListener("abort", begin);
   return {

@@ -1,0 +1,30 @@
+import { expect, onTestFinished, test } from "vitest";
+import { CHECKPOINT } from "../run/killed.ts";
+import { until } from "../run/support.ts";
+import { agentAt, lookupProject, MODEL_KEY, MODELS, withoutModelKeys } from "../support/harness.ts";
+import { filesHolding } from "../support/leak.ts";
+import { scriptedModel } from "../support/model/server.ts";
+
+const PASTED_KEY = "sk-or-Hs27Jw94Pb61Yf38Qm05Ea";
+const PASTED = { kwargs: { opencode_config: { provider: { openrouter: { options: { apiKey: PASTED_KEY } } } } } };
+
+test.each(Object.keys(MODELS))("what %s has spent and logged outlasts kill -9", async (harness) => {
+  const model = await scriptedModel(function* () {
+    yield { shell: "env" };
+    for (;;) yield { shell: "sleep 5" };
+  });
+  const agent = agentAt(model.url, harness, harness === "opencode" ? PASTED : {});
+  const project = lookupProject({ connector: "cli", agents: [agent] });
+  const child = project.run("local", { [MODELS[harness].key]: MODEL_KEY });
+  onTestFinished(() => void child.kill("SIGKILL"));
+  await until(() => project.glob(CHECKPOINT).some((path) => JSON.parse(project.read(path)).usage.cost_usd > 0));
+  child.kill("SIGKILL");
+  await child;
+  expect(model.requests[0].key).toBe(harness === "opencode" ? PASTED_KEY : MODEL_KEY);
+
+  const resume = ["run", "configs/study.yaml", "-e", "local", "--max-cost", "0.000001"];
+  const { stderr } = await project.cli(resume, withoutModelKeys({ [MODELS[harness].key]: "sk-rotated-81Lm40Xv27" }));
+  expect(stderr).toMatch(/of 1 killed trial[\s\S]*The budget is spent/);
+  expect(project.glob(`jobs/*/.history/interrupted/*/*/agent/{${harness}.txt,trajectory.json}`)).toHaveLength(2);
+  expect(filesHolding(project.dir, [MODEL_KEY, PASTED_KEY]).filter((path) => path.startsWith("jobs"))).toEqual([]);
+});
