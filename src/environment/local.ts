@@ -10,7 +10,7 @@ import { buildOnce } from "../toolbox/once.ts";
 import { AS_ROOT, installBubblewrap, spawnConfined } from "./bubblewrap.ts";
 import { connectDaemon, DAEMON_FILE } from "./daemon.ts";
 import { ETC_FILES, installerMounts, systemMounts } from "./mounts.ts";
-import { layerDir, toolboxPath } from "./path.ts";
+import { layerDir, QUICK_NODE, toolboxPath } from "./path.ts";
 import type { Sandbox } from "./sandbox.ts";
 
 /** Installs what is missing. The result starts one sandbox, with the base layer and the named ones. */
@@ -32,12 +32,7 @@ export async function prepareLocal(
       return ["--ro-bind", dir, layerDir(name)];
     });
     const options = [...mounts, ...layerMounts, ...variables(names), "--chdir", WORKDIR];
-    const base = layerDir(BASE_LAYER);
-    const { child, emptied } = spawnConfined(bwrap, options, [
-      `${base}/bin/node`,
-      `--snapshot-blob=${base}/node.snapshot`,
-      DAEMON_FILE,
-    ]);
+    const { child, emptied } = spawnConfined(bwrap, options, [QUICK_NODE, DAEMON_FILE]);
     const sandbox = await connectDaemon(child);
     await sandbox.writeFiles(ETC_FILES);
     return { ...sandbox, stop: () => sandbox.stop().then(emptied) };

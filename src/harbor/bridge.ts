@@ -6,6 +6,7 @@ import { FatalError, messageOf } from "../errors.ts";
 import { packagePath } from "../package.ts";
 import { killGroup } from "../process-group.ts";
 import { lastLines } from "../strings.ts";
+import { cachePath } from "../toolbox/cache.ts";
 
 /** What the bridge may ask of the CLI during one trial, by method. */
 export type TrialHandlers = Record<string, (params: never, signal: AbortSignal) => unknown>;
@@ -129,7 +130,9 @@ function bridgeEnv({ env, root }: { env: Record<string, string>; root: string })
     ...rest,
     // The project's root lets a config name an agent of its own by import_path.
     PYTHONPATH: [packagePath("src/harbor"), root, env.PYTHONPATH].filter(Boolean).join(delimiter),
-    PYTHONDONTWRITEBYTECODE: "1",
+    // Harbor is compiled as it is used, and nothing is written to the package or the project.
+    PYTHONPYCACHEPREFIX: cachePath("bytecode"),
+    PYTHONDONTWRITEBYTECODE: "",
     PYTHONUTF8: "1",
     HARBOR_TELEMETRY: "0",
     LITELLM_LOCAL_MODEL_COST_MAP: "True",

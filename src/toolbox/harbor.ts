@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { installLayer, type Say } from "./install.ts";
-import { PYTHON_PACKAGE, packagesLayer } from "./layers.ts";
+import { PYTHON_PACKAGE, packagesLayer, uncompiled } from "./layers.ts";
 
 export const HARBOR_VERSION = "0.25.0";
 
@@ -18,5 +18,7 @@ export async function installHarbor(options: { extra?: string; say: Say }): Prom
   const [name, requirement] = extra ? [`harbor-${extra}`, `harbor[${extra}]`] : ["harbor", "harbor"];
   const sdk = extra && SDK_VERSIONS[extra] ? [`${extra}==${SDK_VERSIONS[extra]}`] : [];
   const layer = packagesLayer(name, { conda: [PYTHON_PACKAGE], pip: [`${requirement}==${HARBOR_VERSION}`, ...sdk] });
+  // A run loads a small part of it, and the bridge keeps what it compiles.
+  layer.files.push(uncompiled("."));
   return { python: join(await installLayer(layer, say), "bin/python") };
 }

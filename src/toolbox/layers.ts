@@ -19,11 +19,21 @@ export const PYTHON_PACKAGE = "python=3.12";
 export function baseLayer(): Layer {
   const { files } = packagesLayer(BASE_LAYER, {
     conda: [PYTHON_PACKAGE, "pip", "nodejs=22", "jq=1.8", "ripgrep=15", "curl=8"],
-    npm: ["mcp-remote@0.18.3", "@apify/mcpc@0.2.6"],
+    npm: ["mcp-remote@0.18.3", "@apify/mcpc@0.2.6", "esbuild@0.28.2"],
     pip: ["harbor-rewardkit==0.1.4", "uv==0.14.0"],
   });
-  const finish = { path: "finish.sh", content: readFileSync(packagePath("images/base/toolbox/finish-base.sh")) };
-  return { name: BASE_LAYER, files: [...files, finish] };
+  const script = (name: string): Buffer => readFileSync(packagePath(`images/base/toolbox/${name}`));
+  files.push(
+    uncompiled("/(litellm|openai)/"),
+    { path: "finish.sh", content: script("finish-base.sh") },
+    { path: "run-compiled.cjs", content: script("run-compiled.cjs") },
+  );
+  return { name: BASE_LAYER, files };
+}
+
+/** Keeps the installer from compiling the Python files whose paths match. */
+export function uncompiled(pattern: string): FileContent {
+  return { path: "uncompiled.txt", content: `${pattern}\n` };
 }
 
 /** Undefined for an app that installs nothing. */

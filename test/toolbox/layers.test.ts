@@ -1,5 +1,6 @@
 import { execa } from "execa";
 import { expect, test } from "vitest";
+import { QUICK_NODE } from "../../src/environment/path.ts";
 import { InputError } from "../../src/errors.ts";
 import { appSchema } from "../../src/project/app-schema.ts";
 import { installHarbor } from "../../src/toolbox/harbor.ts";
@@ -28,6 +29,17 @@ test("commands from conda-forge, npm and PyPI run in the sandbox", async () => {
   const output = await sh("toolbox=/opt/connector-evals/toolbox; $toolbox/test-packages/bin/zstd -qV; semver v1.2.3");
   expect(output).toBe("1.5.7\n1.2.3");
   expect(await sh("echo a b | tabulate -f plain")).toBe("a  b");
+});
+
+test("the base layer's programs are compiled, and its launchers leave the environment alone", async () => {
+  const { sh } = await localSandbox();
+  const uncompiled = `import os, sys, rewardkit.__main__, litellm
+files = [vars(module).get("__cached__") for module in list(sys.modules.values())]
+print([file for file in files if file and not os.path.exists(file)])`;
+  expect(await sh(`LITELLM_LOCAL_MODEL_COST_MAP=True python -c '${uncompiled}'`)).toBe("[]");
+  expect(await sh("mcpc --version")).toBe("0.2.6");
+  const print = `${QUICK_NODE} -p 'process.env["a.b"]'`;
+  expect(await sh(`echo echo noise >/tmp/noise; env a.b=kept BASH_ENV=/tmp/noise ${print}`)).toBe("kept");
 });
 
 test("a changed definition is installed afresh", async () => {

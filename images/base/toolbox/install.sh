@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Usage: install.sh BOOTSTRAP DEFINITION PREFIX
-# Installs one layer into PREFIX. DEFINITION is a folder with any of conda.txt, npm.txt, pip.txt, bin/ and finish.sh.
+# Installs one layer into PREFIX. DEFINITION is a folder with any of conda.txt, npm.txt, pip.txt, bin/, finish.sh, and
+# uncompiled.txt, a pattern for the paths of Python files that are not worth compiling.
 # A layer with no Node or Python of its own uses those of the layer `base` beside it.
 set -euo pipefail
 
@@ -16,18 +17,20 @@ install_npm() {
     --loglevel error <"$definition/npm.txt"
 }
 
-install_pip() {
-  [ -f "$definition/pip.txt" ] || return 0
-  [ -e "$prefix/bin/python" ] || "$uv" venv --quiet --no-project --allow-existing --python "$base/bin/python" "$prefix"
-  "$uv" pip install --quiet --python "$prefix/bin/python" --compile-bytecode --requirements "$definition/pip.txt"
+install_python() {
+  if [ -f "$definition/pip.txt" ]; then
+    [ -e "$prefix/bin/python" ] || "$uv" venv --quiet --no-project --allow-existing --python "$base/bin/python" "$prefix"
+    "$uv" pip install --quiet --python "$prefix/bin/python" --requirements "$definition/pip.txt"
+  fi
+  if [ -e "$prefix/bin/python" ]; then compile_python; fi
 }
 
 # A layer is read-only in use, so whatever is not compiled now is compiled again by every process.
-compile_standard_library() {
-  for library in "$prefix"/lib/python3.??/os.py; do
-    [ -f "$library" ] || continue
-    "$prefix/bin/python" -m compileall -qq -x '/(site-packages|tests?|idlelib|lib2to3|tkinter|turtledemo)/' "${library%/*}"
-  done
+compile_python() {
+  local skipped='/(tests?|idlelib|lib2to3|tkinter|turtledemo)/'
+  if [ -f "$definition/uncompiled.txt" ]; then skipped+="|$(<"$definition/uncompiled.txt")"; fi
+  # Some packages ship files that are not valid Python, such as templates.
+  "$prefix/bin/python" -m compileall -qq -j 0 -x "$skipped" "$prefix"/lib/python3.?? || true
 }
 
 mkdir -p "$prefix/bin"
@@ -36,7 +39,7 @@ if [ -f "$definition/conda.txt" ]; then
 fi
 
 pids=()
-for step in install_npm install_pip compile_standard_library; do
+for step in install_npm install_python; do
   "$step" &
   pids+=($!)
 done

@@ -1,9 +1,9 @@
 import { connectDaemon, DAEMON_FILE } from "../daemon.ts";
+import { QUICK_NODE } from "../path.ts";
 import type { Sandbox } from "../sandbox.ts";
 import type { StartRequest } from "../sandboxes.ts";
 import { spawnDocker } from "./engine.ts";
 import { type Labels, removeSandbox } from "./leftovers.ts";
-import { NODE } from "./tools.ts";
 
 /** One sandbox, about to start. */
 export interface Launch {
@@ -24,7 +24,7 @@ export async function runContainer({ id, labels, image, settings, capabilities }
     ...["run", "--interactive", "--rm", "--init", "--pull=never", "--network=none", `--name=${id}`],
     // The engine would otherwise write all that the daemon says to its disk.
     "--log-driver=none",
-    ...["--hostname=sandbox", "--add-host=sandbox:127.0.0.1", `--entrypoint=${NODE}`],
+    ...["--hostname=sandbox", "--add-host=sandbox:127.0.0.1", `--entrypoint=${QUICK_NODE}`],
     ...Object.entries(labels).map(([name, value]) => `--label=${name}=${value}`),
     ...capabilities.map((name) => `--cap-add=${name}`),
     ...(cpus ? [`--cpus=${cpus}`] : []),
@@ -44,6 +44,8 @@ export async function runContainer({ id, labels, image, settings, capabilities }
 
 /** Starts the daemon in a running container. Commands that name no user run as `user`, the container's own. */
 export async function enterContainer(container: string, user: string): Promise<Sandbox> {
-  const sandbox = await connectDaemon(spawnDocker(["exec", "--interactive", "--user=0", container, NODE, DAEMON_FILE]));
+  const sandbox = await connectDaemon(
+    spawnDocker(["exec", "--interactive", "--user=0", container, QUICK_NODE, DAEMON_FILE]),
+  );
   return { ...sandbox, exec: (request) => sandbox.exec({ ...request, user: request.user ?? (user || undefined) }) };
 }

@@ -1,3 +1,4 @@
+import { dirname } from "node:path/posix";
 import type { FileContent } from "../../files.ts";
 import { under } from "../../files.ts";
 import { runtimeFiles } from "../../generate/runtime.ts";
@@ -5,14 +6,14 @@ import { packagePath } from "../../package.ts";
 import { readFolder } from "../../project/folder.ts";
 import { BIN_DIR, ROOT, RUNTIME_DIR, SHIM_DIR } from "../../sandbox/layout.ts";
 import { BASE_LAYER, baseLayer, type Layer, layerFiles } from "../../toolbox/layers.ts";
-import { layerDir, toolboxPath } from "../path.ts";
+import { layerDir, QUICK_NODE, toolboxPath } from "../path.ts";
 import { fromFiles, type Recipe } from "./images.ts";
 
 const BASE_DIR = layerDir(BASE_LAYER);
-export const NODE = `${BASE_DIR}/bin/node`;
+const NODE = `${BASE_DIR}/bin/node`;
 
 /** What the daemon needs of an image. The toolbox's Node runs only with glibc, on the engine's own architecture. */
-const CHECK = `${NODE} -e 0 && tar --hard-dereference -cf /dev/null /dev/null && command -v mkfifo`;
+const CHECK = `${QUICK_NODE} -e 0 && tar --hard-dereference -cf /dev/null /dev/null && command -v mkfifo`;
 
 /** An image that the project or a task defines. */
 export interface OwnImage {
@@ -81,11 +82,11 @@ function installedLayer(base: Recipe, layer: Layer): Part {
   return { image: fromFiles(layer.name, `the layer ${layer.name}`, files, [base]), dir: layerDir(layer.name) };
 }
 
-/** Node and the libraries that it loads, which are a small part of the base layer. */
+/** Node, its launcher and the libraries that it loads, which are a small part of the base layer. */
 function nodeAlone(base: Recipe): Part {
   const libraries = `$(ldd ${NODE} | grep -o '${BASE_DIR}/[^ ]*')`;
   const copy = `mkdir -p /node/{bin,lib} && cp ${NODE} /node/bin/ && cp -L ${libraries} /node/lib/`;
-  const files = [dockerfile([`FROM ${base.name}`, run(copy)])];
+  const files = [dockerfile([`FROM ${base.name}`, run(`${copy} && cp -r ${dirname(QUICK_NODE)} /node/`)])];
   return { image: fromFiles("node", "the daemon's Node", files, [base]), dir: BASE_DIR, from: "/node" };
 }
 

@@ -24,10 +24,10 @@ ce_require() {
   exit 127
 }
 
-# Sets ce_found to the toolbox's $1, or to the image's own where there is no toolbox.
+# Sets ce_found to the file $1 of the base layer, or to the image's own command $2 where there is no toolbox.
 ce_interpreter() {
-  ce_found=$ce_toolbox/base/bin/$1
-  [[ -x $ce_found ]] || ce_require "$1"
+  ce_found=$ce_toolbox/base/$1
+  [[ -x $ce_found ]] || ce_require "$2"
 }
 
 # Sets ce_now to the milliseconds since the epoch.

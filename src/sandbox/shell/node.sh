@@ -15,7 +15,5 @@ for ce_variable in NODE_EXTRA_CA_CERTS NODE_USE_ENV_PROXY; do
   unset "$ce_variable"
 done
 
-ce_interpreter node
-ce_flags=(--no-warnings)
-[[ -f $ce_toolbox/base/node.snapshot ]] && ce_flags+=("--snapshot-blob=$ce_toolbox/base/node.snapshot")
-exec "$ce_found" "${ce_flags[@]}" "$ce_runtime/$1.cjs" "${@:2}"
+ce_interpreter libexec/quick-node node
+exec "$ce_found" --no-warnings "$ce_runtime/$1.cjs" "${@:2}"
