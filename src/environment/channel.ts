@@ -1,5 +1,5 @@
 import type { ChildProcess } from "node:child_process";
-import { type ClientHttp2Stream, connect } from "node:http2";
+import { type ClientHttp2Session, type ClientHttp2Stream, connect } from "node:http2";
 import { Duplex, Readable, type Writable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { type Operation, SESSION_OPTIONS, SESSION_WINDOW_BYTES } from "../sandbox/daemon/protocol.ts";
@@ -26,7 +26,12 @@ const GRACE_MS = 2000;
 
 export function openChannel(child: DaemonProcess): Channel {
   const transport = Duplex.from({ readable: child.stdout, writable: child.stdin });
-  const session = connect("http://sandbox", { ...SESSION_OPTIONS, createConnection: () => transport });
+  // Node would first shut down its own side, and crashes if a stream is closed while it does.
+  transport.once("end", () => session.destroy());
+  const session: ClientHttp2Session = connect("http://sandbox", {
+    ...SESSION_OPTIONS,
+    createConnection: () => transport,
+  });
   session.once("connect", () => session.setLocalWindowSize(SESSION_WINDOW_BYTES));
   // Every failure of the transport ends in `ended`, which has the better explanation.
   for (const emitter of [transport, session, child.stdin]) emitter.on("error", () => {});

@@ -1,5 +1,8 @@
 import { spawn } from "node:child_process";
+import { PassThrough, Writable } from "node:stream";
+import { setImmediate as tick } from "node:timers/promises";
 import { expect, test } from "vitest";
+import { openChannel } from "../../src/environment/channel.ts";
 import { connectDaemon } from "../../src/environment/daemon.ts";
 import { localSandbox } from "../support/sandbox.ts";
 
@@ -49,6 +52,23 @@ test("when the daemon dies, pending and later calls say so", async () => {
   const { sh, writeFiles } = await localSandbox();
   await expect(sh("kill -KILL $PPID; sleep 600")).rejects.toThrow("The sandbox ended unexpectedly (exit 137)");
   await expect(writeFiles([])).rejects.toThrow("The sandbox ended unexpectedly");
+});
+
+test("connections that hang up just as the daemon dies do not bring down this process", async () => {
+  const child = spawn("cat", { stdio: "pipe" });
+  const stdout = new PassThrough();
+  const channel = openChannel(
+    Object.assign(child, { stdout, stdin: new Writable({ write: (_, __, done) => done(), final() {} }) }),
+  );
+  const streams = Array.from({ length: 20 }, () => channel.open("accept"));
+  await tick();
+  stdout.end();
+  for (const stream of streams) {
+    await tick();
+    expect(() => stream.destroy()).not.toThrow();
+  }
+  child.kill();
+  await channel.close();
 });
 
 test("a sandbox whose daemon is frozen still stops", async () => {
