@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
 import { CHECKPOINT } from "../run/killed.ts";
-import { until } from "../run/support.ts";
+import { descendants, until } from "../run/support.ts";
 import { agentAt, lookupProject, MODEL_KEY, MODELS, withoutModelKeys } from "../support/harness.ts";
 import { filesHolding } from "../support/leak.ts";
 import { scriptedModel } from "../support/model/server.ts";
@@ -9,15 +9,7 @@ const PASTED_KEY = "sk-or-Hs27Jw94Pb61Yf38Qm05Ea";
 const PASTED = { kwargs: { opencode_config: { provider: { openrouter: { options: { apiKey: PASTED_KEY } } } } } };
 
 test.each(Object.keys(MODELS))("what %s has spent and logged outlasts kill -9", async (harness) => {
-  const model = await scriptedModel(function* () {
-    yield { shell: "env" };
-    for (;;) yield { shell: "sleep 5" };
-  });
-  const agent = agentAt(model.url, harness, harness === "opencode" ? PASTED : {});
-  const project = lookupProject({ connector: "cli", agents: [agent] });
-  const child = project.run("local", { [MODELS[harness].key]: MODEL_KEY });
-  onTestFinished(() => void child.kill("SIGKILL"));
-  await until(() => project.glob(CHECKPOINT).some((path) => JSON.parse(project.read(path)).usage.cost_usd > 0));
+  const { model, project, child } = await runUntilSaved(harness);
   child.kill("SIGKILL");
   await child;
   expect(model.requests[0].key).toBe(harness === "opencode" ? PASTED_KEY : MODEL_KEY);
@@ -28,3 +20,25 @@ test.each(Object.keys(MODELS))("what %s has spent and logged outlasts kill -9", 
   expect(project.glob(`jobs/*/.history/interrupted/*/*/agent/{${harness}.txt,trajectory.json}`)).toHaveLength(2);
   expect(filesHolding(project.dir, [MODEL_KEY, PASTED_KEY]).filter((path) => path.startsWith("jobs"))).toEqual([]);
 });
+
+test("what an agent has spent outlasts its sandbox", async () => {
+  const { project, child } = await runUntilSaved("claude-code");
+  process.kill(descendants(child.pid).findLast(({ command }) => command.includes("daemon")).pid, "SIGKILL");
+  const { exitCode, stderr } = await child;
+  expect(exitCode, stderr).toBe(3);
+  expect(project.records()).toMatchObject([{ outcome: "error" }]);
+  expect(project.records()[0].usage.cost_usd).toBeGreaterThan(0);
+});
+
+async function runUntilSaved(harness) {
+  const model = await scriptedModel(function* () {
+    yield { shell: "env" };
+    for (;;) yield { shell: "sleep 5" };
+  });
+  const agent = agentAt(model.url, harness, harness === "opencode" ? PASTED : {});
+  const project = lookupProject({ connector: "cli", max_retries: 0, agents: [agent] });
+  const child = project.run("local", { [MODELS[harness].key]: MODEL_KEY });
+  onTestFinished(() => void child.kill("SIGKILL"));
+  await until(() => project.glob(CHECKPOINT).some((path) => JSON.parse(project.read(path)).usage.cost_usd > 0));
+  return { model, project, child };
+}

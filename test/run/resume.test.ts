@@ -68,7 +68,7 @@ test("a retry mends a rate limit and keeps its logs and cost, and a wrong answer
 });
 
 test("a budget stops the run with its arms balanced, and a larger one goes on", async () => {
-  const { cli, records, manifests } = cheapProject(
+  const { cli, records, manifests, read, glob } = cheapProject(
     `connectors: [cli, cli-v2]\nn_attempts: 3\nmax_cost_usd: 3\n${PAID}`,
   );
   const arms = () =>
@@ -85,6 +85,11 @@ test("a budget stops the run with its arms balanced, and a larger one goes on", 
   expect([look.exitCode, arms()]).toEqual([0, "cli,cli-v2"]);
   expect(manifests()).toMatchObject([{ finished_at: null }]);
   expect([(await cli([...RUN, "--max-cost", "5.5"])).exitCode, arms()]).toEqual([3, "cli,cli,cli-v2,cli-v2"]);
+  expect(JSON.parse(read(glob("jobs/*/cli--shop/result.json")[0])).stats).toMatchObject({
+    n_completed_trials: 2,
+    cost_usd: 2,
+    evals: { "paid__test/paid__adhoc": { metrics: [{ mean: 1 }], pass_at_k: { 2: 1 } } },
+  });
 
   // The earlier run shows that not even one round fits.
   const none = await cli([...RUN, "--fresh", "--max-cost", "1"]);

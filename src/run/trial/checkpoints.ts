@@ -1,7 +1,6 @@
-import { cpSync, existsSync } from "node:fs";
+import { cpSync } from "node:fs";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { RESULT_FILE } from "../../harbor/result.ts";
 import { RECORD_FILE, type StoredTrial } from "../../meter/record.ts";
 import { removeFolder } from "../staging.ts";
 import { costOf } from "../store.ts";
@@ -13,8 +12,9 @@ const WAIT = { firstMs: 2000, longestMs: 15_000, timesLastSave: 20 };
 export interface Checkpoints {
   /** For when money starts to be spent. It is safe to call twice. */
   begin(): void;
-  /** Where Harbor left no result, the latest checkpoint fills the gaps in the trial's private folder. */
   end(): Promise<void>;
+  /** Adds the latest checkpoint's files that the trial's private folder lacks, as when its sandbox or Harbor died. */
+  fillIn(): void;
 }
 
 /**
@@ -30,7 +30,7 @@ export function openCheckpoints(
   const signal = ended.signal;
   let latest: StoredTrial | undefined;
   let writing: Promise<void> | undefined;
-  let looping: Promise<void> | undefined;
+  let begun = false;
 
   const write = async (raw: string, target: string): Promise<void> => {
     const saved = await keep(raw, target).catch(() => undefined);
@@ -60,13 +60,16 @@ export function openCheckpoints(
   };
   return {
     begin() {
-      looping ??= loop().catch(() => {});
+      if (!begun) loop().catch(() => {});
+      begun = true;
     },
     async end() {
       ended.abort();
       // Harbor may be hung, so only our own part is waited for.
       await writing?.catch(() => {});
-      if (latest !== undefined && !existsSync(join(dir, RESULT_FILE)))
+    },
+    fillIn() {
+      if (latest !== undefined)
         cpSync(latest.dir, dir, { recursive: true, force: false, filter: (path) => basename(path) !== RECORD_FILE });
     },
   };

@@ -56,6 +56,7 @@ export async function runTrial(
   mkdirSync(dir, { recursive: true });
   const lasting = { dir: join(jobDir, name), jobId: jobId(jobDir) };
   const fault = await conductTrial(context, vault, lasting).finally(checkpoints.end);
+  if (fault !== undefined) checkpoints.fillIn();
   const kept = await keep(context, vault, dir, join(runDir, INCOMING, trial.job.name, name), fault);
   for (const folder of [saves, dir]) removeFolder(folder);
   return kept;
