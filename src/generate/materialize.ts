@@ -1,5 +1,5 @@
-import { lstatSync, readdirSync, readFileSync, rmdirSync, rmSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync, lstatSync, readdirSync, readFileSync, rmdirSync, rmSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import { type FileContent, hashOf, writeAtomically } from "../files.ts";
 import { existing } from "../project/folder.ts";
 import { isGenerated, type Ledger, readLedger, renderLedger } from "../project/generated.ts";
@@ -22,7 +22,8 @@ export function materialize(project: Project, tasks: Task[]): Changes {
   for (const task of tasks.filter(({ downloaded }) => !downloaded)) {
     const dir = join(task.dir, "environment");
     const ledger = readLedger(dir);
-    syncFolder(dir, takesBaseImage(task) || hasEditedDockerfile(dir, ledger) ? wanted : new Map(), ledger, changes);
+    const needsFiles = takesBaseImage(task) || hasEditedDockerfile(dir, ledger, wanted);
+    syncFolder(dir, needsFiles ? wanted : new Map(), ledger, changes);
   }
   return changes;
 }
@@ -36,13 +37,15 @@ function index(files: FileContent[]): Wanted {
   );
 }
 
-/** It began as ours, so it still copies the generated files. */
-function hasEditedDockerfile(dir: string, ledger: Ledger): boolean {
-  return (
-    ledger.entries.size > 0 &&
-    existing(join(dir, "Dockerfile")) !== undefined &&
-    !isGenerated(dir, "Dockerfile", ledger)
-  );
+/** It began as ours, so it still copies the generated files. A fresh clone has the edit, but no ledger to say so. */
+function hasEditedDockerfile(dir: string, ledger: Ledger, wanted: Wanted): boolean {
+  const file = existing(join(dir, "Dockerfile"));
+  if (file === undefined || isGenerated(dir, "Dockerfile", ledger)) return false;
+  const lines = readFileSync(file, "utf8").match(/^\s*COPY\s(?!.*--from).*/gim) ?? [];
+  const sources = lines.flatMap((line) => line.trim().split(/\s+/).slice(1, -1)).map((word) => join(word, "/"));
+  const isLacking = (path: string): boolean =>
+    sources.some((source) => `${path}/`.startsWith(source) && !existsSync(resolve(dir, source)));
+  return ledger.entries.size > 0 || [...wanted.keys()].some(isLacking);
 }
 
 function syncFolder(dir: string, wanted: Wanted, ledger: Ledger, changes: Changes): void {

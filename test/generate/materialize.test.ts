@@ -56,7 +56,23 @@ test("it updates and removes its own files, and no others", async () => {
 });
 
 test("a task with a Dockerfile of its own is left as it is", async () => {
-  const project = shopProject({ "tasks/buy/environment/Dockerfile": "FROM scratch\n" });
+  const project = shopProject({
+    "tasks/buy/environment/Dockerfile": "FROM scratch\nCOPY . toolbox/ /app/\n",
+    "tasks/buy/environment/toolbox/mine": "",
+  });
   await project.cli(["materialize"]);
-  expect(project.glob("tasks/buy/environment/**")).toEqual(["tasks/buy/environment/Dockerfile"]);
+  expect(project.glob("tasks/buy/environment/**")).toEqual([
+    "tasks/buy/environment/Dockerfile",
+    "tasks/buy/environment/toolbox/mine",
+  ]);
+});
+
+test("an edited Dockerfile gets the files that it copies in a fresh clone too", async () => {
+  const project = shopProject();
+  await project.cli(["materialize", "tasks/buy"]);
+  const edited = `${project.read("tasks/buy/environment/Dockerfile")}RUN true\n`;
+  project.write({ "tasks/buy/environment/Dockerfile": edited, "tasks/notify/environment/Dockerfile": edited });
+  await project.cli(["materialize"]);
+  expect(contents(project, "notify")).toEqual(contents(project, "buy"));
+  expect(project.read("tasks/notify/environment/Dockerfile")).toBe(edited);
 });
