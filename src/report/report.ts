@@ -40,7 +40,12 @@ async function render(
   terminal: Terminal,
   judgement: Judgement,
 ): Promise<string> {
-  switch (format ?? extname(output ?? "").slice(1)) {
+  switch (
+    format ??
+    extname(output ?? "")
+      .slice(1)
+      .toLowerCase()
+  ) {
     case "md":
       return renderMarkdown(summary, judgement);
     case "csv":

@@ -39,6 +39,15 @@ test("many attempts at one task are too few to tell, and the answer says how man
   expect(summary.answers[0].text).toMatch(/1 shared task, there are too few to tell.*about \d+ tasks/);
 });
 
+test("an arm with only errors is said to be left out, and not to need more tasks", () => {
+  expect(of(arm("cli", "E E"), arm("mcp", "P P")).answers[0].text).toMatch(
+    /^cli has only errors. mcp passed 2 of 2 .* mcp cannot be compared with cli: no task was scored in both.$/,
+  );
+  expect(of(arm("cli", ALL), arm("mcp", ALL), arm("mcpc", "E E")).answers[0].text).toBe(
+    "No clear difference in passing between cli and mcp, over 12 shared tasks. mcpc cannot be compared with cli: no task was scored in both.",
+  );
+});
+
 test("all passes on enough tasks are no clear difference, with an interval that still has width", () => {
   const [comparison] = of(arm("cli", ALL), arm("mcp", ALL)).comparisons;
   expect(comparison.verdict).toBe("no clear difference");

@@ -13,10 +13,17 @@ export function composeAnswer(arms: Group<ArmSummary>, comparisons: Comparison[]
   const rivals = comparisons.filter(({ arm }) => !arms.some((other) => other.arm === arm && other.control));
   const [first] = rivals;
   if (!first) return `${arms.map(describeArm).join(" ")} There is no other connector to compare.`;
-  if (arms.some(({ arm, control }) => control && arm === first.baseline)) {
-    return `${onPassing(rivals, `the control ${first.baseline}`)} To compare connectors, make one of them the baseline.`;
-  }
-  return [onPassing(rivals, first.baseline), onCost(rivals, first.baseline)].filter(Boolean).join(" ");
+  const { baseline } = first;
+  // More tasks would not help an arm that has only errors, so it is not called too few.
+  const paired = rivals.filter((rival) => rival.tasks > 0);
+  const apart = rivals.filter((rival) => rival.tasks === 0);
+  const leftOut =
+    apart.length > 0 && `${names(apart)} cannot be compared with ${baseline}: no task was scored in both.`;
+  if (paired.length === 0) return [...arms.map(describeArm), leftOut].join(" ");
+  const sentences = arms.some(({ arm, control }) => control && arm === baseline)
+    ? [onPassing(paired, `the control ${baseline}`), "To compare connectors, make one of them the baseline."]
+    : [onPassing(paired, baseline), onCost(paired, baseline)];
+  return [...sentences, leftOut].filter(Boolean).join(" ");
 }
 
 function oracleAnswer(arms: ArmSummary[]): string {
