@@ -11,7 +11,7 @@ import type { Prepared } from "../run/prepare.ts";
 import type { RunResult } from "../run/run.ts";
 import { counted } from "../strings.ts";
 import { hasColor } from "./color.ts";
-import { ownCommand } from "./next.ts";
+import { asWord, ownCommand } from "./next.ts";
 import type { Output } from "./output.ts";
 
 /** Writes the report of a run that has ended, prints it, and sets the exit code. */
@@ -71,7 +71,7 @@ export async function conclude(
   output.result(`Report: ${shown(report)}`);
   if (solved.length === trials.length && study.configFile !== undefined && process.exitCode === EXIT.done) {
     output.result(
-      `\nTo run a real agent, put ANTHROPIC_API_KEY in .env, and then:\n  ${ownCommand()} run ${shown(study.configFile)} ${EXAMPLE_AGENT_FLAGS}`,
+      `\nTo run a real agent, put ANTHROPIC_API_KEY in .env, and then:\n  ${ownCommand()} run ${asWord(shown(study.configFile))} ${EXAMPLE_AGENT_FLAGS}`,
     );
   }
   for (const note of notes) output.note(note);

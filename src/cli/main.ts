@@ -48,5 +48,7 @@ function explain(error: unknown): number {
   const expected =
     error instanceof InputError || error instanceof FatalError || (error instanceof Error && "syscall" in error);
   console.error(expected ? error.message : error);
+  if (expected && "code" in error && error.code === "ENOTDIR")
+    console.error("A file stands where this path needs a folder. Move the file, or correct the path.");
   return expected && !(error instanceof FatalError) ? EXIT.badInput : EXIT.incomplete;
 }

@@ -16,7 +16,7 @@ import { prepareRun } from "../run/prepare.ts";
 import { executeRun } from "../run/run.ts";
 import { conclude } from "./conclude.ts";
 import { watchInterrupts } from "./interrupt.ts";
-import { ownCommand } from "./next.ts";
+import { asWord, ownCommand } from "./next.ts";
 import { type Output, openOutput } from "./output.ts";
 import type { RunFlags } from "./run.ts";
 
@@ -58,7 +58,7 @@ export async function runAction(input: [string | undefined, StudyFlags], flags: 
     throw withAdvice(
       asFatal(error),
       redact,
-      `The trials are saved. For the report: ${ownCommand()} report ${shown(result.dir)}`,
+      `The trials are saved. For the report: ${ownCommand()} report ${asWord(shown(result.dir))}`,
     );
   });
   interrupts.leave();

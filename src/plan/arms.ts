@@ -47,10 +47,11 @@ export function planArms(study: Study, problems: Problem[]): Arm[] {
   return arms;
 }
 
-function listArms({ config }: Study): Arm[] {
+function listArms({ config, armOrder }: Study): Arm[] {
   const shared = pinsOf(config.app_connectors, ["app_connectors"]);
   if (config.arms) {
-    return Object.entries(config.arms).map(([name, arm]) => ({
+    const arms = Object.entries(config.arms).sort(([a], [b]) => armOrder.indexOf(a) - armOrder.indexOf(b));
+    return arms.map(([name, arm]) => ({
       name,
       fallback: choiceOf(arm.connector, ["arms", name, "connector"]),
       pins: new Map([...shared, ...pinsOf(arm.app_connectors, ["arms", name, "app_connectors"])]),

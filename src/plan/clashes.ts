@@ -1,7 +1,8 @@
-import { basename } from "node:path";
+import { basename, resolve } from "node:path";
 import type { Problem } from "../errors.ts";
 import type { KeyPath, Source } from "../project/model.ts";
 import { allServers } from "../project/servers.ts";
+import type { Study } from "../project/study.ts";
 import { placeIn, problemAt } from "../project/validate.ts";
 import type { Link } from "./assign.ts";
 
@@ -19,17 +20,38 @@ export function findClashes(links: Link[]): Problem[] {
   return links.flatMap(claimsOf).flatMap((claim) => {
     const other = first.get(claim.what) ?? claim;
     first.set(claim.what, other);
-    if (other.value === claim.value) return [];
-    const place = Object.values(placeIn(other.source, other.path)).filter(Boolean).join(":");
-    const fix = typeof claim.value === "string" ? "Give both one value, or rename one" : "Rename one of them";
-    return [
-      problemAt(
-        claim.source,
-        claim.path,
-        `${claim.what} clashes with the one in ${place}, and one trial has both. ${fix}.`,
-      ),
-    ];
+    return other.value === claim.value ? [] : [problemAt(claim.source, claim.path, describeClash(other))];
   });
+}
+
+/** A server or a skill that an agent has in every arm, under a name that a cell uses too. */
+export function agentClashes(links: Link[], { config, project, placeOf }: Study): Problem[] {
+  const claims = links.flatMap(claimsOf);
+  return config.agents.flatMap((agent, index) => {
+    const own = [
+      ...(agent.mcp_servers ?? []).map(({ name }) => ({ ...serverClaim(name, agent), key: "mcp_servers" })),
+      ...(agent.skills ?? []).map((dir) => ({ ...skillClaim(resolve(project.root, dir)), key: "skills" })),
+    ];
+    return own.flatMap(({ what, value, key }) =>
+      claims
+        .filter((other) => other.what === what && other.value !== value)
+        .map((other) => ({ ...placeOf(["agents", index, key]), message: describeClash(other) })),
+    );
+  });
+}
+
+function describeClash({ what, value, source, path }: Claim): string {
+  const place = Object.values(placeIn(source, path)).filter(Boolean).join(":");
+  const fix = typeof value === "string" ? "Give both one value, or rename one" : "Rename one of them";
+  return `${what} clashes with the one in ${place}, and one trial has both. ${fix}.`;
+}
+
+function serverClaim(name: string, owner: object): Pick<Claim, "what" | "value"> {
+  return { what: `the server "${name}"`, value: owner };
+}
+
+function skillClaim(dir: string): Pick<Claim, "what" | "value"> {
+  return { what: `the skill "${basename(dir)}"`, value: Symbol.for(dir) };
 }
 
 function claimsOf({ app, cell }: Link): Claim[] {
@@ -51,16 +73,10 @@ function claimsOf({ app, cell }: Link): Claim[] {
     ...variables("agent", "environment_env", source, cell.env.agent),
     ...variables("verifier", "verifier_env", source, cell.env.verifier),
     ...allServers(cell).map(({ name }, index) => ({
-      what: `the server "${name}"`,
-      value: cell,
+      ...serverClaim(name, cell),
       source,
       path: ["mcp_servers", index],
     })),
-    ...cell.skills.map((dir) => ({
-      what: `the skill "${basename(dir)}"`,
-      value: Symbol.for(dir),
-      source,
-      path: ["skills"],
-    })),
+    ...cell.skills.map((dir) => ({ ...skillClaim(dir), source, path: ["skills"] })),
   ];
 }

@@ -44,7 +44,7 @@ export function describeSize(plan: Plan, { config }: Study): string {
   const agents = agentsWithModels(config.agents);
   const factors = [
     counted(tasks, "task"),
-    `${counted(plan.arms.length, "arm")} (${plan.arms.join(", ")})`,
+    `${counted(plan.arms.length, "arm")}${plan.arms.length > 0 ? ` (${plan.arms.join(", ")})` : ""}`,
     counted(config.n_attempts, "attempt"),
   ];
   return `${counted(plan.trials, "trial")}: ${factors.join(" × ")}, by ${agents.join(" and ")}`;

@@ -5,8 +5,9 @@ import type { Study } from "../project/study.ts";
 import type { Skipped } from "../report/model.ts";
 import { type Arm, NO_APPS_ARM, NONE, planArms } from "./arms.ts";
 import { appsOf, assign, type Link } from "./assign.ts";
-import { findClashes } from "./clashes.ts";
+import { agentClashes, findClashes } from "./clashes.ts";
 import { buildJobConfig, type JobConfig } from "./job-config.ts";
+import { misspeltReferences } from "./misspelt.ts";
 import { pastedTokens, planVariables, type VariablePlan } from "./secrets.ts";
 import { usesOfAgents, usesOfLink, usesOfTask } from "./uses.ts";
 
@@ -40,7 +41,7 @@ export function planRun(study: Study): Plan {
   const problems = [...study.problems, ...pastedTokens(project)];
   const arms = planArms(study, problems);
   const { groups, skipped } = groupTasks(study, arms, problems);
-  problems.push(...groups.flatMap(({ links }) => findClashes(links)));
+  problems.push(...groups.flatMap(({ links }) => [...findClashes(links), ...agentClashes(links, study)]));
 
   const links = groups.flatMap((group) => group.links);
   const uses = [
@@ -48,6 +49,7 @@ export function planRun(study: Study): Plan {
     ...groups.flatMap((group) => group.tasks.flatMap((task) => usesOfTask(task, group.links))),
     ...usesOfAgents(study),
   ];
+  problems.push(...misspeltReferences(uses));
   const variables = planVariables(uses, [...new Set(links.map(({ app }) => app))], project.env);
   const jobs = groups.map((group): Job => {
     const name = jobName(group);

@@ -11,7 +11,7 @@ export interface Use {
   text: string;
   /** The variable or header that it is the value of. */
   key: string;
-  role: "cell" | "url" | "credential header" | "verifier" | "task script" | "app server" | "harbor";
+  role: "cell" | "url" | "credential header" | "verifier" | "task script" | "app server" | "agent" | "harbor";
   /** The apps that a secret in it is taken to be for. */
   apps: string[];
   place(): Place;
@@ -65,7 +65,7 @@ export function usesOfAgents({ config, placeOf }: Study): Use[] {
       ([key, text]): Use => ({
         text,
         key,
-        role: "harbor",
+        role: "agent",
         apps: [],
         place: () => placeOf(["agents", index, "env", key]),
       }),

@@ -1,5 +1,16 @@
-import { parse as parseToml, TomlError } from "smol-toml";
-import { type Document, isMap, isNode, isPair, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
+import { parse as parseToml, TomlError, type TomlTable } from "smol-toml";
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isNode,
+  isPair,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseDocument,
+  visit,
+} from "yaml";
 import { InputError, messageOf } from "../errors.ts";
 import type { KeyPath, Source } from "./model.ts";
 import { readText, shown } from "./text.ts";
@@ -7,11 +18,15 @@ import { readText, shown } from "./text.ts";
 export interface ParsedFile {
   data: unknown;
   source: Source;
+  /** Where a key starts in the text. `data` does not keep the order of keys that are whole numbers. */
+  offset?(path: KeyPath): number;
 }
 
 const MAX_ALIAS_EXPANSION = 10_000;
 /** Under these keys `1.10` and `007` are text, and must not become 1.1 and 7. */
-const TEXT_KEYS = /(^|_)env$|^(args|headers|version|ref|job_name|model_name|task_names|exclude_task_names)$/;
+const TEXT_KEYS =
+  /(^|_)(env|task_names)$|^(args|headers|version|ref|(job|model)_name|(task_)?apps|(app_)?connectors?|arms|baseline)$/;
+const QUOTE = "Put a value in quotes if it starts with * or !, or has ${NAME} and stands inside [ ] or { }.";
 const PASTED: [RegExp, string][] = [
   [/^```/, "this is the fence of a Markdown code block. Remove the line."],
   [/^[ \w-]*[:=]?\u00a0/, "this line has a non-breaking space. Type it again with ordinary spaces."],
@@ -27,14 +42,19 @@ export function readYaml(path: string): ParsedFile {
   const [error] = document.errors;
   if (error) {
     const reason = error.code === "MULTIPLE_DOCS" ? 'A second document starts at "---"' : error.message;
-    throw broken(file, text, lineAt(error.pos[0]), `broken YAML: ${reason}`);
+    const line = lineAt(error.pos[0]);
+    const unquoted = error.code === "BAD_ALIAS" || /[[{][^"']*\$\{/.test(text.split("\n")[line - 1] ?? "");
+    throw broken(file, text, line, `broken YAML: ${reason}`, unquoted ? QUOTE : undefined);
   }
+  const misread = misreadText(document);
+  if (misread !== undefined) throw broken(file, text, lineAt(misread), "YAML reads this as an alias or a tag", QUOTE);
   keepNumbersAsWritten(document);
   try {
     const data: unknown = document.toJS({ maxAliasCount: MAX_ALIAS_EXPANSION });
     // An alias inside its own anchor makes a cycle, which this refuses.
     JSON.stringify(data);
-    return { data, source: { file, lineOf: (keys) => lineAt(offsetOf(document, keys)) } };
+    const offset = (keys: KeyPath): number => offsetOf(document, keys);
+    return { data, source: { file, lineOf: (keys) => lineAt(offset(keys)) }, offset };
   } catch (cause) {
     const reason = messageOf(cause).split("\n")[0];
     throw new InputError([{ file, message: `its aliases cannot be expanded: ${reason}. Write the values out.` }]);
@@ -45,7 +65,10 @@ export function readToml(path: string): ParsedFile {
   const file = shown(path);
   const text = readText(path);
   try {
-    return { data: parseToml(text), source: { file, lineOf: (keys) => tomlLine(text, keys) } };
+    return {
+      data: keepDecimalsAsWritten(parseToml(text), text),
+      source: { file, lineOf: (keys) => tomlLine(text, keys) },
+    };
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     const reason = error.message.split("\n")[0]?.replace("Invalid TOML document: ", "");
@@ -54,14 +77,31 @@ export function readToml(path: string): ParsedFile {
 }
 
 /** What pasting from a page leaves behind is hard to see, and a parser's message does not name it. */
-function broken(file: string, text: string, line: number, reason: string): InputError {
+function broken(
+  file: string,
+  text: string,
+  line: number,
+  reason: string,
+  fix = "Correct this line, or the one above.",
+): InputError {
   const lines = text.split("\n");
   const pasted = PASTED.flatMap(([pattern, message]) =>
     lines.flatMap((each, index) => (pattern.test(each) ? [{ file, line: index + 1, message }] : [])),
   );
-  return new InputError(
-    pasted.length > 0 ? pasted : [{ file, line, message: `${reason}. Correct this line, or the one above.` }],
-  );
+  return new InputError(pasted.length > 0 ? pasted : [{ file, line, message: `${reason}. ${fix}` }]);
+}
+
+/** Where a value such as `*-slow` or `!secret` starts. YAML would drop the second in silence. */
+function misreadText(document: Document): number | undefined {
+  const anchors = new Set<string | undefined>();
+  let offset = document.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED")?.pos[0];
+  visit(document, {
+    Node(_, node) {
+      if (!isAlias(node)) anchors.add(node.anchor);
+      else if (!anchors.has(node.source)) offset ??= node.range?.[0];
+    },
+  });
+  return offset;
 }
 
 function keepNumbersAsWritten(document: Document): void {
@@ -71,6 +111,17 @@ function keepNumbersAsWritten(document: Document): void {
       if (typeof node.value === "number" && keys.some((key) => TEXT_KEYS.test(key))) node.value = node.source;
     },
   });
+}
+
+/** As in YAML, a variable's `2.0` must not become 2. The TOML parser keeps no text, so this reads it from its line. */
+function keepDecimalsAsWritten(data: TomlTable, text: string): TomlTable {
+  const env: Record<string, unknown> = Object(Object(data.connector_evals).env);
+  for (const name of Object.keys(env).filter((key) => typeof env[key] === "number")) {
+    const line = text.split("\n")[tomlLine(text, ["connector_evals", "env", name]) - 1] ?? "";
+    const decimals = [...line.matchAll(/(\w+)["']?\s*=\s*(-?\d+\.\d+)\b/g)];
+    env[name] = decimals.find(([, key, value]) => key === name && Number(value) === env[name])?.[2] ?? env[name];
+  }
+  return data;
 }
 
 /** The deepest part of the path that the file has. */

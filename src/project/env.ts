@@ -8,7 +8,9 @@ import { readText, shown } from "./text.ts";
 export function readEnv(root: string, envFile?: string): Record<string, string> {
   const file = envFile ?? existing(join(root, ".env"));
   const entries = [...Object.entries(file === undefined ? {} : parseFile(file)), ...Object.entries(process.env)];
-  return Object.fromEntries(entries.filter((entry): entry is [string, string] => Boolean(entry[1]?.trim())));
+  const set = entries.filter((entry): entry is [string, string] => Boolean(entry[1]?.trim()));
+  // With a prototype, `${constructor}` would seem to be set.
+  return Object.setPrototypeOf(Object.fromEntries(set), null);
 }
 
 // In `A=b#c`, a shell keeps the # and dotenv starts a comment. Either reading could cut a token short in silence.

@@ -1,8 +1,9 @@
 import { basename, dirname, join, resolve } from "node:path";
 import fg from "fast-glob";
-import { type Problem, throwIfAny } from "../errors.ts";
+import { type Place, type Problem, throwIfAny } from "../errors.ts";
+import type { AgentSettings } from "./config-schema.ts";
 import { existing, subfolders } from "./folder.ts";
-import type { Source } from "./model.ts";
+import type { KeyPath, Source } from "./model.ts";
 import { shown } from "./text.ts";
 import { problemAt } from "./validate.ts";
 
@@ -26,7 +27,22 @@ export function findSkills(cellDir: string, globs: string[], bases: string[], so
   return [...new Set([...own, ...more])];
 }
 
+/** An agent's own `skills` are folders, each a skill or a folder of skills. */
+export function missingSkills(agents: AgentSettings[], root: string, placeOf: (path: KeyPath) => Place): Problem[] {
+  const hasSkills = (dir: string): boolean => isSkill(dir) || subfolders(dir).some((name) => isSkill(join(dir, name)));
+  return agents.flatMap(({ skills = [] }, index) =>
+    skills
+      .filter((path) => !hasSkills(resolve(root, path)))
+      .map((path) => ({
+        ...placeOf(["agents", index, "skills"]),
+        message: `"${path}" is no folder with a SKILL.md. Write its path from the project's root.`,
+      })),
+  );
+}
+
 function matchSkills(base: string, glob: string): string[] {
+  // A folder's own name may hold what a glob reads otherwise, as "guide (2)" does.
+  if (isSkill(resolve(base, glob))) return [resolve(base, glob)];
   return fg
     .sync(glob.replace(/\/+$/, ""), { cwd: base, onlyFiles: false, followSymbolicLinks: false, suppressErrors: true })
     .map((path) => resolve(base, basename(path) === "SKILL.md" ? dirname(path) : path))

@@ -8,6 +8,7 @@ import { COMMAND_LINE, type KeyPath, type Project } from "./model.ts";
 import { readProject } from "./project.ts";
 import { findRoot } from "./root.ts";
 import { type Selection, selectTasks } from "./select-tasks.ts";
+import { missingSkills } from "./skills.ts";
 import { attempt, placeIn, validate } from "./validate.ts";
 
 /** All the input of one run: a config under its flags, the project around it, and the tasks that it names. */
@@ -16,6 +17,8 @@ export interface Study extends Selection {
   configFile: string | undefined;
   flags: StudyFlags;
   config: Config;
+  /** The names under `arms`, as they are written. */
+  armOrder: string[];
   /** Where a key of the config was set. */
   placeOf(path: KeyPath): Place;
   project: Project;
@@ -44,8 +47,11 @@ export function readStudy(configPath: string | undefined, flags: StudyFlags, kno
   if (!parsed || !written || !config) throw new InputError(problems);
 
   const placeOf = (path: KeyPath): Place => placeIn(String(path[0]) in overrides ? COMMAND_LINE : parsed.source, path);
+  problems.push(...missingSkills(config.agents, root, placeOf));
   const name = config.job_name ?? (configFile ? basename(configFile, extname(configFile)).replace(/^\.+/, "") : "run");
-  const study = { name, configFile, flags, config, placeOf, project, problems };
+  const offset = (arm: string): number => parsed.offset?.(["arms", arm]) ?? 0;
+  const armOrder = Object.keys(config.arms ?? {}).sort((a, b) => offset(a) - offset(b));
+  const study = { name, configFile, flags, config, armOrder, placeOf, project, problems };
   return { ...study, ...selectTasks(study, shared?.tasks ?? []) };
 }
 

@@ -25,7 +25,7 @@ export const taskSchema = phases.extend({
   steps: z.array(phases.extend({ name: z.string() })).optional(),
   connector_evals: section({
     apps: z.array(name).optional(),
-    connectors: z.array(name).optional(),
+    connectors: z.array(name).min(1).optional(),
     env: variables.default({}),
     guessable: z.boolean().default(false),
   }).optional(),

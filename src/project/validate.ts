@@ -62,10 +62,15 @@ function explain(issue: z.core.$ZodRawIssue): string | undefined {
       return issue.inst instanceof z.ZodObject ? Object.keys(issue.inst.shape).join(" ") : "";
     case "invalid_type": {
       const expected = TYPE_NAMES[issue.expected] ?? issue.expected;
-      return issue.input === undefined
-        ? `is missing. Add it, as ${expected}`
-        : `is ${kindOf(issue.input)}. Write ${expected}`;
+      if (issue.input === undefined) return `is missing. Add it, as ${expected}`;
+      const unquoted = issue.expected === "string" && typeof issue.input !== "object";
+      return `is ${kindOf(issue.input)}. Write ${expected}${unquoted ? ", in quotes" : ""}`;
     }
+    case "too_small":
+      if (issue.origin === "array") return "is an empty list. Add to it, or remove it";
+      return `is ${issue.input}. Write ${issue.inclusive ? "at least" : "more than"} ${issue.minimum}`;
+    case "too_big":
+      return `is ${issue.input}. Write at most ${issue.maximum}`;
     case "invalid_value":
       return `${JSON.stringify(issue.input)} is not a choice. ${suggest(String(issue.input), issue.values.map(String))}`;
     case "invalid_union":

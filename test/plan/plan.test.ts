@@ -84,6 +84,26 @@ test("a plain Harbor task runs once, or gains apps by a flag", () => {
   ]);
 });
 
+test("arms named by numbers keep their names and their order, and the first is the baseline", () => {
+  const config = "arms: {2025: {connector: mcp}, 2024: {connector: cli}, 1.10: {connector: cli}}\ntasks: [tasks/buy]\n";
+  expect(shopProject().plan(config)).toMatchObject({ arms: ["2025", "2024", "1.10"], baseline: "2025" });
+  expect(shopProject().plan(`${config}baseline: 1.10`).baseline).toBe("1.10");
+});
+
+test("a shell's own variables in a command, a $ in text and a skill's odd name stay as they are", () => {
+  const yaml = `mcp_servers: [{name: s, command: sh, args: [-c, 'serve \${1%/} $HOME']}]
+environment_env: {PRICE: $5, A: "\${constructor:-plain}"}
+skills: [guide (2)]`;
+  const project = shopProject({ ...cellFiles("shop", "mcp", yaml), "guide (2)/SKILL.md": "x" });
+  const { jobs, problems } = project.plan(`connector: mcp\ntasks: [tasks/buy]\n${AGENT}`);
+  expect(problems).toEqual([]);
+  expect(jobs[0].harbor.agents[0]).toMatchObject({
+    env: { PRICE: "$5", A: "plain" },
+    mcp_servers: [{ args: ["-c", "serve ${1%/} $HOME"] }],
+    skills: [join(project.dir, "guide (2)")],
+  });
+});
+
 test("flags override the config", () => {
   const flags = {
     connector: ["cli"],

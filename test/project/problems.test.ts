@@ -123,6 +123,41 @@ test.each([
   ["a file past the size limit", {}, `${BUY}#${"x".repeat(3e6)}`, /the limit is 2 MiB/],
   ["aliases past their limit", {}, `a0: &a0 x\n${laughs}`, /aliases cannot be expanded/],
   ["an alias of itself", {}, "a: &a [*a]", /aliases cannot be expanded/],
+  ["a glob that YAML takes for an alias", {}, `${BUY}${ALL_TASKS}    task_names: [*-slow]`, /:5: .*alias.* in quotes/],
+  [
+    "a value that YAML takes for a tag",
+    cellFiles("shop", "mcp", "setup_env:\n  A: !abc"),
+    BUY,
+    /:2: .*tag.* in quotes/,
+  ],
+  ["a variable inside braces", cellFiles("shop", "mcp", "setup_env: {A: ${B}}"), BUY, /:1: broken YAML.* in quotes/],
+  ["a number too small", {}, `${BUY}n_attempts: 0`, /:3: n_attempts: is 0. Write at least 1\.$/],
+  ["a number too large", {}, `${BUY}n_concurrent_trials: 5000`, /:3: .* is 5000. Write at most 1024\.$/],
+  ["a task for no connector", taskFiles("buy", { toml: "connectors = []" }), BUY, /task.toml:5: .* is an empty list/],
+  ...["$B", "Bearer $B", "${B-c}", "${B:?c}", "${ B }", "${B", "${B:-${C}}"].map((value) => [
+    `the variable ${value}`,
+    cellFiles("shop", "cli", `environment_env:\n  A: ${value}`),
+    BOTH,
+    /cli\/cell.yaml:2: A names a variable in a form that is not read/,
+  ]),
+  [
+    "an agent's server with the name of a cell's",
+    {},
+    `${BUY}agents:\n  - name: codex\n    mcp_servers: [{name: shop, command: x}]`,
+    /study.yaml:5: the server "shop" clashes with the one in apps\/shop\/mcp\/cell.yaml:2/,
+  ],
+  [
+    "an agent's skill with the name of a cell's",
+    { "mine/shop-cli/SKILL.md": "x" },
+    "connector: skill\ntasks: [tasks/buy]\nagents: [{name: codex, skills: [mine/shop-cli]}]",
+    /study.yaml:3: the skill "shop-cli" clashes/,
+  ],
+  [
+    "an agent's missing skill",
+    {},
+    `${BUY}agents: [{name: codex, skills: [nope]}]`,
+    /:3: "nope" is no folder with a SKILL/,
+  ],
   ["too many trials", {}, `${BUY}n_attempts: 1000000000`, /:3: that makes 1000000000 trials/],
 ])("%s is named with its place and its fix", (_, files, config, message) => {
   expect(shopProject(files).problems(config)).toEqual([expect.stringMatching(message)]);

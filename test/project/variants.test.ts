@@ -91,10 +91,14 @@ test.each([
 test("an alias, an empty cell.yaml and a number in task.toml give their values", async () => {
   const aliased = tempProject({ ...CLEAN, [CELL]: "setup_env: &all {ID: 007}\nverifier_env: *all\n" });
   expect((await resultOf(aliased.dir)).plan.jobs[0].harbor.verifier.env.ID).toBe("007");
-  const empty = tempProject({ ...CLEAN, [CELL]: "", ...taskFiles("buy", { toml: "env = { N = 3, ON = true }" }) });
+  const empty = tempProject({
+    ...CLEAN,
+    [CELL]: "",
+    ...taskFiles("buy", { toml: "env = { N = 3, ON = true, V = 2.0, API_V = 1.10 }" }),
+  });
   const { plan, scriptEnv } = await resultOf(empty.dir);
   expect(plan.jobs[0].harbor.verifier.env.CONNECTOR_EVALS_CONNECTOR).toBe("cli");
-  expect(scriptEnv).toEqual({ N: "3", ON: "true" });
+  expect(scriptEnv).toEqual({ N: "3", ON: "true", V: "2.0", API_V: "1.10" });
 });
 
 test("a run from a subfolder of a path with spaces and accents has the same plan", async () => {
