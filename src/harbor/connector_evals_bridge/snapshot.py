@@ -1,8 +1,12 @@
 """Copies a running trial as it stands. Until its agent ends, the agent's logs are in the sandbox alone."""
 
+import asyncio
+import contextlib
 import copy
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from harbor.models.agent.context import AgentContext
 from harbor.models.trial.paths import TrialPaths
@@ -10,12 +14,29 @@ from harbor.trial.trial import Trial
 
 from .channel import current_trial
 
-running: dict[str, Trial] = {}
+_running: dict[str, Trial] = {}
+
+
+@contextlib.contextmanager
+def open_to_snapshots(name: str, trial: Trial) -> Iterator[None]:
+    download, turn = trial._download_role_logs, asyncio.Lock()
+
+    async def download_in_turn(**where: Any) -> None:
+        # A provider may pack every download into the same file in its sandbox.
+        async with turn:
+            await download(**where)
+
+    vars(trial).update(_download_role_logs=download_in_turn)
+    _running[name] = trial
+    try:
+        yield
+    finally:
+        del _running[name], vars(trial)["_download_role_logs"]
 
 
 async def snapshot_trial(name: str, target: str) -> None:
     current_trial.set(name)
-    trial, paths = running[name], TrialPaths(Path(target))
+    trial, paths = _running[name], TrialPaths(Path(target))
     shutil.copytree(trial.paths.trial_dir, target, symlinks=True, ignore=shutil.ignore_patterns("artifacts"))
     result = trial.result.model_copy(deep=True)
     step = result.step_results[-1] if result.step_results else None
@@ -30,8 +51,9 @@ async def _add_logs(trial: Trial, logs: Path, usage: AgentContext) -> None:
     await trial._download_role_logs(agent_config=config, source_dir=source, target_dir=logs)
     # The sessions of codex, which have its tokens, join its logs only when it ends.
     home = getattr(trial.agent, "_REMOTE_CODEX_HOME", None)
-    if home is not None and not config.include_logs and not config.exclude_logs:
-        await trial.agent_environment.download_dir(f"{home}/sessions", logs / "sessions")
+    filtered = config.include_logs or config.exclude_logs
+    if home is not None and not filtered and await trial.agent_environment.is_dir(f"{home}/sessions"):
+        await trial._download_role_logs(agent_config=config, source_dir=home / "sessions", target_dir=logs / "sessions")
     if usage.is_empty():
         reader = copy.copy(trial.agent)
         # For claude-code, Harbor would load LiteLLM, which takes seconds. The CLI prices the tokens.

@@ -15,7 +15,7 @@ from harbor.trial.trial import Trial
 
 from .channel import ask, current_trial
 from .provider import stop_sandboxes
-from .snapshot import running
+from .snapshot import open_to_snapshots
 
 
 async def run_trial(job: dict[str, Any], job_id: str, name: str, kept_at: str, task_dir: str) -> None:
@@ -23,12 +23,10 @@ async def run_trial(job: dict[str, Any], job_id: str, name: str, kept_at: str, t
     current_trial.set(name)
     trial = await create_trial(job, job_id, name)
     _add_hooks(trial)
-    running[name] = trial
     try:
-        with _spared_from_scrub(trial):
+        with _spared_from_scrub(trial), open_to_snapshots(name, trial):
             await trial.run()
     finally:
-        del running[name]
         finishing = asyncio.create_task(_finish(name))
         # A paid sandbox must be stopped, and not before its scripts have run, whenever an interrupt comes.
         while not finishing.done():
