@@ -1,6 +1,10 @@
+import type { Problem } from "../errors.ts";
+import type { AgentSettings } from "../project/config-schema.ts";
 import type { App, Task } from "../project/model.ts";
+import { shown } from "../project/text.ts";
 import type { Link } from "./assign.ts";
 import { planVariables } from "./secrets.ts";
+import { agentNames } from "./trials.ts";
 import { usesOfLink, usesOfTask } from "./uses.ts";
 
 /** The variables that these cells, and a task with them, need and do not have. */
@@ -16,4 +20,13 @@ export function missingOfApp(app: App, env: Record<string, string>): string[] {
 
 export function linksOf(app: App): Link[] {
   return [...app.cells.values()].map((cell) => ({ app, cell }));
+}
+
+/** A downloaded task cannot be given a solution, so it does not hold up the rest of its dataset. */
+export function missingSolutions(tasks: Task[], agents: AgentSettings[]): Problem[] {
+  if (!agentNames(agents).includes("oracle")) return [];
+  const message = "does not exist, and the oracle agent runs it. Create it, or choose another agent with --agent.";
+  return tasks.flatMap((task) =>
+    task.downloaded ? [] : task.unsolved.map((path) => ({ file: shown(path), message })),
+  );
 }

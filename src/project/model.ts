@@ -72,6 +72,8 @@ export interface Task {
   guessable: boolean;
   setup?: string;
   cleanup?: string;
+  /** The reference solution's scripts that are not there. Only the oracle needs them. */
+  unsolved: string[];
   needs: TaskNeeds;
   /** Whether the folder is a downloaded copy, which is never written to. */
   downloaded: boolean;

@@ -36,21 +36,19 @@ export function readTask(dir: string, base: BaseImage, problems: Problem[], down
     guessable: own?.guessable ?? false,
     setup: existing(join(dir, "setup.sh")),
     cleanup: existing(join(dir, "cleanup.sh")),
+    unsolved: missingScripts(dir, file, needs, "solution/solve"),
     needs,
     downloaded,
   };
 }
 
 function missingFiles(dir: string, file: TaskFile, needs: TaskNeeds): Problem[] {
-  const test = needs.platform === "windows" ? "tests/test.bat" : "tests/test.sh";
-  const folders = file.steps?.length ? file.steps.map((step) => join(dir, "steps", step.name)) : [dir];
-  const required = folders.flatMap((folder) => [
-    join(folder, "instruction.md"),
-    ...(needs.verifierImage || existing(join(dir, test)) ? [] : [join(folder, test)]),
-  ]);
-  const problems = required
-    .filter((path) => !existing(path))
-    .map((path) => ({ file: shown(path), message: "does not exist. Every task needs it: create it." }));
+  const instructions = stepFolders(dir, file).map((folder) => join(folder, "instruction.md"));
+  const tests = needs.verifierImage ? [] : missingScripts(dir, file, needs, "tests/test");
+  const problems = [...instructions.filter((path) => !existing(path)), ...tests].map((path) => ({
+    file: shown(path),
+    message: "does not exist. Every task needs it: create it.",
+  }));
   const misnamed = ["docker-compose.yml", "compose.yaml", "compose.yml"]
     .map((other) => existing(join(dir, "environment", other)))
     .find((path) => path !== undefined && !needs.compose);
@@ -60,4 +58,15 @@ function missingFiles(dir: string, file: TaskFile, needs: TaskNeeds): Problem[] 
         { file: shown(misnamed), message: "Harbor would ignore this file. Rename it to docker-compose.yaml." },
       ]
     : problems;
+}
+
+/** A step without a script of its own takes the task's. */
+function missingScripts(dir: string, file: TaskFile, { platform }: TaskNeeds, stem: string): string[] {
+  const script = `${stem}.${platform === "windows" ? "bat" : "sh"}`;
+  const paths = existing(join(dir, script)) ? [] : stepFolders(dir, file).map((folder) => join(folder, script));
+  return paths.filter((path) => !existing(path));
+}
+
+function stepFolders(dir: string, { steps }: TaskFile): string[] {
+  return steps?.length ? steps.map((step) => join(dir, "steps", step.name)) : [dir];
 }

@@ -5,6 +5,7 @@ import { platformRefusals } from "../environment/platforms.ts";
 import { type Problem, throwIfAny } from "../errors.ts";
 import { secretsAskedByDownloads } from "../plan/downloaded.ts";
 import { planExposure } from "../plan/exposure.ts";
+import { missingSolutions } from "../plan/missing.ts";
 import type { Plan } from "../plan/plan.ts";
 import { listTrials } from "../plan/trials.ts";
 import type { App } from "../project/model.ts";
@@ -40,6 +41,7 @@ export async function prepareRun(study: Study, plan: Plan, mode: RunMode = "fres
   const problems: Problem[] = [
     ...plan.problems,
     ...plan.variables.missing,
+    ...missingSolutions(tasks, study.config.agents),
     ...platformRefusals(sandboxType, plan.jobs),
     ...cloudRefusals(sandboxType, plan.jobs, study),
     ...exposure.problems,

@@ -59,8 +59,8 @@ test("the run's own baseline is the default, and an unknown one is refused with 
 
 test("--output takes its format from the file's ending, unless --format says otherwise", async () => {
   const { cli, read } = projectWithRuns();
-  expect(await cli(["report", "now", "--output", "out/a.html"])).toMatchObject({ exitCode: 0, stdout: "" });
-  expect(read("out/a.html")).toMatch(/^<!doctype html>/);
+  expect(await cli(["report", "now", "--output", "out/a.HTML"])).toMatchObject({ exitCode: 0, stdout: "" });
+  expect(read("out/a.HTML")).toMatch(/^<!doctype html>/);
   await cli(["report", "now", "--output", "b.html", "--format", "csv"]);
   expect(parse(read("b.html"), { columns: true })).toHaveLength(32);
   expect(await cli(["report", "now", "--output", "out"])).toMatchObject({

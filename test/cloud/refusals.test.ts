@@ -42,7 +42,12 @@ test("every task that the provider cannot run is named before any sandbox starts
     ...taskFiles("fine", { apps: [] }),
     ...taskFiles("sidecar", { apps: [], "environment/docker-compose.yaml": "services: {db: {image: postgres}}\n" }),
     ...taskFiles("train", { apps: [], toml: "[environment]\ngpus = 1" }),
-    ...taskFiles("word", { apps: [], toml: '[environment]\nos = "windows"\ndocker_image = "w"', "tests/test.bat": "" }),
+    ...taskFiles("word", {
+      apps: [],
+      toml: '[environment]\nos = "windows"\ndocker_image = "w"',
+      "tests/test.bat": "",
+      "solution/solve.bat": "",
+    }),
   });
   const run = (env) => project.cli(["run", "-t", "tasks", "-e", CLOUD], { env: { ...cloud.env, ...env } });
   const keyless = await run({ STAND_IN_API_KEY: "" });
@@ -60,7 +65,11 @@ test("every task that the provider cannot run is named before any sandbox starts
 test("Windows and Apptainer tasks are refused by name if they need cells", async () => {
   const project = tempProject({
     ...cellFiles("shop", "cli"),
-    ...taskFiles("word", { toml: '[environment]\nos = "windows"\ndocker_image = "w"', "tests/test.bat": "" }),
+    ...taskFiles("word", {
+      toml: '[environment]\nos = "windows"\ndocker_image = "w"',
+      "tests/test.bat": "",
+      "solution/solve.bat": "",
+    }),
     ...taskFiles("hpc", { toml: '[environment]\ndocker_image = "/images/hpc.sif"' }),
   });
   const { exitCode, stderr } = await project.cli(["run", "-t", "tasks", "--connector", "cli", "-e", "podman"]);

@@ -18,7 +18,7 @@ test.each([
   [
     "modal",
     { MODAL_TOKEN_ID: "unused", MODAL_TOKEN_SECRET: "unused" },
-    { toml: '[environment]\nos = "windows"\ndocker_image = "w"', "tests/test.bat": "" },
+    { toml: '[environment]\nos = "windows"\ndocker_image = "w"', "tests/test.bat": "", "solution/solve.bat": "" },
     /Windows/,
   ],
 ])("%s is installed, and says what it cannot run", async (provider, env, task, reason) => {

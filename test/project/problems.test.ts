@@ -185,6 +185,7 @@ test("a run lists all mistakes together, exits 2 and writes nothing", async () =
     "configs/study.yaml": `connectors: [mcp, mpc]\ncolour: red\n${ALL_TASKS}`,
   });
   symlinkSync("..", join(project.dir, "tasks/buy/tests/loop"));
+  rmSync(join(project.dir, "tasks/notify/solution"), { recursive: true });
   const { exitCode, stderr, stdout } = await project.cli(["run", "configs/study.yaml", "-e", "local"]);
   expect([exitCode, stdout]).toEqual([2, ""]);
   for (const part of [
@@ -193,6 +194,7 @@ test("a run lists all mistakes together, exits 2 and writes nothing", async () =
     'no connector "mpc"',
     "apps/shop/mcp/cell.yaml:5: SHOP_TOKEN is not set",
     "makes a loop",
+    "tasks/notify/solution/solve.sh: does not exist, and the oracle agent runs it",
   ]) {
     expect(stderr).toContain(part);
   }
