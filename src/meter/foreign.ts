@@ -6,36 +6,35 @@ import { KINDS } from "../project/cell-schema.ts";
 import type { App } from "../project/model.ts";
 import { bareContext, type MeterApp } from "./context.ts";
 import { corruption, errorRecord, unfinished } from "./error-record.ts";
-import type { StoredTrial, TrialError } from "./record.ts";
+import type { StoredTrial, TrialError, TrialLabel, TrialRecord } from "./record.ts";
 import { MCPC } from "./subcommand.ts";
 import { meterResult } from "./trial.ts";
 
 export async function meterForeign(dirs: string[], known: Map<string, App>): Promise<StoredTrial[]> {
-  const metered: { trial: StoredTrial; skilled: boolean }[] = [];
-  for (const dir of dirs) metered.push(await meterOne(dir, known));
-  // A verifier is told `cli` under a skill too. Pooling the two would hide the very difference under study.
-  const hasPlainCli = metered.some(({ trial, skilled }) => trial.arm === "cli" && !skilled);
-  return metered.map(({ trial, skilled }) =>
-    hasPlainCli && skilled && trial.arm === "cli" ? { ...trial, arm: "skill" } : trial,
-  );
+  const trials: StoredTrial[] = [];
+  for (const dir of dirs) trials.push({ ...(await meterOne(dir, known)), dir });
+  return trials;
 }
 
-async function meterOne(dir: string, known: Map<string, App>): Promise<{ trial: StoredTrial; skilled: boolean }> {
+async function meterOne(dir: string, known: Map<string, App>): Promise<TrialRecord> {
   let result: TrialResult | undefined;
   let fault: TrialError;
   try {
     result = readResult(dir);
     if (result) {
       const setup = readSetup(dir, result);
-      const record = await meterResult(dir, result, bareContext(setup.label, appsOf(setup, known)));
-      return { trial: { ...record, dir }, skilled: setup.skills.length > 0 };
+      return await meterResult(dir, result, bareContext(labelOf(setup), appsOf(setup, known)));
     }
     fault = unfinished(join(dir, RESULT_FILE));
   } catch (error) {
     fault = corruption(error);
   }
-  const { label, skills } = readSetup(dir, result);
-  return { trial: { ...errorRecord(bareContext(label), fault), dir }, skilled: skills.length > 0 };
+  return errorRecord(bareContext(labelOf(readSetup(dir, result))), fault);
+}
+
+/** A verifier is told `cli` under a skill too. Pooling the two would hide the very difference under study. */
+function labelOf({ label, skills }: Setup): TrialLabel {
+  return label.arm === "cli" && skills.length > 0 ? { ...label, arm: "skill" } : label;
 }
 
 function appsOf({ label, servers, skills }: Setup, known: Map<string, App>): MeterApp[] {

@@ -60,6 +60,8 @@ test("another tool's skill job is not pooled with its cli job", async () => {
   writeJob(join(root, "a"), { connectors: { hub: "cli" }, trials: [{}] });
   writeJob(join(root, "b"), { connectors: { hub: "cli" }, skills: ["skills/hub"], trials: [{}] });
   expect((await load(root)).trials.map((trial) => trial.arm)).toEqual(["cli", "skill"]);
+  // --against pairs arms by name, so a name must not depend on what else is read.
+  expect((await load(join(root, "b"))).trials).toMatchObject([{ arm: "skill" }]);
 });
 
 test("another tool's job is metered from its trajectories, with the project's app.yaml", async () => {
