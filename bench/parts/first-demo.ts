@@ -8,7 +8,7 @@ import { folder } from "../projects.ts";
 export async function* firstDemo(): AsyncIterable<Figure> {
   const [cwd, caches] = [folder(), folder()];
   await execa("git", ["clone", packagePath(), cwd]);
-  const env = { XDG_CACHE_HOME: caches, npm_config_cache: join(caches, "npm") };
+  const env = { CONNECTOR_EVALS_CACHE: "", XDG_CACHE_HOME: caches, npm_config_cache: join(caches, "npm") };
   for (const name of ["The first npm run demo", "The second npm run demo"]) {
     yield figure(name, "s", [await seconds(() => execa("npm", ["run", "demo", "--", "-e", "local"], { cwd, env }))]);
   }
