@@ -2,7 +2,6 @@ import { once } from "node:events";
 import { createInterface } from "node:readline/promises";
 import { inspect } from "node:util";
 import { FatalError, InputError } from "../errors.ts";
-import { materialize } from "../generate/materialize.ts";
 import { loadTrials } from "../meter/load.ts";
 import { planRun } from "../plan/plan.ts";
 import { knownApps } from "../project/apps.ts";
@@ -12,7 +11,7 @@ import { shown } from "../project/text.ts";
 import { asFatal } from "../run/disk.ts";
 import { withRemoteTasks } from "../run/download.ts";
 import type { RunEvent } from "../run/events.ts";
-import { prepareRun } from "../run/prepare.ts";
+import { materializeRun, prepareRun } from "../run/prepare.ts";
 import { executeRun } from "../run/run.ts";
 import { conclude } from "./conclude.ts";
 import { watchInterrupts } from "./interrupt.ts";
@@ -26,16 +25,16 @@ export async function runAction(input: [string | undefined, StudyFlags], flags: 
   const interrupts = watchInterrupts(say);
   const study = await withRemoteTasks(readStudy(...input), console.error);
   const mode = flags.fresh ? "fresh" : flags.extend ? "extend" : "resume";
-  const prepared = await prepareRun(study, planRun(study), mode);
+  const checked = await prepareRun(study, planRun(study), mode);
   // A mistake in --against must show before the run is paid for.
   const against =
     flags.against === undefined
       ? undefined
       : (await loadTrials([flags.against], () => knownApps(study.project.root))).trials;
+  const { prepared, kept } = await materializeRun(checked, mode);
   output = await openOutput(prepared.redactions, flags.json === true);
   const { progress, redact } = output;
-  for (const path of materialize(study.project, study.tasks).kept)
-    say(`${shown(path)} was edited or hand-written, and is left as it is.`);
+  for (const path of kept) say(`${shown(path)} was edited or hand-written, and is left as it is.`);
 
   const emit = (event: RunEvent): void => {
     if (event.event === "begin") interrupts.beGentle();

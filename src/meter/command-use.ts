@@ -46,8 +46,8 @@ export function classifyCommand(invocation: Invocation, apps: MeterApp[]): Comma
     apps.find((other) => isOneOf([...other.commands, `${other.name}-mcp-proxy`]));
   if (!app) return [];
   const name = subcommandOf(program, args);
-  if (owners.includes(app)) return [{ app: app.name, name: mcpcTool(program, args) ?? name, unshimmed }];
   const idle = name === program || IDLE.test(args[0] ?? "") || args.includes("--help");
+  if (owners.includes(app)) return [{ app: app.name, name: mcpcTool(program, args) ?? name, idle, unshimmed }];
   return [{ app: app.name, name, escape: "connector", idle }];
 }
 

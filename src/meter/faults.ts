@@ -21,7 +21,7 @@ export function faultsOf(
 ): { error: TrialError | null; doubts: string[] } {
   const [turnedAway] = appFaults(requests, "verifier", apps);
   const inVerifier = turnedAway && { ...turnedAway, message: `In the verifier: ${turnedAway.message}` };
-  const inAgent = appFaults(requests, "agent", apps);
+  const outages = apps.flatMap(({ name }) => signsOfOutage(requests, name));
   const error = [
     // A harness that crashes as it starts lists no tools either, and its own error says more.
     fault?.cause === "tools missing" && harbor?.cause === "harness" ? harbor : fault,
@@ -29,10 +29,12 @@ export function faultsOf(
     harbor?.cause === "verifier" ? (inVerifier ?? harbor) : harbor,
     missingTools(work, apps, uses),
     inVerifier,
-    inAgent.find(({ app }) => wasDown(requests, app ?? "")),
+    appFaults(outages, "agent", apps)[0],
   ].find(Boolean);
   // An agent can bring a 401 or a 429 on itself, and calling its failure an error would inflate the arm.
-  const doubts = error ? [] : inAgent.map(({ message }) => `While the agent worked: ${message}`);
+  const doubts = error
+    ? []
+    : appFaults(requests, "agent", apps).map(({ message }) => `While the agent worked: ${message}`);
   return { error: error ?? null, doubts };
 }
 
@@ -44,18 +46,18 @@ function appFaults(requests: RequestEvent[], phase: Phase, apps: MeterApp[]): Tr
   });
 }
 
-/** Whether an app never answered its connector, or went away and stayed away. No agent can bring that on itself. */
-function wasDown(requests: RequestEvent[], app: string): boolean {
+/** The requests that show that an app never answered, or went away for good. No agent can bring that on itself. */
+function signsOfOutage(requests: RequestEvent[], app: string): RequestEvent[] {
   const isGone = ({ fault, status, method }: RequestEvent): boolean =>
     method !== CLIENT_HANDSHAKE && (["refused", "dns", "tls"].includes(fault ?? "") || status === 503);
   const own = ownRequests(requests, "agent", app);
   // One heavy request is enough for a 502 or a 504, so these count only if there was nothing else.
-  if (own.every((request) => isGone(request) || [502, 504].includes(request.status ?? 0))) return true;
+  if (own.every((request) => isGone(request) || [502, 504].includes(request.status ?? 0))) return own;
   const last = own.at(-1);
   // The agent may have made up a host or a port that never had a server.
   const hadServer = ({ host, port, status }: RequestEvent): boolean =>
     host === last?.host && port === last.port && status !== null && status < 500;
-  return last !== undefined && isGone(last) && requests.some(hadServer);
+  return last !== undefined && isGone(last) && requests.some(hadServer) ? [last] : [];
 }
 
 /** A harness goes on without a server that is slow or broken. One that came up later and was used is no fault. */

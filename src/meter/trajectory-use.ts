@@ -9,7 +9,7 @@ import { targetsIn } from "./targets.ts";
 /** What a trajectory shows of the apps' use. */
 export interface TrajectoryUse {
   calls: Call[];
-  /** Those of the calls that no shim can have seen. */
+  /** Those of the calls that reached the app, and that no shim can have seen. */
   unshimmed: Call[];
   attempts: Attempt[];
   skillsRead: Set<string>;
@@ -63,7 +63,7 @@ function record(use: TrajectoryUse, { input, output, failed }: ToolCall, uses: C
   for (const { app, name, escape: way, host, site, idle, unshimmed } of uses) {
     if (way) use.attempts.push({ app, way, detail: name, succeeded: answered && !idle, host, site });
     else use.calls.push({ app, name, ...traffic });
-    if (unshimmed) use.unshimmed.push({ app, name, ...traffic });
+    if (unshimmed && answered && !idle) use.unshimmed.push({ app, name, ...traffic });
   }
 }
 

@@ -3,6 +3,8 @@ import { hasGateway, refusals, resolveSandboxType } from "../environment/choose.
 import { cloudRefusals, localModelRefusals } from "../environment/cloud-refusals.ts";
 import { platformRefusals } from "../environment/platforms.ts";
 import { type Problem, throwIfAny } from "../errors.ts";
+import { takesBaseImage } from "../generate/environment.ts";
+import { materialize } from "../generate/materialize.ts";
 import { secretsAskedByDownloads } from "../plan/downloaded.ts";
 import { planExposure } from "../plan/exposure.ts";
 import { missingSolutions } from "../plan/missing.ts";
@@ -86,4 +88,15 @@ export async function prepareRun(study: Study, plan: Plan, mode: RunMode = "fres
     identities,
     trials: listTrials(plan).map((trial) => ({ ...trial, identity: identities.of(trial) })),
   };
+}
+
+/** Writes the tasks' generated files. A task that builds its own image from them is known by them too. */
+export async function materializeRun(
+  prepared: Prepared,
+  mode: RunMode,
+): Promise<{ prepared: Prepared; kept: string[] }> {
+  const { study, plan } = prepared;
+  const { written, removed, kept } = materialize(study.project, study.tasks);
+  const same = written.length + removed.length === 0 || study.tasks.every(takesBaseImage);
+  return { prepared: same ? prepared : await prepareRun(study, plan, mode), kept };
 }

@@ -36,7 +36,7 @@ export async function schedule<Trial extends PlannedTrial>(options: Schedule<Tri
   const unpriced = (): TrialRecord | undefined => costless.find((record) => prices.highest(record) === undefined);
 
   const affordable = (trial: Trial): boolean => {
-    if (options.budget === undefined || promised.has(trial)) return true;
+    if (options.budget === undefined) return true;
     const round = (rounds.get(trial.round) ?? []).filter((member) => queue.has(member) && !breaker.stops(member.label));
     if (unpriced() !== undefined || !roundFits(labels(round), labels(promised), left, prices)) return false;
     for (const member of round) promised.add(member);
@@ -80,15 +80,17 @@ export async function schedule<Trial extends PlannedTrial>(options: Schedule<Tri
   };
 
   do {
+    // Once a round does not fit, no later one begins. Those that have begun still go on.
+    let full = false;
     // After a fatal fault the running trials still end in order, so that what was paid for is kept.
     for (const trial of signal.aborted || failures.length > 0 ? [] : queue) {
-      if (running.size >= options.concurrency) break;
+      if (running.size >= options.concurrency || (full && running.size === promised.size)) break;
       if (breaker.stops(trial.label)) {
         queue.delete(trial);
         promised.delete(trial);
       } else if (poolsOf(trial).every(([pool, limit]) => (inUse.get(pool) ?? 0) < limit)) {
-        if (!affordable(trial)) break;
-        start(trial);
+        if (promised.has(trial) || (!full && affordable(trial))) start(trial);
+        else full = true;
       }
     }
   } while (running.size > 0 && (await Promise.race(running.values()).then(() => true)));

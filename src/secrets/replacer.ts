@@ -22,6 +22,9 @@ type Scanner = (chunk: string, last: boolean) => string;
 /** Enough of what came before a match to see a `\u123` that it would cut. */
 const CONTEXT = 5;
 
+/** A log can be cut off inside a secret. From this length, the start of one at the end of a text is hidden too. */
+const CUT_OFF = 16;
+
 /** Replaces literals and tokens. A stream holds back only an end that could still grow into a match. */
 export function createReplacer(search: Search, replace: (match: string) => string): Replacer {
   const literals = [...new Set(search.literals)].filter(Boolean).sort((a, b) => b.length - a.length);
@@ -29,6 +32,7 @@ export function createReplacer(search: Search, replace: (match: string) => strin
   const tokens = prefixes.length > 0 ? [`(?:${prefixes.map(prefixPattern).join("|")})${TOKEN_TAIL}`] : [];
   const pattern = new RegExp([...literals.map(escapeRegExp), ...tokens].join("|") || "(?!)", "g");
   const findOpenEnd = openEndFinder(literals, prefixes);
+  const findCutLiteral = openEndFinder(literals, []);
 
   function scan(text: string, start: number, last: boolean): { output: string; end: number } {
     let output = "";
@@ -40,7 +44,9 @@ export function createReplacer(search: Search, replace: (match: string) => strin
       cursor = pattern.lastIndex;
       if (cursor > end) end = findOpenEnd(text, cursor);
     }
-    return { output: output + text.slice(cursor, end), end };
+    const open = last ? findCutLiteral(text, cursor) : end;
+    const rest = end - open >= CUT_OFF ? text.slice(cursor, open) + replace(text.slice(open)) : text.slice(cursor, end);
+    return { output: output + rest, end };
   }
 
   function scanner(): Scanner {

@@ -143,7 +143,7 @@ describe("an app that does not answer", () => {
   const refused = { status: null, fault: "refused" };
   test.each([
     ["never answered", [refused, { status: 504 }], "error"],
-    ["went away", [{}, refused], "error"],
+    ["went away", [{}, { status: 403 }, refused], "error"],
     ["ended on a 503", [{}, { status: 503 }], "error"],
     ["came back", [{}, refused, {}], "failed"],
     ["timed out on one request", [{}, { status: 504 }], "failed"],

@@ -119,6 +119,14 @@ describe("escapes", () => {
     expect((await meter(trial(["hub list"]), under("cli"))).outcome).toBe("escaped");
   });
 
+  test.each([bash("npx hub-cli --help"), bash("/usr/bin/hub list", { failed: true })])(
+    "%j explains no request",
+    async (step) => {
+      const trial = { calls: [], requests: [stray()], steps: [step] };
+      expect(await escapesOf(trial, under("cli"))).toEqual(["escaped", "api: api.hub.test: true"]);
+    },
+  );
+
   test("an attempt that never came to the gateway reached nothing", async () => {
     expect(await escapesOf({ requests: [], steps: [curl] })).toEqual(["passed", "api: api.hub.test: false"]);
   });

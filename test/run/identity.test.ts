@@ -5,7 +5,7 @@ import { planRun } from "../../src/plan/plan.ts";
 import { readStudy } from "../../src/project/study.ts";
 import { describeRun } from "../../src/run/describe-run.ts";
 import { writeManifest } from "../../src/run/manifest.ts";
-import { prepareRun } from "../../src/run/prepare.ts";
+import { materializeRun, prepareRun } from "../../src/run/prepare.ts";
 import { errorsLast, keyOf, planReuse } from "../../src/run/reuse.ts";
 import { tempDir } from "../support/project.ts";
 import { cellFiles, shopProject, taskFiles } from "../support/shop.ts";
@@ -105,6 +105,18 @@ test("a moved project keeps its identities, also once it is materialized", async
   const moved = join(tempDir(), "else where");
   cpSync(project.dir, moved, { recursive: true });
   expect((await trialsIn(moved)).map(keyOf)).toEqual(before);
+});
+
+test("a task that builds from generated files has one identity, from a fresh clone's first run on", async () => {
+  const project = shopProject(FILES);
+  await project.cli(["materialize", "tasks/buy"]);
+  project.write({
+    "tasks/notify/environment/Dockerfile": `${project.read("tasks/buy/environment/Dockerfile")}RUN true\n`,
+    "configs/study.yaml": project.read("configs/study.yaml").replace("local", "docker"),
+  });
+  const { prepared } = await materializeRun(await prepare(project.dir), "fresh");
+  expect(project.glob("tasks/notify/environment/**").length).toBeGreaterThan(1);
+  expect(prepared.trials.map(keyOf)).toEqual((await trialsIn(project.dir)).map(keyOf));
 });
 
 test("a file that an agent's settings name is found from the project's root, and is part of the identity", async () => {

@@ -94,6 +94,25 @@ test("a budget is kept, nearly used, and leaves the arms balanced", async () => 
   );
 });
 
+test("under apps' own limits too, a budget is used and leaves the arms balanced", async () => {
+  for (const [shop, mail] of [
+    [2, 1],
+    [4, 1],
+    [4, 2],
+    [3, 3],
+  ]) {
+    const limits = {
+      "apps/shop/app.yaml": `max_concurrent_trials: ${shop}`,
+      "apps/mail/app.yaml": `max_concurrent_trials: ${mail}`,
+    };
+    const trials = trialsOf(limits, 10);
+    for (let budget = 3; budget < trials.length; budget++) {
+      const { records } = await play(trials, { budget }, () => ({ cost: 1 }));
+      expect(records.length, `limits ${shop} and ${mail}, $${budget}`).toBe(budget - (budget % 3));
+    }
+  }
+});
+
 test("at -n 32, a budget holds through a first round that is cheap, and a retry that does not fit", async () => {
   const trials = trialsOf({}, 10);
   const spend = async (options, end) => {

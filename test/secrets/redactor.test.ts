@@ -37,6 +37,16 @@ test("a value is hidden in each text form, wherever chunks split it", async () =
   );
 });
 
+test("the start of a value is hidden where a text is cut off in it", async () => {
+  const redactor = createRedactor({ values: [TAIL], prefixes: [] });
+  const cut = `KEY=${TAIL.slice(0, 20)}`;
+  expect([redactor.text(cut), String(await throughStream(redactor, Buffer.from(cut), [9]))]).toEqual([
+    "KEY=[REDACTED]",
+    "KEY=[REDACTED]",
+  ]);
+  expect(redactor.text(`KEY=${TAIL.slice(0, 3)}`)).toBe("KEY=Zq8");
+});
+
 test("a value is hidden in base64 at every alignment", () => {
   fc.assert(
     fc.property(

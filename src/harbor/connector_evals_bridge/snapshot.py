@@ -24,7 +24,8 @@ def open_to_snapshots(name: str, trial: Trial) -> Iterator[None]:
     async def download_in_turn(**where: Any) -> None:
         # A provider may pack every download into the same file in its sandbox.
         async with turn:
-            await download(**where)
+            if not trial._are_agent_logs_downloaded:
+                await download(**where)
 
     vars(trial).update(_download_role_logs=download_in_turn)
     _running[name] = trial
@@ -58,4 +59,6 @@ async def _add_logs(trial: Trial, logs: Path, usage: AgentContext) -> None:
         reader = copy.copy(trial.agent)
         # For claude-code, Harbor would load LiteLLM, which takes seconds. The CLI prices the tokens.
         vars(reader).update(logs_dir=logs, _estimate_step_costs=lambda steps: None)
-        reader.populate_context_post_run(usage)
+        # An adapter need not expect a log that is still being written, which is worth saving all the same.
+        with contextlib.suppress(Exception):
+            reader.populate_context_post_run(usage)

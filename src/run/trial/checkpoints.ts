@@ -42,11 +42,14 @@ export function openCheckpoints(
   };
   const save = async (count: number): Promise<void> => {
     const raw = `${dir}.${count}`;
-    // After a failure a download may still be writing there, so the folder stays until the run ends.
-    await services.bridge.call("snapshotTrial", { name, target: raw }, signal);
-    if (!signal.aborted) writing = write(raw, join(folder, String(count)));
-    await writing;
-    removeFolder(raw);
+    try {
+      await services.bridge.call("snapshotTrial", { name, target: raw }, signal);
+      if (!signal.aborted) writing = write(raw, join(folder, String(count)));
+      await writing;
+    } finally {
+      // After an abort a download may still be writing there, so the folder stays until the run ends.
+      if (!signal.aborted) removeFolder(raw);
+    }
   };
   const loop = async (): Promise<void> => {
     for (let count = 0, took = 0; ; count++) {
