@@ -32,7 +32,8 @@ ce_interpreter() {
 
 # Sets ce_now to the milliseconds since the epoch.
 ce_clock() {
-  ce_now=${EPOCHREALTIME:-$(date +%s)000000}
+  ce_now=${EPOCHREALTIME-}
+  [[ $ce_now ]] || printf -v ce_now '%(%s)T000000' -1
   ce_now=$((${ce_now//[!0-9]/} / 1000))
 }
 

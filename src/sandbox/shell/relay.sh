@@ -24,11 +24,14 @@ ce_relay() {
   # A command acts differently on a terminal, so a terminal is left alone and its bytes are not counted.
   [[ -t $ce_target ]] && return
   hash dd || return
+  # The relay may be asked for a report before it has run at all, and must not die of that.
+  trap '' USR1
   coproc ce_dd {
     # A signal to the whole group must not cut off the command's last words.
-    trap '' HUP INT QUIT TERM PIPE USR1 USR2 ALRM
+    trap '' HUP INT QUIT TERM PIPE USR2 ALRM
     LC_ALL=C exec dd bs=131072 2>&1 1>&"$ce_target" {ce_out}>&- {ce_err}>&-
   }
+  trap - USR1
   exec {ce_report}<&"${ce_dd[0]}"- {ce_input}>&"${ce_dd[1]}"- {ce_target}>&-
   ce_relays+=("$! $ce_report")
   printf -v "$1" %s "$ce_input"
@@ -43,20 +46,18 @@ ce_drain_relays() {
 # A relay ends with the command, unless its reader is slow or the command left a daemon that holds the pipe. USR1
 # makes dd report, and tells the two apart: only with a slow reader has it read more records than it has written.
 ce_drain() {
-  local pid=$1 report=$2 count unit rest taken given bytes=0 idle=0 silent=0
-  while ((idle < 2 && silent < 200)); do
-    read -r -t 0.01 -u "$report" count unit rest
-    case $?,$unit,$rest in
-      0,records,in) taken=$((count)) ;;
-      0,records,out) given=$((count)) ;;
-      0,byte*) bytes=$count silent=0 idle=$((idle + (taken == given))) ;;
-      0,*) ;;
-      1,*) break ;;
-      *)
-        kill -USR1 "$pid"
-        silent=$((silent + 1))
-        ;;
-    esac
+  local pid=$1 report=$2 text=' ' part status=129 bytes=0 idle=0 silent=0
+  local last_report='.*[^0-9+]([0-9+]+) records in.([0-9+]+) records out.([0-9]+) byte(.*)'
+  while ((status > 128 && idle < 3 && silent < 200)); do
+    # On a busy machine the wait can end in the middle of a line.
+    IFS='' read -r -d '' -t 0.01 -u "$report" part
+    status=$?
+    text+=$part
+    silent=$((silent + 1))
+    if [[ $text =~ $last_report ]]; then
+      bytes=${BASH_REMATCH[3]} text=${BASH_REMATCH[4]} silent=0 idle=$((idle + (BASH_REMATCH[1] == BASH_REMATCH[2])))
+    fi
+    ((status > 128)) && kill -USR1 "$pid"
   done
   ce_bytes=$((ce_bytes + bytes))
 }

@@ -59,16 +59,25 @@ fi
 [[ $ce_watched ]] || exec "$ce_real" "$@"
 
 ce_open_relays
+# KILL cannot be forwarded, so a guard acts when this pipe closes with nothing said but the command's pid.
+exec {ce_guard}> >(
+  exec {ce_out}>&- {ce_err}>&-
+  trap '' HUP INT QUIT TERM
+  read -r ce_pid && ! read -r && { kill -KILL "$ce_pid"; ce_record_call 137 "$@"; }
+)
 # wait gives 143 both for `exit 143` and for death by TERM. Only the job table, read as a job ends, tells which.
 exec {ce_jobs}<> <(exec {ce_out}>&- {ce_err}>&-)
+# From here on, use no command or process substitution: bash 5.2 fails to parse one if a trap runs meanwhile.
 trap 'jobs -l >&"$ce_jobs"' CHLD
 # In the background, or bash would hold signals back until the command ends. It would also close stdin to a
 # background command and make it ignore INT and QUIT, which is undone here.
 (
   trap - INT QUIT
-  exec "$ce_real" "$@" 1>&"$ce_out" 2>&"$ce_err" {ce_out}>&- {ce_err}>&- {ce_jobs}>&-
+  exec "$ce_real" "$@" 1>&"$ce_out" 2>&"$ce_err" {ce_out}>&- {ce_err}>&- {ce_jobs}>&- {ce_guard}>&-
 ) <&0 &
 ce_pid=$!
+trap '' PIPE
+echo "$ce_pid" >&"$ce_guard"
 for ce_signal in HUP INT QUIT TERM USR1 USR2 ALRM; do
   # shellcheck disable=SC2064
   trap "ce_interrupted=yes; kill -$ce_signal $ce_pid" "$ce_signal"
@@ -77,13 +86,6 @@ done
 [[ -t $ce_out ]] || exec {ce_out}>&-
 exec <&- {ce_err}>&-
 
-# KILL cannot be forwarded, so a guard acts when this pipe closes with nothing said.
-exec {ce_guard}> >(
-  trap '' HUP INT QUIT TERM
-  read -r || { kill -KILL "$ce_pid"; ce_record_call 137 "$@"; }
-)
-
-trap '' PIPE
 ce_interrupted=yes
 while [[ $ce_interrupted ]]; do
   ce_interrupted=
