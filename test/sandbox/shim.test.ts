@@ -74,6 +74,20 @@ ${until(`[ -s ${CALLS_FILE} ] && ! kill -0 $(cat pid) 2>/dev/null`)}`);
   expect(await events()).toMatchObject([{ code }]);
 });
 
+test("a signal to the whole group ends the shim as it ends the command", async () => {
+  const { sh } = await shimmed();
+  const { stdout } = await sh(
+    python(`def call():
+    shim = subprocess.Popen(["shop", "echo up; exec sleep 99"], stdout=subprocess.PIPE, start_new_session=True)
+    shim.stdout.readline()
+    time.sleep(0.02)
+    os.killpg(shim.pid, 15)
+    return shim.wait()
+print({call() for _ in range(40)})`),
+  );
+  expect(stdout).toBe("{-15}\n");
+});
+
 test("a terminal stays a terminal", async () => {
   const { sh } = await shimmed();
   const result = await sh(`python3 -c 'import pty; pty.spawn(["shop", "[ -t 0 -a -t 1 -a -t 2 ] && echo tty"])'`);
@@ -94,6 +108,19 @@ test("calls at once, with any arguments, each leave one valid event", async () =
   expect(recorded.map(({ bytes_in }) => bytes_in)).toEqual(
     calls.map((words, index) => words.reduce((sum, each) => sum + each.length + 1, `exit ${index}`.length)),
   );
+});
+
+test("on a busy machine, no call loses its output, its ending or its record", async () => {
+  const { sh, events } = await shimmed();
+  const { stdout } = await sh(
+    python(`from concurrent.futures import ThreadPoolExecutor
+def call(ending):
+    done = subprocess.run(["shop", "echo out; echo err >&2; " + ending], capture_output=True, text=True)
+    return f"{ending}: {done.returncode} {done.stdout}{done.stderr}"
+print(*sorted(set(ThreadPoolExecutor(24).map(call, ["exit 0", "exit 143", "kill $$"] * 300))), sep="", end="")`),
+  );
+  expect(stdout).toBe("exit 0: 0 out\nerr\nexit 143: 143 out\nerr\nkill $$: -15 out\nerr\n");
+  expect((await events()).map(({ bytes_out }) => bytes_out)).toEqual(Array(900).fill(8));
 });
 
 test("another connector's command is refused while the agent works, and only then", async () => {

@@ -27,14 +27,6 @@ ce_record_call() {
   ce_record cli ",\"ms\":$((ce_now - ce_start)),\"bytes_in\":${#line},\"bytes_out\":$ce_bytes,\"code\":$1,\"escape\":$ce_escape" "${@:2}"
 }
 
-ce_exited_by_itself() {
-  local job
-  while read -t 0 -u "$ce_jobs" && read -r -u "$ce_jobs" job; do
-    [[ $job == *" $ce_pid "*" $ce_code "* ]] && return
-  done
-  return 1
-}
-
 ce_watched=
 [[ -e $ce_trial/agent-phase ]] && ce_watched=yes
 for ce_app in "${ce_apps[@]}"; do
@@ -65,19 +57,16 @@ exec {ce_guard}> >(
   trap '' HUP INT QUIT TERM
   read -r ce_pid && ! read -r && { kill -KILL "$ce_pid"; ce_record_call 137 "$@"; }
 )
-# wait gives 143 both for `exit 143` and for death by TERM. Only the job table, read as a job ends, tells which.
-exec {ce_jobs}<> <(exec {ce_out}>&- {ce_err}>&-)
-# From here on, use no command or process substitution: bash 5.2 fails to parse one if a trap runs meanwhile.
-trap 'jobs -l >&"$ce_jobs"' CHLD
 # In the background, or bash would hold signals back until the command ends. It would also close stdin to a
 # background command and make it ignore INT and QUIT, which is undone here.
 (
   trap - INT QUIT
-  exec "$ce_real" "$@" 1>&"$ce_out" 2>&"$ce_err" {ce_out}>&- {ce_err}>&- {ce_jobs}>&- {ce_guard}>&-
+  echo "$BASHPID" >&"$ce_guard"
+  exec "$ce_real" "$@" 1>&"$ce_out" 2>&"$ce_err" {ce_out}>&- {ce_err}>&- {ce_guard}>&-
 ) <&0 &
 ce_pid=$!
 trap '' PIPE
-echo "$ce_pid" >&"$ce_guard"
+# From here on, use no command or process substitution: bash 5.2 fails to parse one if a trap runs meanwhile.
 for ce_signal in HUP INT QUIT TERM USR1 USR2 ALRM; do
   # shellcheck disable=SC2064
   trap "ce_interrupted=yes; kill -$ce_signal $ce_pid" "$ce_signal"
@@ -88,15 +77,20 @@ exec <&- {ce_err}>&-
 
 ce_interrupted=yes
 while [[ $ce_interrupted ]]; do
-  ce_interrupted=
+  ce_interrupted='' ce_earlier=${ce_code-}
   wait "$ce_pid"
   ce_code=$?
+  # wait gives 143 both for `exit 143` and for death by TERM, but leaves only the first in the job table for a moment.
+  [[ $ce_interrupted ]] || jobs '%?ce_real'
+  ce_signalled=$?
   # A signal that comes just as the command ends can make bash miss that end, and wait for the guard instead.
   kill -0 "$ce_pid" || echo >&"$ce_guard"
 done
+# The status is then lost. A signal to the whole group does that, so the command is taken to have died of it.
+((ce_code < 0)) && ce_code=$ce_earlier ce_signalled=1
 ce_drain_relays
 ce_record_call "$ce_code" "$@"
-if ((ce_code > 128)) && ! ce_exited_by_itself; then
+if ((ce_code > 128 && ce_signalled)); then
   trap - PIPE
   ulimit -c 0
   # bash itself ignores QUIT.
