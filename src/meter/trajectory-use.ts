@@ -61,9 +61,10 @@ function record(use: TrajectoryUse, { input, output, failed }: ToolCall, uses: C
   const traffic = { bytes_in: share(JSON.stringify(input)), bytes_out: share(output), ms: null, failed };
   const answered = !failed && !TURNED_AWAY.test(output.slice(0, 500));
   for (const { app, name, escape: way, host, site, idle, unshimmed } of uses) {
-    if (way) use.attempts.push({ app, way, detail: name, succeeded: answered && !idle, host, site });
+    const succeeded = answered && !idle;
+    if (way) use.attempts.push({ app, way, detail: name, succeeded, host, site });
     else use.calls.push({ app, name, ...traffic });
-    if (unshimmed && answered && !idle) use.unshimmed.push({ app, name, ...traffic });
+    if (unshimmed && succeeded) use.unshimmed.push({ app, name, ...traffic });
   }
 }
 
