@@ -28,6 +28,9 @@ export const AGENT_PHASE_FILE = `${TRIAL_DIR}/agent-phase`;
 export const SERVERS_FILE = `${TRIAL_DIR}/servers.json`;
 export const MCP_CONFIG_FILE = `${TRIAL_DIR}/mcp.json`;
 
+/** How long anything waits for an MCP server to start: each harness, the probe and the wrapper. */
+export const SERVER_START_SECONDS = 60;
+
 export const PROXY_PORT = 31_280;
 /** A tap or shim lists its apps here, separated by commas, for the process that it starts. The gateway adds its own mark. */
 export const VIA_VARIABLE = "CONNECTOR_EVALS_VIA";
