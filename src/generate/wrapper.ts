@@ -1,4 +1,5 @@
 import type { McpServer } from "../project/cell-schema.ts";
+import { SERVER_START_SECONDS } from "../sandbox/layout.ts";
 import { scriptTemplate } from "./template.ts";
 
 const render = scriptTemplate("wrapper");
@@ -8,6 +9,7 @@ export function renderWrapper(app: string, server: McpServer): string {
   return render({
     ...server,
     app,
+    startSeconds: SERVER_START_SECONDS,
     headers: Object.entries(server.headers).map(([name, value]) => `${name}:${value}`),
     transport: server.transport === "sse" ? "sse-only" : "http-only",
   });

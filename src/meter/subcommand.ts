@@ -27,10 +27,12 @@ export function subcommandOf(command: string, args: string[]): string {
   return [command, ...words.slice(0, Math.max(verb, 0) + 1)].join(" ");
 }
 
-/** The MCP tool that an mcpc command calls, if it calls one. */
+/** The name under which a tap lists the call that an mcpc command makes, if it makes one. */
 export function mcpcTool(command: string, args: string[]): string | undefined {
-  const at = command === MCPC && !args.includes("--help") ? args.indexOf("tools-call") : -1;
-  return at < 0 ? undefined : args.slice(at + 1).find((arg) => !arg.startsWith("-"));
+  if (command !== MCPC || args.includes("--help")) return undefined;
+  const at = args.findIndex((arg) => ["tools-call", "resources-read", "prompts-get"].includes(arg));
+  if (args[at] !== "tools-call") return args[at]?.replace("-", "/");
+  return args.slice(at + 1).find((arg) => !arg.startsWith("-"));
 }
 
 /** Which of the apps that share a command it was run for: mcpc names one by its `@session`. */

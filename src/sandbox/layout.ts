@@ -35,6 +35,11 @@ export const PROXY_PORT = 31_280;
 /** A tap or shim lists its apps here, separated by commas, for the process that it starts. The gateway adds its own mark. */
 export const VIA_VARIABLE = "CONNECTOR_EVALS_VIA";
 
+/** With the value `legacy`, mcp-call speaks only the revisions before 2026-07-28, as some harnesses do. */
+export const MCP_ERA_VARIABLE = "CONNECTOR_EVALS_MCP_ERA";
+/** Names a file to which mcp-call adds each tool's whole result, as a line of JSON. */
+export const MCP_RESULTS_VARIABLE = "CONNECTOR_EVALS_MCP_RESULTS";
+
 /** The generated command that stands for a server with a `url`. */
 export function wrapperPath(server: { name: string }): string {
   return `${BIN_DIR}/${server.name}-mcp-proxy`;

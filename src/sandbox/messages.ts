@@ -1,19 +1,43 @@
-// MCP over stdio: one JSON-RPC message a line. The SDK is left out because it would double a program's start-up.
+// MCP over stdio: one JSON-RPC message a line. The tap only watches messages, and so does without the SDK.
 
 export interface Message {
   id?: string | number;
   method?: string;
-  params?: { name?: unknown; cursor?: unknown; requestId?: string | number };
+  params?: {
+    name?: unknown;
+    arguments?: unknown;
+    cursor?: unknown;
+    requestId?: string | number;
+    inputResponses?: unknown;
+    requestState?: unknown;
+  };
   result?: Result;
   error?: { code?: number; message?: string };
 }
 
 export interface Result {
+  resultType?: string;
   isError?: boolean;
-  content?: { type: string; text?: string }[];
+  content?: Content[];
   structuredContent?: unknown;
-  tools?: { name: string }[];
+  contents?: Content[];
+  messages?: { content: Content }[];
+  tools?: Tool[];
+  resources?: { uri: string }[];
+  prompts?: { name: string }[];
   nextCursor?: string;
+  capabilities?: { tools?: unknown };
+  instructions?: unknown;
+}
+
+interface Content {
+  text?: string;
+}
+
+export interface Tool {
+  name: string;
+  inputSchema?: unknown;
+  outputSchema?: unknown;
 }
 
 export interface ToolTotals {
@@ -39,8 +63,10 @@ export function messageReader(onMessage: (message: Message, bytes: number) => vo
   };
 }
 
-export function toolTotals(tools: unknown[]): ToolTotals {
-  return { tools: tools.length, schema_bytes: tools.reduce<number>((sum, tool) => sum + sizeOf(tool), 0) };
+/** A server's instructions enter the context with its schemas. */
+export function toolTotals(tools: unknown[], instructions: unknown): ToolTotals {
+  const told = typeof instructions === "string" ? Buffer.byteLength(instructions) : 0;
+  return { tools: tools.length, schema_bytes: tools.reduce<number>((sum, tool) => sum + sizeOf(tool), told) };
 }
 
 function sizeOf(value: unknown): number {

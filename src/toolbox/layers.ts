@@ -26,6 +26,7 @@ export function baseLayer(): Layer {
   files.push(
     uncompiled("/(litellm|openai)/"),
     { path: "finish.sh", content: script("finish-base.sh") },
+    { path: "patch-mcp-remote.mjs", content: script("patch-mcp-remote.mjs") },
     { path: "run-compiled.cjs", content: script("run-compiled.cjs") },
   );
   return { name: BASE_LAYER, files };

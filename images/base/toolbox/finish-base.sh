@@ -51,6 +51,7 @@ sed -i -e 's/waitForFile(socketPath, { timeoutMs: 5000 })/waitForFile(socketPath
   -e "s|spawn('node', \[bridgeExecutable, ...args\]|spawn(join(dirname(process.execPath), 'mcpc-bridge'), args|" \
   "$modules/@apify/mcpc/dist/lib/bridge-manager.js"
 
+node "$(dirname "$0")/patch-mcp-remote.mjs" "$modules/mcp-remote/dist"
 quicken mcp-remote "$modules/mcp-remote/dist/proxy.js"
 quicken mcpc "$modules/@apify/mcpc/dist/cli/index.js"
 quicken mcpc-bridge "$modules/@apify/mcpc/dist/bridge/index.js"

@@ -1,9 +1,11 @@
 import type { CallEvent } from "../../meter/evidence.ts";
 import type { Cell } from "../../project/model.ts";
+import { SERVER_START_SECONDS } from "../../sandbox/layout.ts";
 import { agentEnv, type Stage } from "./stage.ts";
 import { runStep } from "./steps.ts";
 
-const PROBE_SECONDS = 90;
+/** A server that refuses one era's handshake is started again for the other. */
+const PROBE_SECONDS: number = 2 * SERVER_START_SECONDS + 10;
 
 /** Proves that each connector answers, as the agent would reach it. Resolves to what each MCP server offers. */
 export async function probe(stage: Stage, user: string | undefined, signal: AbortSignal): Promise<CallEvent[]> {

@@ -6,12 +6,11 @@ import { json, text } from "node:stream/consumers";
 import { messageOf } from "../../errors.ts";
 import type { Result } from "../messages.ts";
 import type { TrialServer } from "../servers.ts";
-import { openSession, type Session } from "./session.ts";
+import type { Session } from "./session.ts";
 
-/** With no tool, it asks for the list of tools. */
 export interface Question {
-  tool?: string;
-  args?: unknown;
+  method: string;
+  params: object;
 }
 
 type Reply = { result: Result } | { failure: string };
@@ -32,13 +31,14 @@ export function keep(server: TrialServer): void {
     session = undefined;
   };
 
-  async function answer({ tool, args }: Question): Promise<Result> {
+  async function answer({ method, params }: Question): Promise<Result> {
     if (session === undefined) {
-      session = openSession(server.launcher);
+      session = startSession(server);
       session.then(({ ended }) => ended).then(forget, forget);
     }
-    const { tools, call } = await session;
-    return tool === undefined ? { tools } : call(tool, args);
+    const { tools, features, ask } = await session;
+    if (method === "tools/list") return { tools };
+    return method.endsWith("/list") && !features.some((name) => method.startsWith(name)) ? {} : ask(method, params);
   }
 
   createServer({ allowHalfOpen: true }, (socket) => {
@@ -55,6 +55,11 @@ export function keep(server: TrialServer): void {
     // Another keeper took the address first, and serves just as well.
     .on("error", () => process.exit())
     .listen(addressOf(server), () => process.stdout.end());
+}
+
+/** Loading the SDK takes longer than a call through a running keeper. */
+export async function startSession({ launcher }: TrialServer): Promise<Session> {
+  return (await import("./session.ts")).openSession(launcher);
 }
 
 async function reach(server: TrialServer): Promise<Socket> {

@@ -1,89 +1,117 @@
-import { spawn } from "node:child_process";
-import { type Message, messageReader, type Result } from "../messages.ts";
+import {
+  Client,
+  ProtocolError,
+  ProtocolErrorCode,
+  SdkError,
+  SdkErrorCode,
+  type StandardSchemaV1,
+  type VersionNegotiationMode,
+} from "@modelcontextprotocol/client";
+import { messageOf } from "../../errors.ts";
+import { MCP_ERA_VARIABLE, SERVER_START_SECONDS } from "../layout.ts";
+import type { Result, Tool } from "../messages.ts";
+import { type ServerProcess, startServer } from "./transport.ts";
 
 /** A running server that has shaken hands and listed its tools. */
 export interface Session {
-  tools: { name: string }[];
-  call(name: string, args: unknown): Promise<Result>;
+  tools: Tool[];
+  instructions: string | undefined;
+  /** Which of resources and prompts it has. */
+  features: string[];
+  /** The answer to a `…/list` has all of its pages. */
+  ask(method: string, params: object): Promise<Result>;
   /** Resolves when the server is gone, for whatever reason. */
   ended: Promise<unknown>;
   close(): Promise<unknown>;
 }
 
-const START_SEC = 60;
-const STOP_MS = 2000;
-const LAST_WORDS = { characters: 8000, lines: 12 };
-const HELLO = { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "mcp-call", version: "1" } };
+const NEWEST_REVISION = "2026-07-28";
+/** An old server may leave the newest handshake unanswered. */
+const DISCOVERY_MS = 5000;
+/** The longest that a timer takes. The task's own limit ends a call. */
+const NO_LIMIT_MS = 2 ** 31 - 1;
+const MAX_PAGES = 1000;
+/** Harnesses differ in what they refuse, so a result is taken as it comes. */
+const AS_SENT: StandardSchemaV1<unknown, Result> = {
+  "~standard": { version: 1, vendor: "connector-evals", validate: (value) => ({ value: value as Result }) },
+};
 
-/** Starts a server as a harness does. A failure comes with the server's last words, and leaves nothing running. */
-export async function openSession(launcher: string): Promise<Session> {
-  const child = spawn(launcher);
-  const waiting = new Map<Message["id"], (response: Message) => void>();
-  let stderr = "";
-  child.stderr.setEncoding("utf8").on("data", (text) => {
-    stderr = (stderr + text).slice(-LAST_WORDS.characters);
-  });
-  const withLastWords = (reason: string): Error => new Error([reason, ...lastLines(stderr)].join("\n"));
-  const ended = new Promise<string>((resolve) => {
-    child.on("error", (error) => resolve(`The server cannot start: ${error.message}`));
-    child.on("close", (code, signal) => resolve(`The server exited with ${signal ?? `code ${code}`}.`));
-  });
-  const send = (message: object): boolean => child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
-  child.stdin.on("error", () => {});
-  child.stdout.on(
-    "data",
-    messageReader(({ id, method, ...response }) => {
-      if (method === undefined) waiting.get(id)?.(response);
-      else if (id === undefined) return;
-      else send(method === "ping" ? { id, result: {} } : { id, error: { code: -32601, message: "Method not found" } });
-    }),
+/** Starts a server as a harness does. A failure quotes the server, and leaves nothing running. */
+export async function openSession(
+  launcher: string,
+  mode: VersionNegotiationMode = process.env[MCP_ERA_VARIABLE] === "legacy" ? "legacy" : "auto",
+): Promise<Session> {
+  const server = startServer(launcher);
+  const client = new Client(
+    { name: "mcp-call", version: "1" },
+    { versionNegotiation: { mode, probe: mode === "auto" ? { timeoutMs: DISCOVERY_MS } : {} } },
   );
-
-  let serial = 0;
-  function request(method: string, params: object): Promise<Result> {
-    const id = serial++;
-    send({ id, method, params });
-    return new Promise<Result>((resolve, reject) => {
-      waiting.set(id, ({ result = {}, error }) => {
-        if (error) reject(new Error(`${method} failed: ${error.message} (${error.code})`));
-        else resolve(result);
-      });
-      ended.then(
-        (reason) => waiting.has(id) && reject(method === "tools/call" ? withLastWords(reason) : new Error(reason)),
-      );
-    }).finally(() => waiting.delete(id));
+  const deadline = Date.now() + SERVER_START_SECONDS * 1000;
+  try {
+    await client.connect(server, { timeout: deadline - Date.now() });
+    const offered = client.getServerCapabilities() ?? {};
+    const { tools = [] } = offered.tools ? await ask(client, "tools/list", {}, deadline) : {};
+    return {
+      tools,
+      instructions: client.getInstructions(),
+      features: ["resources", "prompts"].filter((feature) => feature in offered),
+      ask: (method, params) =>
+        ask(client, method, params).catch(async (error: unknown) => {
+          throw await explained(error, server);
+        }),
+      ended: server.ended,
+      close: server.close,
+    };
+  } catch (error) {
+    const failure = await explained(error, server);
+    await server.close();
+    // Some old servers exit at the newest handshake, and one of the newest revision may be too slow for it.
+    if (mode === "auto" && isSdkError(error, SdkErrorCode.EraNegotiationFailed)) return openSession(launcher, "legacy");
+    if (mode === "auto" && needsNewest(error)) return openSession(launcher, { pin: NEWEST_REVISION });
+    if (needsNewest(error)) failure.message += `\nThe client speaks only the revisions before ${NEWEST_REVISION}.`;
+    throw failure;
   }
-
-  function close(): Promise<unknown> {
-    child.stdin.end();
-    child.kill();
-    setTimeout(() => child.kill("SIGKILL"), STOP_MS).unref();
-    return ended;
-  }
-
-  async function start(): Promise<Session> {
-    await request("initialize", HELLO);
-    send({ method: "notifications/initialized" });
-    const pages: Result[] = [];
-    do pages.push(await request("tools/list", { cursor: pages.at(-1)?.nextCursor }));
-    while (pages.at(-1)?.nextCursor);
-    const tools = pages.flatMap((page) => page.tools ?? []);
-    return { tools, call: (name, args) => request("tools/call", { name, arguments: args }), ended, close };
-  }
-
-  const late = new Promise<never>((_, reject) => {
-    setTimeout(reject, START_SEC * 1000, new Error(`The server listed no tools within ${START_SEC} s.`)).unref();
-  });
-  return Promise.race([start(), late]).catch(async (error: Error) => {
-    await close();
-    throw withLastWords(error.message);
-  });
 }
 
-/** Without stack frames, which would push out the line that says what went wrong. */
-function lastLines(text: string): string[] {
-  return text
-    .split("\n")
-    .filter((line) => line.trim() !== "" && !/^\s+at /.test(line))
-    .slice(-LAST_WORDS.lines);
+async function ask(client: Client, method: string, params: object, deadline?: number): Promise<Result> {
+  const request = (more?: object): Promise<Result> =>
+    client
+      .request({ method, params: { ...params, ...more } }, AS_SENT, {
+        timeout: deadline === undefined ? NO_LIMIT_MS : deadline - Date.now(),
+      })
+      .catch((error: Error) => {
+        if (error instanceof ProtocolError) error.message = `${method} failed: ${error.message}`;
+        throw error;
+      });
+  if (!method.endsWith("/list")) return request();
+  const key = method.split("/")[0] as "tools" | "resources" | "prompts";
+  const pages = [await request()];
+  const cursors = new Set<string>();
+  for (let cursor = pages[0]?.nextCursor; cursor; cursor = pages.at(-1)?.nextCursor) {
+    if (cursors.has(cursor) || pages.length === MAX_PAGES) {
+      throw new Error(`${method} does not end: page ${pages.length} has the cursor ${JSON.stringify(cursor)}.`);
+    }
+    cursors.add(cursor);
+    pages.push(await request({ cursor }));
+  }
+  return { [key]: pages.flatMap((page): unknown[] => page[key] ?? []) };
+}
+
+/** What the server answered, or else how it ended and the last lines of its log. */
+async function explained(error: unknown, server: ServerProcess): Promise<Error> {
+  if (error instanceof ProtocolError) return new Error(`${error.message} (${error.code})`);
+  if (!(error instanceof SdkError)) return new Error(messageOf(error));
+  const gone = [SdkErrorCode.ConnectionClosed, SdkErrorCode.NotConnected].includes(error.code);
+  const late = error.code === SdkErrorCode.RequestTimeout && `The server was not ready in ${SERVER_START_SECONDS} s.`;
+  return new Error(`${gone ? await server.ended : late || error.message}\n${server.log()}`.trimEnd());
+}
+
+function isSdkError(error: unknown, code: SdkErrorCode): boolean {
+  return error instanceof SdkError && error.code === code;
+}
+
+/** mcp-remote has the server's error within the text of its own. */
+function needsNewest(error: unknown): boolean {
+  const code = ProtocolErrorCode.UnsupportedProtocolVersion;
+  return error instanceof ProtocolError && (error.code === code || error.message.includes(String(code)));
 }
