@@ -9,7 +9,7 @@ export interface HostPattern {
 const CREDENTIAL_HEADER =
   /^(authorization|cookie)$|(^|[-_])(authorization|authentication|auth|(api|access|auth)?(key|token)|secret|password)$/i;
 /** Servers store or show these, so they are no place for a secret, whatever their names end in. */
-const NOT_CREDENTIAL = /idempotency|^sec-websocket-|^proxy-/i;
+const NOT_CREDENTIAL = /idempotency|^sec-websocket-|^proxy-|^mcp-param-/i;
 
 /**
  * A pattern is a name, `*.name` (any depth, but not the name itself), an address or a range, with an optional `:port`.
