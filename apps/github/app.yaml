@@ -17,3 +17,20 @@ verifier_env:
   GITHUB_TOKEN: ${GITHUB_TOKEN}
 # GitHub limits bursts, and allows 80 writes a minute.
 max_concurrent_trials: 4
+# https://docs.github.com/en/rest/using-the-rest-api/rate-limits-for-the-rest-api
+refusals:
+  - status: [403, 429]
+    headers: {x-ratelimit-remaining: 0}
+    means: rate limit
+    hint: The token's requests are used up for now. `gh api rate_limit` says until when.
+  # This one may come with no header that tells it from a lack of rights.
+  - status: 403
+    body: secondary rate limit
+    means: rate limit
+  - status: 429
+    means: rate limit
+  # GraphQL gives the type RATE_LIMIT or RATE_LIMITED.
+  - status: 200
+    headers: {x-ratelimit-resource: graphql}
+    body: '"type":"RATE_LIMIT'
+    means: rate limit

@@ -11,5 +11,13 @@ install:
 probe: ntn api v1/users/me </dev/null
 verifier_env:
   NOTION_TOKEN: ${NOTION_TOKEN}
-# Notion allows an integration three requests a second.
+# Notion allows an integration three requests a second, on average.
 max_concurrent_trials: 2
+# https://developers.notion.com/reference/request-limits and /reference/workspace-block-limits
+refusals:
+  - status: [429, 529]
+    means: rate limit
+  - status: 403
+    body: '"block_limit"'
+    means: quota
+    hint: The workspace has used up its free blocks. A free workspace with one member has no such limit.

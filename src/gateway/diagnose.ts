@@ -13,11 +13,11 @@ type Finding = Omit<TrialError, "app">;
 /** Says why a probe or a script failed, if its requests show it, and what to change. */
 export function diagnose(requests: RequestEvent[], app: DiagnosedApp): TrialError | undefined {
   const own = requests.filter((request) => request.app === app.name);
-  // Clients probe and retry, so what a host then answered well is not the cause.
+  // Clients probe and retry, so what a host then answered well is not the cause, unless it is known to be given up.
   const lastGood = new Map(
     own.flatMap((request, index) => (succeeded(request) ? [[request.host, index] as const] : [])),
   );
-  const failed = own.filter((request, index) => index > (lastGood.get(request.host) ?? -1));
+  const failed = own.filter((request, index) => request.not_retried || index > (lastGood.get(request.host) ?? -1));
   const strangers = requests.filter(({ app: owner, fault }) => owner === null && fault === "blocked");
   // A client may ask without its token first, which says less than a token that is then refused.
   failed.sort((a, b) => Number(a.no_token ?? false) - Number(b.no_token ?? false));
@@ -25,12 +25,12 @@ export function diagnose(requests: RequestEvent[], app: DiagnosedApp): TrialErro
   return finding && { ...finding, app: app.name };
 }
 
-function succeeded({ status }: RequestEvent): boolean {
-  return status !== null && status < 300;
+function succeeded({ status, refusal }: RequestEvent): boolean {
+  return status !== null && status < 300 && refusal === undefined;
 }
 
 function explain(request: RequestEvent, { name, secrets }: DiagnosedApp): Finding | undefined {
-  const { host, status, fault } = request;
+  const { host, status, fault, hint } = request;
   const variables = secrets.join(" or ") || `the token of ${name}`;
   if (request.no_token) {
     const fix =
@@ -40,13 +40,20 @@ function explain(request: RequestEvent, { name, secrets }: DiagnosedApp): Findin
     const message = `${host} asked for a token (401), and ${variables} was in no credential header. ${fix}`;
     return { cause: "bad token", retryable: false, message };
   }
-  if (status === 401) {
-    const message = `${host} refused the token (401). Set ${variables} to a valid one, in .env or the environment.`;
-    return { cause: "bad token", retryable: false, message };
+  const refusal = request.refusal ?? (status === 401 ? "bad token" : status === 429 ? "rate limit" : undefined);
+  if (refusal === "bad token") {
+    const fix = hint ?? `Set ${variables} to a valid one, in .env or the environment.`;
+    return { cause: "bad token", retryable: false, message: `${host} refused the token (${status}). ${fix}` };
   }
-  if (status === 429 || request.rate_limited) {
-    const message = `${host} is limiting the rate of requests (${status}). Wait, or lower -n, or max_concurrent_trials in the app.yaml of ${name}.`;
+  if (refusal === "rate limit") {
+    const fix = hint ?? `Wait, or lower -n, or max_concurrent_trials in the app.yaml of ${name}.`;
+    const message = `${host} is limiting the rate of requests (${status}). ${fix}`;
     return { cause: "app rate limit", retryable: true, message };
+  }
+  if (refusal === "quota") {
+    const fix = hint ?? `Check the plan and the usage of your account with ${name}.`;
+    const message = `${host} refused a request that goes beyond the account's plan (${status}). ${fix}`;
+    return { cause: "app quota", retryable: false, message };
   }
   if (status === 403) {
     return {

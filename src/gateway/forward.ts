@@ -7,6 +7,7 @@ import { faultOf, GatewayFault } from "./fault.ts";
 import { isHopHeader } from "./headers.ts";
 import { formatHost } from "./hosts.ts";
 import { judge } from "./policy.ts";
+import { watchForRefusal } from "./refusals.ts";
 import { readableEncodings, relay } from "./response.ts";
 import { situationOf } from "./situation.ts";
 import type { Target } from "./spec.ts";
@@ -68,11 +69,18 @@ export async function forward(
       selfHandleResponse: true,
     });
     proxy.on("error", fail);
-    proxy.on("proxyReq", () => request.on("data", (chunk: Buffer) => (event.bytes_in += chunk.length)));
+    const rules = trial.spec.apps.find(({ name }) => name === verdict.app)?.refusals ?? [];
+    const watch = watchForRefusal(rules, request.url ?? "", event, trial.refused);
+    proxy.on("proxyReq", () =>
+      request.on("data", (chunk: Buffer) => {
+        event.bytes_in += chunk.length;
+        watch.sent(chunk);
+      }),
+    );
     const guarded = trial.spec.secrets.some(({ apps }) => apps.includes(verdict.app ?? ""));
     proxy.on("proxyRes", (answer) => {
       if (answer.statusCode === 401 && guarded && filter === trial.grants.anonymous) event.no_token = true;
-      relay(answer, response, filter, event).catch(fail);
+      relay(answer, response, event, { filter, readBody: watch.answered(answer) }).catch(fail);
     });
     await proxy.web(request, response);
   } catch (error) {

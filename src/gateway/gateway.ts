@@ -53,6 +53,7 @@ export async function createGateway({ env }: { env: HostEnv }): Promise<Gateway>
     const state: TrialState = {
       ...{ spec, phase: "setup", policy: { network_mode: "public", allowed_hosts: [] }, network, authority },
       ...{ grants: createGrants(spec), log: createLog(), pool: createPool(trust.context), checks: new Set() },
+      refused: new Map(),
     };
     const front = createFront(state);
     const sockets = new Set<Duplex>();

@@ -6,6 +6,7 @@ import type { RequestEvent } from "../meter/evidence.ts";
 import type { Replacer } from "../secrets/replacer.ts";
 import { GatewayFault } from "./fault.ts";
 import { isHopHeader } from "./headers.ts";
+import type { BodyReader } from "./refusals.ts";
 
 // These flush modes accept an empty body, as after HEAD. HTTP's own framing shows a body that was cut short.
 const unzip = (): Transform => createUnzip({ finishFlush: constants.Z_SYNC_FLUSH });
@@ -20,12 +21,10 @@ const DECODERS = new Map([
 export async function relay(
   answer: IncomingMessage,
   response: ServerResponse,
-  filter: Replacer | undefined,
   event: RequestEvent,
+  { filter, readBody }: { filter?: Replacer; readBody?: BodyReader },
 ): Promise<void> {
   event.status = answer.statusCode ?? 502;
-  const { "x-ratelimit-remaining": remaining, "retry-after": retryAfter } = answer.headers;
-  if (event.status === 403 && (remaining === "0" || retryAfter !== undefined)) event.rate_limited = true;
   const decoders = filter === undefined ? [] : decodersFor(answer);
   const stale = ["transfer-encoding", ...(decoders.length > 0 ? ["content-encoding", "content-length"] : [])];
   const clean = filter?.bytes ?? String;
@@ -34,11 +33,16 @@ export async function relay(
       ? []
       : [clean(name), clean(all[index + 1] ?? "")],
   );
-  // A client must see the start of an event stream before its first event.
-  response.writeHead(event.status, clean(answer.statusMessage ?? ""), headers).flushHeaders();
+  response.writeHead(event.status, clean(answer.statusMessage ?? ""), headers);
+  // A client must see the start of an event stream before its first event. But many hang up at an error's status,
+  // so that goes out with the start of the body, where the body may tell a refusal.
+  if (event.status < 400 || readBody === undefined) response.flushHeaders();
   const stages = [answer, ...decoders, ...(filter === undefined ? [] : [filter.stream()])];
   const done = pipeline([...stages, response]);
-  stages.at(-1)?.on("data", (chunk: Buffer) => (event.bytes_out += chunk.length));
+  stages.at(-1)?.on("data", (chunk: Buffer) => {
+    event.bytes_out += chunk.length;
+    readBody?.(chunk);
+  });
   await done;
 }
 

@@ -1,4 +1,5 @@
 import type { RequestEvent } from "../meter/evidence.ts";
+import type { RefusalRule } from "../project/app-schema.ts";
 
 export interface GatewayApp {
   name: string;
@@ -11,6 +12,7 @@ export interface GatewayApp {
   prefixes: string[];
   /** Headers that carry the app's secrets, beside the usual ones. */
   credentialHeaders?: string[];
+  refusals?: RefusalRule[];
 }
 
 export interface TrialSpec {

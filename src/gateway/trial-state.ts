@@ -1,3 +1,4 @@
+import type { RequestEvent } from "../meter/evidence.ts";
 import type { Network } from "./admit.ts";
 import type { Authority } from "./authority.ts";
 import type { Grants } from "./grants.ts";
@@ -15,6 +16,8 @@ export interface TrialState extends Situation {
   authority: Authority;
   grants: Grants;
   log: RequestLog;
+  /** The latest refusal of each request, by the request's hash. */
+  refused: Map<string, RequestEvent>;
   pool: Pool;
   /** One for each open tunnel or request: closes it if the policy no longer allows it. */
   checks: Set<() => void>;

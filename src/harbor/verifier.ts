@@ -9,7 +9,7 @@ const OUTPUT_BYTES = 64 * 1024;
 /** Reward Kit calls every criterion from this method. */
 const IN_CRITERION = /rewardkit[/\\]reward\.py", line \d+, in _eval_criterion/;
 const RAISED = /^[ |]*((?:\w+\.)*\w*(?:Error|Exception|Timeout)\b.*)$/gm;
-const UNREACHABLE = /^[\w.]*(URLError|Connect\w*Error|Timeout|SSLError|HTTP(Status)?Error: \D*(40[1378]|429|5\d\d)\b)/;
+const UNREACHABLE = /^[\w.]*(URLError|Connect\w*Error|Timeout|SSLError|HTTP(Status)?Error: \D*(40[12378]|429|5\d\d)\b)/;
 const CANNOT_START = /^(ModuleNotFound|Import)Error/;
 
 /** Why a step's check raised, if it did. */

@@ -92,6 +92,6 @@ function splitIntoActs(requests: RequestEvent[], atLeast: number): RequestEvent[
 }
 
 /** A 404 is an answer too: it tells the agent that something does not exist. */
-function wasAnswered({ status, fault }: RequestEvent): boolean {
-  return fault !== "blocked" && status !== null && status < 500 && ![401, 403, 429].includes(status);
+function wasAnswered({ status, fault, refusal }: RequestEvent): boolean {
+  return fault !== "blocked" && !refusal && status !== null && status < 500 && ![401, 403, 429].includes(status);
 }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { z } from "zod";
 import { readJsonLines } from "../harbor/read.ts";
-import { type CallEvent, EVIDENCE, type RequestEvent } from "./evidence.ts";
+import { type CallEvent, EVIDENCE, REFUSALS, type RequestEvent } from "./evidence.ts";
 
 /** A list is undefined where the trial had no taps, or no gateway. */
 export interface Events {
@@ -34,7 +34,7 @@ const callEvent = z.discriminatedUnion("type", [
   z.object({ type: z.literal("refused"), ...command }),
 ]);
 
-const requestEvent = z.object({
+const requestFields = z.object({
   ...traffic,
   phase: z.enum(["setup", "probe", "agent", "teardown", "verifier", "cleanup", "leftover"]),
   host: name,
@@ -44,6 +44,15 @@ const requestEvent = z.object({
   app: name.nullable(),
   fault: z.enum(["blocked", "dns", "refused", "tls", "timeout", "reset"]).nullable(),
   escape: z.enum(["closed-host", "unaccounted"]).nullable(),
-  rate_limited: z.literal(true).optional(),
+  refusal: z.enum(REFUSALS).optional(),
+  hint: z.string().optional(),
+  not_retried: z.literal(true).optional(),
   no_token: z.literal(true).optional(),
 } satisfies Record<keyof RequestEvent, z.ZodType>);
+
+// A stored run may mark a rate limit with a field of its own.
+const requestEvent = requestFields
+  .extend({ rate_limited: z.literal(true).optional() })
+  .transform(
+    ({ rate_limited, ...event }): RequestEvent => (rate_limited ? { ...event, refusal: "rate limit" } : event),
+  );

@@ -44,6 +44,10 @@ export type Phase = "setup" | "probe" | "agent" | "teardown" | "verifier" | "cle
 
 export type RequestFault = "blocked" | "dns" | "refused" | "tls" | "timeout" | "reset";
 
+export const REFUSALS = ["rate limit", "quota", "bad token"] as const;
+
+export type Refusal = (typeof REFUSALS)[number];
+
 /** One request, or one tunnel. It never has a header, a body, a path or a query. */
 export interface RequestEvent {
   at: number;
@@ -60,8 +64,12 @@ export interface RequestEvent {
   /** The app that the host belongs to. */
   app: string | null;
   fault: RequestFault | null;
-  /** Set on a 403 whose headers say that it is a rate limit. */
-  rate_limited?: true;
+  /** Why the app turned it away, by its app.yaml or else by HTTP's own meaning. */
+  refusal?: Refusal;
+  /** What app.yaml advises for that refusal. */
+  hint?: string;
+  /** Set on a refusal that app.yaml lists, until the same request is made again. */
+  not_retried?: true;
   /** Set on a 401 to a request in which the gateway found no placeholder to replace. */
   no_token?: true;
   /** Why it counts as an escape: the host belongs to another connector, or no tap or shim accounts for it. */

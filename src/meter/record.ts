@@ -10,6 +10,7 @@ export type ErrorCause =
   | "probe"
   | "bad token"
   | "app rate limit"
+  | "app quota"
   | "blocked host"
   | "tools missing"
   | "model key"

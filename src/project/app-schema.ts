@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { host, name, orJust, section, variableName, variables } from "./fields.ts";
+import { REFUSALS } from "../meter/evidence.ts";
+import { host, name, orJust, scalarText, section, variableName, variables } from "./fields.ts";
 
 const pinned = (pattern: RegExp, example: string): z.ZodDefault<z.ZodArray<z.ZodString>> =>
   z.array(z.string().regex(pattern, `pin one version, as in "${example}"`)).default([]);
@@ -23,6 +24,22 @@ const serverSchema = section({
     .describe("Variables that get a random token in each trial, with that token's prefix. The server gets them too."),
 });
 
+const status = z.int().min(200).max(599);
+
+const refusalSchema = section({
+  status: z
+    .union([status, z.array(status).min(1)], "write an HTTP status from 200 to 599, or a list of them")
+    .transform((given) => [given].flat())
+    .describe("The answer's HTTP status, or a list of them."),
+  headers: z.record(z.string(), scalarText).default({}).describe("Headers that the answer has, with these values."),
+  body: z.string().min(1).optional().describe("A text in the first 64 KiB of the answer's body."),
+  means: z.enum(REFUSALS).describe("Why the app refused. Only a rate limit is retried."),
+  hint: z.string().optional().describe("What to do about it, for the error's message."),
+}).refine(
+  (rule) => Math.min(...rule.status) >= 400 || rule.body !== undefined || Object.keys(rule.headers).length > 0,
+  "a status below 400 also fits good answers, so add `body` or `headers`",
+);
+
 export const appSchema = section({
   hosts: z.array(host).default([]).describe("Every host of the app. Its secrets go nowhere else."),
   secrets: z.array(variableName).default([]).describe("Variables that hold the app's secrets."),
@@ -43,7 +60,12 @@ export const appSchema = section({
       "A server that each trial starts afresh on this machine, outside the sandbox, and reaches under `hosts`.",
     ),
   max_concurrent_trials: z.int().min(1).optional().describe("How many trials may use the app at once."),
+  refusals: z
+    .array(refusalSchema)
+    .optional()
+    .describe("The answers by which the app turns a request away. The first that fits counts."),
 });
 
 export type AppSettings = z.output<typeof appSchema>;
+export type RefusalRule = z.output<typeof refusalSchema>;
 export type Install = AppSettings["install"];

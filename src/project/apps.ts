@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Problem } from "../errors.ts";
 import { packagePath } from "../package.ts";
-import { appSchema } from "./app-schema.ts";
+import { appSchema, type RefusalRule } from "./app-schema.ts";
 import { readCells } from "./cells.ts";
 import { readYaml } from "./document.ts";
 import { NAME_PATTERN } from "./fields.ts";
@@ -24,11 +24,17 @@ export function readApps(appsDir: string, root: string, problems: Problem[]): Ma
       const read = (parsed && attempt(problems, () => validate(appSchema, parsed, problems))) ?? appSchema.parse({});
       // The shipped app's probe and variables suit its own cells and tasks, which this project may not have.
       const settings = own === undefined ? { ...read, probe: undefined, verifier_env: {} } : read;
+      if (shipped.includes(name)) settings.refusals ??= shippedRefusals(name, problems);
       const source = parsed?.source ?? { file: shown(join(dir, "app.yaml")), lineOf: () => undefined };
       const app = { name, dir, settingsDir, settings, source };
       return [name, { ...app, ...readCells(app, root, problems) }];
     });
   return new Map(apps);
+}
+
+/** How a vendor refuses is a fact of its service, whatever else a project's app.yaml changes. */
+function shippedRefusals(name: string, problems: Problem[]): RefusalRule[] | undefined {
+  return validate(appSchema, readYaml(packagePath("apps", name, "app.yaml")), problems)?.refusals;
 }
 
 /** The apps of the project around a folder, over the shipped ones. */

@@ -48,7 +48,7 @@ export function createIdentities(study: Study, plan: Plan, sandboxType: string, 
     const files = [...appFiles(app), ...(cell ? cellFiles(cell) : [])];
     const texts = JSON.stringify([cell?.servers, cell?.clientServers, files.map(({ content }) => String(content))]);
     const used = commands.filter(({ path }) => texts.includes(path));
-    const { max_concurrent_trials: _, ...settings } = app.settings;
+    const { max_concurrent_trials: _, refusals: __, ...settings } = app.settings;
     const shape = cell && [
       cell.connector,
       cell.kind,

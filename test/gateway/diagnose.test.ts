@@ -1,7 +1,5 @@
 import { expect, test } from "vitest";
 import { diagnose } from "../../src/gateway/diagnose.ts";
-import { serve } from "../support/server.ts";
-import { openTrial, specOf } from "./support.ts";
 
 const app = { name: "acme", secrets: ["ACME_TOKEN"] };
 const request = (changes) => ({
@@ -38,11 +36,4 @@ test.each([
 test("a fault that the host got over, a 404 and another app's fault explain nothing", () => {
   const requests = [{ status: 429 }, { status: 200 }, { status: 404 }, { status: 401, app: "other" }];
   expect(diagnose(requests.map(request), app)).toBeUndefined();
-});
-
-test("a 403 with no quota left is a rate limit", async () => {
-  const { url } = await serve((_, response) => response.writeHead(403, { "x-ratelimit-remaining": "0" }).end());
-  const { send, trial } = await openTrial(specOf({ routes: { "api.acme.test": url } }));
-  await send("https://api.acme.test/");
-  expect(diagnose(trial.requests(), app).cause).toBe("app rate limit");
 });

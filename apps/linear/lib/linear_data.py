@@ -2,6 +2,7 @@
 
 import os
 from typing import Any
+from urllib.error import HTTPError
 
 from connector_evals import request_json, trial_id
 
@@ -21,7 +22,11 @@ def api(query: str, **variables: Any) -> Record:
     # A personal key goes without "Bearer".
     headers = {"Authorization": os.environ["LINEAR_API_KEY"]}
     body = {"query": query, "variables": variables}
-    reply = request_json("https://api.linear.app/graphql", headers=headers, method="POST", body=body)
+    try:
+        reply = request_json("https://api.linear.app/graphql", headers=headers, method="POST", body=body)
+    except HTTPError as error:
+        # A rate limit comes as a 400, which would count against the agent in a sandbox that has no gateway.
+        raise ConnectionError(f"Linear refused the request: {error.read().decode(errors='replace')}") from error
     if reply.get("errors"):
         raise ConnectionError(f"Linear refused the request: {reply['errors']}")
     return reply["data"]

@@ -19,7 +19,7 @@ def api(path: str, method: str = "GET", body: Any = None, retries: int = RETRIES
         return request_json(f"https://api.notion.com/v1/{path}", headers=headers, method=method, body=body)
     except HTTPError as error:
         # A set-up's burst can pass three requests a second. 409 is two trials adding to one page at once.
-        if error.code not in (409, 429) or retries == 0:
+        if error.code not in (409, 429, 529) or retries == 0:
             raise
         time.sleep(float(error.headers.get("Retry-After", "1")))
         return api(path, method, body, retries - 1)

@@ -28,6 +28,7 @@ export function gatewaySpec(
       metered: cell !== undefined && cell.servers.length + cell.commands.length > 0,
       prefixes: app.settings.token_prefixes,
       credentialHeaders: (cell ? allServers(cell) : []).flatMap(({ headers }) => Object.keys(headers)),
+      refusals: app.settings.refusals,
     })),
     secrets: vault.guarded,
     routes: { ...Object.fromEntries(served), ...config.routes },

@@ -40,16 +40,14 @@ export async function runStep(stage: Stage, { title, log, cause, app, request }:
   writeAtomically(join(stage.context.dir, "scripts", `${log}.log`), output);
   const soFar = stage.gateway?.requests() ?? [];
   const requests = soFar.filter(({ at }) => at >= startedAt);
-  // Some clients exit 0 whatever the server said.
-  const rejected = cause === "probe" && onlyFailures(requests.filter((event) => event.app === app));
-  if (result.code === 0 && !rejected) return result.stdout;
-
   const fault =
     "fault" in result
       ? result.fault
-      : rejected && result.code === 0
-        ? "got only errors from the app"
+      : result.code === 0
+        ? hiddenFailure({ cause, app }, requests)
         : `failed with exit code ${result.code}`;
+  if (fault === undefined) return result.stdout;
+
   // A client whose session failed in setup.sh may not try the app again for the probe.
   const silent = cause === "probe" && !requests.some((event) => event.app === app);
   const reason = explain(stage, silent ? [...soFar.filter((event) => event.app === app), ...requests] : requests, app);
@@ -58,6 +56,15 @@ export async function runStep(stage: Stage, { title, log, cause, app, request }:
     reason?.message ?? (mayHaveStalled && stallAdvice(stage.context.services.study.config.environment_type));
   const message = `${title} ${fault}.${advice ? ` ${advice}` : ""}${lastWords(output)}`;
   throw new TrialFault({ cause, retryable: true, ...reason, app, message });
+}
+
+/** Some clients exit 0 whatever the server said. */
+function hiddenFailure({ cause, app }: Pick<Step, "cause" | "app">, requests: RequestEvent[]): string | undefined {
+  // A cell's login is judged by the probe that follows it.
+  if (cause === "script" && app !== undefined) return undefined;
+  const own = requests.filter((event) => event.phase !== "leftover" && (app === undefined || event.app === app));
+  if (cause === "probe" && onlyFailures(own)) return "got only errors from the app";
+  return own.some((event) => event.not_retried) ? "went on after the app had refused a request" : undefined;
 }
 
 function onlyFailures(requests: RequestEvent[]): boolean {

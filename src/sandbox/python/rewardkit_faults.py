@@ -21,7 +21,7 @@ NETWORK_ERRORS = {
     "httpx": ["NetworkError", "TimeoutException", "ProxyError", "RemoteProtocolError"],
     "aiohttp": ["ClientConnectionError"],
 }
-REFUSALS = {401, 403, 407, 408, 429}
+REFUSALS = {401, 402, 403, 407, 408, 429}
 LOOPBACK = {"localhost", "127.0.0.1", "0.0.0.0", "::1"}
 
 # Each criterion runs in one thread.
