@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { packagePath } from "../../src/package.ts";
 import { knownApps } from "../../src/project/apps.ts";
+import { DEFAULT_CLIENTS } from "../../src/project/client-versions.ts";
 import { startAppServer } from "../../src/run/trial/app-server.ts";
 import { installLayer } from "../../src/toolbox/install.ts";
 import { baseLayer } from "../../src/toolbox/layers.ts";
@@ -50,7 +51,7 @@ export function ours({ url, token, task }: App): string {
 
 /** The solution and the check as plain processes, with the toolbox's quick starts. */
 export async function floor({ url, token, task }: App): Promise<() => Promise<number[]>> {
-  const toolbox = await installLayer(baseLayer(), console.error);
+  const toolbox = await installLayer(baseLayer(DEFAULT_CLIENTS), console.error);
   const cwd = folder({
     ...task,
     "proxy.sh": `#!/bin/bash\nexec mcp-remote ${url}/mcp --allow-http --no-oauth --transport http-only --header 'Authorization:Bearer \${DEMO_TOKEN}'\n`,

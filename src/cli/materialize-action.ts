@@ -16,7 +16,7 @@ export function materializeAction(paths: string[], flags: { appsDir?: string }):
   ];
   throwIfAny(studies.flatMap((study) => [...study.problems, ...pastedTokens(study.project)]));
   for (const study of studies) {
-    const { written, removed, kept } = materialize(study.project, study.tasks);
+    const { written, removed, kept } = materialize(study);
     for (const path of kept)
       console.error(`${shown(path)} was edited or hand-written, and is left as it is. Remove it to have it generated.`);
     const changes =

@@ -24,7 +24,11 @@ export function prepareCloud({ config, project, tasks }: Study, layers: Layer[])
   const appsOf = (task: Task): string[] => config.apps ?? task.apps ?? [];
   const used = new Set(tasks.flatMap(appsOf));
   const apps = new Map([...project.apps].filter(([name]) => used.has(name)));
-  const image = [...renderEnvironment({ ...project, apps }), ...layerFiles(layers), ...FOR_PATTERNS];
+  const image = [
+    ...renderEnvironment({ ...project, apps }, config.client_versions),
+    ...layerFiles(layers),
+    ...FOR_PATTERNS,
+  ];
   const runtime = under(RUNTIME_DIR, runtimeFiles());
   const environment = keptByHarbor(config.environment_type, config.environment_kwargs);
   return {

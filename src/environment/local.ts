@@ -2,6 +2,7 @@ import { homedir } from "node:os";
 import pLimit from "p-limit";
 import { hashFiles, writeFiles } from "../files.ts";
 import { runtimeFiles } from "../generate/runtime.ts";
+import { DEFAULT_CLIENTS } from "../project/client-versions.ts";
 import { RUNTIME_DIR, WORKDIR } from "../sandbox/layout.ts";
 import { cachePath } from "../toolbox/cache.ts";
 import { installLayer, type Say } from "../toolbox/install.ts";
@@ -39,9 +40,12 @@ export async function prepareLocal(
   };
 }
 
-/** Each layer is installed at the path that it has in a sandbox, since packages record their prefix. */
+/**
+ * Each layer is installed at the path that it has in a sandbox, since packages record their prefix. Where `layers` has
+ * no base layer, it is the default one.
+ */
 export async function installLayers(bwrap: string, layers: Layer[], say: Say): Promise<Map<string, string>> {
-  const base = baseLayer();
+  const base = layers.find(({ name }) => name === BASE_LAYER) ?? baseLayer(DEFAULT_CLIENTS);
   const install = (layer: Layer, mounts: string[]): Promise<string> => {
     const prefix = layerDir(layer.name);
     const launcher = (dir: string): string[] => [

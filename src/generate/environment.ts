@@ -1,11 +1,12 @@
 import { lastOfEach } from "../collections.ts";
 import type { FileContent } from "../files.ts";
+import type { ClientVersions } from "../project/client-versions.ts";
 import type { Project, Task } from "../project/model.ts";
 import { appLayer, baseLayer, layerFiles } from "../toolbox/layers.ts";
 import { renderWrapper } from "./wrapper.ts";
 
 /** What goes into every task's `environment/`. It depends on no task and no arm, so that one image serves them all. */
-export function renderEnvironment({ apps, base }: Project): FileContent[] {
+export function renderEnvironment({ apps, base }: Project, clients: ClientVersions): FileContent[] {
   const cells = [...apps.values()].flatMap((app) => [...app.cells.values()]);
   const wrappers = cells.flatMap(({ app, connector, servers }) =>
     servers
@@ -16,7 +17,7 @@ export function renderEnvironment({ apps, base }: Project): FileContent[] {
         executable: true,
       })),
   );
-  const layers = [baseLayer(), ...[...apps.values()].flatMap((app) => appLayer(app) ?? [])];
+  const layers = [baseLayer(clients), ...[...apps.values()].flatMap((app) => appLayer(app) ?? [])];
   const files = [...layerFiles(layers), ...base.files.filter(({ path }) => path !== ".gitignore"), ...wrappers];
   return lastOfEach(files, ({ path }) => path);
 }

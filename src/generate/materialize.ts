@@ -3,7 +3,7 @@ import { dirname, join, resolve } from "node:path";
 import { type FileContent, hashOf, writeAtomically } from "../files.ts";
 import { existing } from "../project/folder.ts";
 import { isGenerated, type Ledger, readLedger, renderLedger } from "../project/generated.ts";
-import type { Project, Task } from "../project/model.ts";
+import type { Study } from "../project/study.ts";
 import { renderEnvironment, takesBaseImage } from "./environment.ts";
 
 /** Absolute paths. */
@@ -16,8 +16,8 @@ export interface Changes {
 
 type Wanted = Map<string, { content: Buffer; hash: string; executable: boolean | undefined }>;
 
-export function materialize(project: Project, tasks: Task[]): Changes {
-  const wanted = index(renderEnvironment(project));
+export function materialize({ project, config, tasks }: Study): Changes {
+  const wanted = index(renderEnvironment(project, config.client_versions));
   const changes: Changes = { written: [], removed: [], kept: [] };
   for (const task of tasks.filter(({ downloaded }) => !downloaded)) {
     const dir = join(task.dir, "environment");

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { clientVersionsSchema } from "./client-versions.ts";
 import { host, name, orJust, scalarText, section, variableName, variables } from "./fields.ts";
 
 const texts = z.array(z.string());
@@ -94,6 +95,7 @@ export const configSchema = section({
     .record(z.string(), z.unknown())
     .optional()
     .describe("Options of the cloud provider's environment class in Harbor."),
+  client_versions: clientVersionsSchema.prefault({}).describe("The versions of the MCP clients in the sandbox."),
   apps_dir: z.string().default("apps").describe("Where the apps are."),
   jobs_dir: z.string().default("jobs").describe("Where runs are kept."),
   expose_secrets: z

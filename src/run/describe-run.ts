@@ -32,6 +32,7 @@ export function describeRun({ study, plan, sandboxType, agents, layers, identiti
       harnesses: Object.fromEntries(
         agents.flatMap(({ version }, index) => (version ? [[config.agents[index]?.name, version]] : [])),
       ),
+      clients: config.client_versions,
       toolbox: Object.fromEntries(layers.map((layer) => [layer.name, hashFiles(layer.files)])),
     },
     hashes: {

@@ -20,6 +20,7 @@ export const configAffectsResult = {
   max_cost_usd: false,
   environment_type: false,
   environment_kwargs: true,
+  client_versions: true,
   apps_dir: false,
   jobs_dir: false,
   expose_secrets: false,

@@ -39,7 +39,7 @@ export function createIdentities(study: Study, plan: Plan, sandboxType: string, 
   const commands = handWrittenCommands(project.base);
   const image = project.base.ownDockerfile
     ? project.base.files.filter(({ path }) => !/^[^/]+\.sh$/.test(path))
-    : baseLayer().files;
+    : baseLayer(config.client_versions).files;
   const shared = hashOf(JSON.stringify([sandboxType, hashFiles(image), pick(config, configAffectsResult)]));
 
   const task = memoize((of: Task) => hashFiles(taskFiles(of)));

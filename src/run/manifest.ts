@@ -28,7 +28,14 @@ export interface Manifest {
   skipped: Skipped[];
   /** What the trials under `.history/` cost. */
   history_cost_usd: number;
-  versions: { tool: string; harbor: string; harnesses: Record<string, string>; toolbox: Record<string, string> };
+  versions: {
+    tool: string;
+    harbor: string;
+    harnesses: Record<string, string>;
+    /** mcpc and mcp-remote. A stored run may lack it. */
+    clients?: Record<string, string>;
+    toolbox: Record<string, string>;
+  };
   hashes: { tasks: Record<string, string>; cells: Record<string, string> };
 }
 

@@ -54,7 +54,11 @@ export async function prepareRun(study: Study, plan: Plan, mode: RunMode = "fres
   problems.push(...localModelRefusals(sandboxType, agents, study));
   const apps = new Set(plan.jobs.flatMap((job) => job.links.map(({ app }) => app)));
   const appLayers = new Map([...apps].map((app) => [app, attempt(problems, () => appLayer(app))]));
-  const layers = [baseLayer(), ...appLayers.values(), ...agents.map((agent) => agent.layer)];
+  const layers = [
+    baseLayer(study.config.client_versions),
+    ...appLayers.values(),
+    ...agents.map((agent) => agent.layer),
+  ];
   const identities = createIdentities(
     study,
     plan,
@@ -96,7 +100,7 @@ export async function materializeRun(
   mode: RunMode,
 ): Promise<{ prepared: Prepared; kept: string[] }> {
   const { study, plan } = prepared;
-  const { written, removed, kept } = materialize(study.project, study.tasks);
+  const { written, removed, kept } = materialize(study);
   const same = written.length + removed.length === 0 || study.tasks.every(takesBaseImage);
   return { prepared: same ? prepared : await prepareRun(study, plan, mode), kept };
 }

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { installLayer, type Say } from "./install.ts";
-import { PYTHON_PACKAGE, packagesLayer, uncompiled } from "./layers.ts";
+import { type Layer, PYTHON_PACKAGE, packagesLayer, uncompiled, WHEELS_ONLY } from "./layers.ts";
 
 export const HARBOR_VERSION = "0.25.0";
 
@@ -14,11 +14,15 @@ const SDK_VERSIONS: Record<string, string> = {
 
 /** Harbor, in a Python environment of its own on the host. `extra` is a cloud provider's pip extra. */
 export async function installHarbor(options: { extra?: string; say: Say }): Promise<{ python: string }> {
-  const { extra, say } = options;
+  return { python: join(await installLayer(harborLayer(options.extra), options.say), "bin/python") };
+}
+
+export function harborLayer(extra: string | undefined): Layer {
   const [name, requirement] = extra ? [`harbor-${extra}`, `harbor[${extra}]`] : ["harbor", "harbor"];
   const sdk = extra && SDK_VERSIONS[extra] ? [`${extra}==${SDK_VERSIONS[extra]}`] : [];
-  const layer = packagesLayer(name, { conda: [PYTHON_PACKAGE], pip: [`${requirement}==${HARBOR_VERSION}`, ...sdk] });
+  const pip = [WHEELS_ONLY, `${requirement}==${HARBOR_VERSION}`, ...sdk];
+  const layer = packagesLayer(name, { conda: [PYTHON_PACKAGE], pip });
   // A run loads a small part of it, and the bridge keeps what it compiles.
   layer.files.push(uncompiled("."));
-  return { python: join(await installLayer(layer, say), "bin/python") };
+  return layer;
 }

@@ -41,7 +41,8 @@ export async function installLayer(layer: Layer, say: Say, relocation?: Relocati
   return join(await buildOnce(key, build, onWait), "layer");
 }
 
-function bootstrap(): Promise<string> {
+/** The folder of the installers, uv among them. */
+export function bootstrap(): Promise<string> {
   const fix = "It needs `python3` with pip on PATH (Debian and Ubuntu: apt install python3-pip), and access to PyPI.";
   return buildOnce(`bootstrap-${hashFiles(scripts("bootstrap.sh"))}`, (dir) =>
     runInstaller(["bash", join(SCRIPTS, "bootstrap.sh"), dir], dir, "uv", fix),

@@ -5,6 +5,7 @@ import type { FileContent } from "../files.ts";
 import { under } from "../files.ts";
 import { packagePath } from "../package.ts";
 import type { Install } from "../project/app-schema.ts";
+import type { ClientVersions } from "../project/client-versions.ts";
 import type { App } from "../project/model.ts";
 
 /** A part of the toolbox. Its files are the definition that images/base/toolbox/install.sh reads. */
@@ -16,18 +17,23 @@ export interface Layer {
 export const BASE_LAYER = "base";
 export const PYTHON_PACKAGE = "python=3.12";
 
-export function baseLayer(): Layer {
+/**
+ * A line for pip.txt. A package's newest version may lack a wheel for this machine, and building one needs compilers.
+ * With this line the installer takes the newest version that has a wheel.
+ */
+export const WHEELS_ONLY = "--only-binary :all:";
+
+export function baseLayer(clients: ClientVersions): Layer {
   const { files } = packagesLayer(BASE_LAYER, {
     conda: [PYTHON_PACKAGE, "pip", "nodejs=22", "jq=1.8", "ripgrep=15", "curl=8"],
-    npm: ["mcp-remote@0.18.3", "@apify/mcpc@0.2.6", "esbuild@0.28.2"],
-    pip: ["harbor-rewardkit==0.1.4", "uv==0.14.0"],
+    npm: [`mcp-remote@${clients["mcp-remote"]}`, `@apify/mcpc@${clients.mcpc}`, "esbuild@0.28.2"],
+    pip: [WHEELS_ONLY, "harbor-rewardkit==0.1.4", "uv==0.14.0"],
   });
   const script = (name: string): Buffer => readFileSync(packagePath(`images/base/toolbox/${name}`));
   files.push(
     uncompiled("/(litellm|openai)/"),
     { path: "finish.sh", content: script("finish-base.sh") },
-    { path: "patch-mcp-remote.mjs", content: script("patch-mcp-remote.mjs") },
-    { path: "run-compiled.cjs", content: script("run-compiled.cjs") },
+    ...["patch-mcpc.sh", "patch-mcp-remote.mjs", "run-compiled.cjs"].map((path) => ({ path, content: script(path) })),
   );
   return { name: BASE_LAYER, files };
 }

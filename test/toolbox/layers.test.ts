@@ -42,6 +42,12 @@ print([file for file in files if file and not os.path.exists(file)])`;
   expect(await sh(`echo echo noise >/tmp/noise; env a.b=kept BASH_ENV=/tmp/noise ${print}`)).toBe("kept");
 });
 
+test("mcp-remote loads what NODE_OPTIONS requires", async () => {
+  const { sh } = await localSandbox();
+  const hook = `echo 'console.log("hooked")' >/tmp/hook.cjs`;
+  expect(await sh(`${hook}; NODE_OPTIONS=--require=/tmp/hook.cjs mcp-remote --version`)).toMatch(/^hooked\n.*0\.18\.3/);
+});
+
 test("a changed definition is installed afresh", async () => {
   for (const word of ["old", "new"]) {
     const layer = { name: "test-change", files: [{ path: "bin/word", content: `echo ${word}` }] };

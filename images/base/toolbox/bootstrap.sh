@@ -9,4 +9,4 @@ python3 -m pip install --quiet --no-user --only-binary :all: --target "$dir" uv=
 # uv does not see through version managers' shims, and can download a Python where this one is too old for py-rattler.
 python=$(python3 -c 'import sys; print(sys.executable if sys.version_info >= (3, 10) else "3.12")')
 "$dir/bin/uv" venv --quiet --no-project --python "$python" "$dir/rattler"
-"$dir/bin/uv" pip install --quiet --python "$dir/rattler" py-rattler==0.30.0
+"$dir/bin/uv" pip install --quiet --python "$dir/rattler" --only-binary :all: py-rattler==0.30.0

@@ -16,18 +16,20 @@ launcher() {
   chmod 755 "$1"
 }
 
-# quicken COMMAND SCRIPT
-# Finding and compiling a client's modules would be most of a trial's time. So they are joined into one file, beside
+# Finding and compiling mcp-remote's modules would be much of a trial's time. So they are joined into one file, beside
 # the script so that relative paths hold, and a first run, which only prints the usage, leaves its compiled code.
-quicken() {
-  local bundle=${2%.js}.cjs
-  esbuild "$2" --outfile="$bundle" --bundle --platform=node --keep-names --minify-whitespace --legal-comments=none \
-    --external:@napi-rs/keyring --supported:dynamic-import=false --log-level=error \
-    --define:import.meta.url=__url --banner:js='const __url = require("node:url").pathToFileURL(__filename).href;'
-  launcher "$prefix/bin/$1" "$prefix/libexec/quick-node" "$prefix/libexec/run-compiled.cjs" "$bundle"
-  env -i HOME="$scratch" "$prefix/bin/$1" >"$scratch/usage" 2>&1 || true
-  grep -qi usage "$scratch/usage" || { cat "$scratch/usage" && return 1; }
+bundle_mcp_remote() {
+  local dist=$modules/mcp-remote/dist
+  esbuild "$dist/proxy.js" --outfile="$dist/proxy.cjs" --bundle --platform=node --keep-names --minify-whitespace \
+    --legal-comments=none --supported:dynamic-import=false --log-level=error --define:import.meta.url=__url \
+    --banner:js='const __url = require("node:url").pathToFileURL(__filename).href;' || return
+  launcher "$prefix/bin/mcp-remote" "$prefix/libexec/quick-node" "$prefix/libexec/run-compiled.cjs" "$dist/proxy.cjs"
+  env -i HOME="$scratch" "$prefix/bin/mcp-remote" >"$scratch/usage" 2>&1 || true
+  grep -qi 'usage:' "$scratch/usage" || { cat "$scratch/usage" && return 1; }
 }
+
+bash "$(dirname "$0")/patch-mcpc.sh" "$modules/@apify/mcpc"
+node "$(dirname "$0")/patch-mcp-remote.mjs" "$modules/mcp-remote/dist"
 
 # The installer left out these large libraries, which only model judges use. An import compiles the part that they load.
 LITELLM_LOCAL_MODEL_COST_MAP=True PYTHONDONTWRITEBYTECODE='' PYTHONPYCACHEPREFIX='' \
@@ -45,15 +47,9 @@ env -i "$prefix/bin/node" --snapshot-blob="$prefix/libexec/node.snapshot" --buil
 launcher "$prefix/libexec/quick-node" "$prefix/bin/node" --snapshot-blob="$prefix/libexec/node.snapshot"
 cp "$(dirname "$0")/run-compiled.cjs" "$prefix/libexec/"
 
-# mcpc gives its bridge 5 s to start, which a busy machine misses. Those errors would all fall on one arm.
-# It starts the bridge by its script, and would pass the quick command by.
-sed -i -e 's/waitForFile(socketPath, { timeoutMs: 5000 })/waitForFile(socketPath, { timeoutMs: 60000, interval: 20 })/' \
-  -e "s|spawn('node', \[bridgeExecutable, ...args\]|spawn(join(dirname(process.execPath), 'mcpc-bridge'), args|" \
-  "$modules/@apify/mcpc/dist/lib/bridge-manager.js"
-
-node "$(dirname "$0")/patch-mcp-remote.mjs" "$modules/mcp-remote/dist"
-quicken mcp-remote "$modules/mcp-remote/dist/proxy.js"
-quicken mcpc "$modules/@apify/mcpc/dist/cli/index.js"
-quicken mcpc-bridge "$modules/@apify/mcpc/dist/bridge/index.js"
+if ! bundle_mcp_remote; then
+  echo "This version of mcp-remote cannot be bundled. Choose another in client_versions, or remove that key." >&2
+  exit 1
+fi
 rm -r "$prefix/bin/esbuild" "$modules/esbuild"
 wait "$compiling"

@@ -30,7 +30,8 @@ const files = readdirSync(folder).filter((name) => name.endsWith(".js"));
 for (const [purpose, pattern, replacement] of PATCHES) {
   const found = files.map((name) => join(folder, name)).filter((file) => pattern.test(readFileSync(file, "utf8")));
   if (found.length === 0) {
-    console.error(`This version of mcp-remote cannot be patched so that it ${purpose}. Choose another version.`);
+    console.error(`This version of mcp-remote cannot be patched so that it ${purpose}.`);
+    console.error("Choose another in client_versions, or remove that key.");
     process.exit(1);
   }
   for (const file of found) writeFileSync(file, readFileSync(file, "utf8").replace(pattern, replacement));

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { renderEnvironment } from "../../generate/environment.ts";
+import type { ClientVersions } from "../../project/client-versions.ts";
 import { readFolder } from "../../project/folder.ts";
 import type { Project, Task } from "../../project/model.ts";
 import { type Definition, MAIN, MAIN_IMAGE, type Model, readModel, serviceRecipe } from "./compose-file.ts";
@@ -20,6 +21,7 @@ export interface Blueprint {
 
 export interface Workshop {
   project: Project;
+  clients: ClientVersions;
   ensure: Ensure;
   /** For Compose files. An app's secrets are marks here. */
   env: Record<string, string>;
@@ -30,14 +32,14 @@ export async function drawBlueprint(
   task: Task,
   copy: string,
   definition: Definition,
-  { project, ensure, env }: Workshop,
+  { project, clients, ensure, env }: Workshop,
 ): Promise<Blueprint> {
   const dir = join(copy, definition.folder);
   const place = join(dirname(task.source.file), definition.folder);
   const model = await readModel(dir, place, definition, env);
   const ownDockerfile = definition.folder === "environment" ? task.needs.ownImage : existsSync(join(dir, "Dockerfile"));
   const authored = mainRecipe(model, definition, ownDockerfile, dir, place);
-  const recipe = authored ?? projectRecipe(project);
+  const recipe = authored ?? projectRecipe(project, clients);
   const sidecars = Object.entries(model.services).filter(([name, { image }]) => name !== MAIN && image !== MAIN_IMAGE);
   await Promise.all([
     recipe && ensure(recipe),
@@ -78,7 +80,7 @@ function installsBase({ base }: Project): boolean {
   );
 }
 
-function projectRecipe(project: Project): Recipe | undefined {
+function projectRecipe(project: Project, clients: ClientVersions): Recipe | undefined {
   if (!project.base.ownDockerfile) return undefined;
-  return fromFiles("project", "the image of images/base", renderEnvironment(project));
+  return fromFiles("project", "the image of images/base", renderEnvironment(project, clients));
 }

@@ -23,11 +23,12 @@ const USUAL: Definition = { folder: "environment", role: "agent", docker_image: 
 
 /** Each task's sandboxes. A task that cannot have the daemon is left out, for Harbor to run as it is. */
 export async function prepareTasks(
-  { study: { project }, plan, agents, appLayers }: Prepared,
+  { study: { project, config }, plan, agents, appLayers }: Prepared,
   { bridge, env, dir, say }: Surroundings,
 ): Promise<Map<Task, Ready[]>> {
   const ensure = createImages(dir, say);
-  const toolbox = createToolbox();
+  const toolbox = createToolbox(config.client_versions);
+  const workshop = { project, clients: config.client_versions, ensure, env };
   const copies = createCopies(join(dir, "definitions"), () => []);
 
   const blueprintsOf = async (task: Task): Promise<Blueprint[]> => {
@@ -37,7 +38,7 @@ export async function prepareTasks(
     }
     const copy = copies.task(task);
     const definitions = await (await bridge()).call<Definition[]>("describeSandboxes", { task_dir: copy });
-    return all(definitions.map((definition) => drawBlueprint(task, copy, definition, { project, ensure, env })));
+    return all(definitions.map((definition) => drawBlueprint(task, copy, definition, workshop)));
   };
 
   const equip = async (task: Task, blueprint: Blueprint, apps: (Layer | undefined)[]): Promise<Ready | undefined> => {

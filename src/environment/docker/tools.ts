@@ -3,6 +3,7 @@ import type { FileContent } from "../../files.ts";
 import { under } from "../../files.ts";
 import { runtimeFiles } from "../../generate/runtime.ts";
 import { packagePath } from "../../package.ts";
+import type { ClientVersions } from "../../project/client-versions.ts";
 import { readFolder } from "../../project/folder.ts";
 import { BIN_DIR, ROOT, RUNTIME_DIR, SHIM_DIR } from "../../sandbox/layout.ts";
 import { BASE_LAYER, baseLayer, type Layer, layerFiles } from "../../toolbox/layers.ts";
@@ -37,8 +38,8 @@ export interface Toolbox {
   onTopOf(own: OwnImage, layers: Layer[], whole: boolean): Equipped;
 }
 
-export function createToolbox(): Toolbox {
-  const definition = [...readFolder(packagePath("images/base")), ...layerFiles([baseLayer()])];
+export function createToolbox(clients: ClientVersions): Toolbox {
+  const definition = [...readFolder(packagePath("images/base")), ...layerFiles([baseLayer(clients)])];
   const base = fromFiles(BASE_LAYER, "the base image", definition);
   const runtime = under("runtime", runtimeFiles());
   const finish = (tools: Recipe, title: string, steps: string[]): Equipped => {
