@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { FatalError, messageOf } from "../errors.ts";
 import { packagePath } from "../package.ts";
 import { killGroup } from "../process-group.ts";
+import { SERVER_START_SECONDS } from "../sandbox/layout.ts";
 import { lastLines } from "../strings.ts";
 import { cachePath } from "../toolbox/cache.ts";
 
@@ -134,6 +135,7 @@ function bridgeEnv({ env, root }: { env: Record<string, string>; root: string })
     PYTHONPYCACHEPREFIX: cachePath("bytecode"),
     PYTHONDONTWRITEBYTECODE: "",
     PYTHONUTF8: "1",
+    CONNECTOR_EVALS_SERVER_START_SECONDS: String(SERVER_START_SECONDS),
     HARBOR_TELEMETRY: "0",
     LITELLM_LOCAL_MODEL_COST_MAP: "True",
   };

@@ -22,6 +22,8 @@ export interface PreparedAgent {
   settings: Record<string, string>;
   /** Model servers, which the gateway opens. */
   modelUrls: string[];
+  /** Those of them that its login needs, which Harbor does not know. */
+  loginUrls?: string[];
   /** Whether it always asks its MCP servers for their tools, so that not asking is a fault. */
   listsTools: boolean;
 }
@@ -55,7 +57,8 @@ function prepareHarness(
   const version = String(agent.kwargs?.version ?? harness.version);
   const given = withDefaults(agent.kwargs ?? {}, harness, project.root, placeOf("kwargs", "config"));
   const kwargs = { ...given, version };
-  const { url, inherited, direct, missingKey, env: keyEnv } = modelAccess({ ...agent, kwargs }, harness, project.env);
+  const access = modelAccess({ ...agent, kwargs }, harness, project.env);
+  const { url, loginUrls, inherited, direct, missingKey, env: keyEnv } = access;
   const problems: Problem[] = [];
   const refuse = (message: string, ...path: KeyPath): number => problems.push({ ...placeOf(...path), message });
   if (!EXACT_VERSION.test(version)) {
@@ -69,8 +72,12 @@ function prepareHarness(
     const fix = `Add ${missingKey}=... to .env, or export it.`;
     refuse(`${missingKey} is not set, and ${name} needs it for ${model}. ${fix}`, "model_name");
   }
-  if (url !== undefined && !(/^https?:\/\//.test(url) && URL.canParse(url))) {
+  if (url !== undefined && !isAddress(url)) {
     refuse(`"${url}" is no address of a model server. Write one such as http://localhost:11434/v1.`, "base_url");
+  }
+  const unusable = loginUrls.find((address) => !isAddress(address));
+  if (unusable !== undefined) {
+    refuse(`${name} would log in at "${unusable}", which is no address. Correct the region or URL that it was given.`);
   }
   throwIfAny(problems);
 
@@ -85,7 +92,12 @@ function prepareHarness(
       ...costlySettings(harness, kwargs, env, project.env),
       ...(inherited && url && { model_server: new URL(url).host }),
     },
-    modelUrls: url === undefined ? [] : [url],
+    modelUrls: url === undefined ? loginUrls : [url, ...loginUrls],
+    loginUrls,
     listsTools: true,
   };
+}
+
+function isAddress(url: string): boolean {
+  return /^https?:\/\//.test(url) && URL.canParse(url);
 }

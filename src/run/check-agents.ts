@@ -5,7 +5,7 @@ import type { Study } from "../project/study.ts";
 import { suggest } from "../project/suggest.ts";
 import type { PreparedAgent } from "./agents.ts";
 
-type Finding = { known_names?: string[]; refusal?: string; endpoint?: string | null };
+type Finding = { known_names?: string[]; refusal?: string; endpoint?: string | null; usual_endpoint?: string | null };
 
 /** Throws with what Harbor refuses in the agents. Resolves to them, with the model servers that Harbor would use. */
 export async function checkAgents(bridge: Bridge, study: Study, agents: PreparedAgent[]): Promise<PreparedAgent[]> {
@@ -22,7 +22,9 @@ export async function checkAgents(bridge: Bridge, study: Study, agents: Prepared
     }),
   );
   return agents.map((agent, index) => {
-    const { endpoint }: Finding = findings[index] ?? {};
-    return endpoint ? { ...agent, modelUrls: [endpoint] } : agent;
+    const finding: Finding = findings[index] ?? {};
+    const harnessWithoutServer = agent.layer !== undefined && agent.modelUrls.length === 0;
+    const endpoint = finding.endpoint ?? (harnessWithoutServer ? finding.usual_endpoint : undefined);
+    return endpoint ? { ...agent, modelUrls: [endpoint, ...(agent.loginUrls ?? [])] } : agent;
   });
 }

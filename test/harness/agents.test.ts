@@ -35,12 +35,15 @@ function prepare(agent, env, files) {
 const claude = { name: "claude-code", model_name: "anthropic/claude-sonnet-4-6" };
 const codex = { name: "codex", model_name: "openai/gpt-5.5" };
 const opencode = { name: "opencode", model_name: "openrouter/deepseek/deepseek-v4-flash" };
+const bedrock = (region) => ["bedrock-runtime", "bedrock"].map((name) => `https://${name}.${region}.amazonaws.com`);
 
 test.each([
   [claude, {}, "ANTHROPIC_API_KEY is not set"],
   [{ ...claude, model_name: "sonnet" }, {}, "ANTHROPIC_API_KEY is not set"],
   [opencode, { OPENAI_API_KEY: MODEL_KEY, OPENAI_BASE_URL: "http://localhost:1" }, "OPENROUTER_API_KEY is not set"],
   [{ ...codex, base_url: "http://localhost:1/v1", model_api_key_name: "MY_KEY" }, {}, "MY_KEY is not set"],
+  [{ ...claude, model_name: "bedrock/some-model" }, { AWS_REGION: "eu west" }, "Correct the region"],
+  [claude, { CLAUDE_CODE_USE_VERTEX: "1" }, "ANTHROPIC_API_KEY is not set"],
   [{ name: "codex" }, {}, "codex needs a model"],
   [{ ...opencode, model_name: "deepseek" }, {}, "Write provider/model"],
   [{ ...codex, base_url: "localhost:11434" }, {}, "no address of a model server"],
@@ -52,7 +55,27 @@ test.each([
 
 test.each([
   [claude, { CLAUDE_CODE_OAUTH_TOKEN: MODEL_KEY }, ["https://api.anthropic.com"]],
-  [{ ...claude, model_name: "bedrock/some-model" }, {}, []],
+  [{ ...claude, model_name: "bedrock/some-model" }, {}, bedrock("us-east-1")],
+  [
+    { ...claude, env: { AWS_REGION: "${REGION}" } },
+    { AWS_BEARER_TOKEN_BEDROCK: MODEL_KEY, REGION: "eu-west-1", AWS_REGION: "us-west-2" },
+    bedrock("eu-west-1"),
+  ],
+  [claude, { CLAUDE_CODE_USE_BEDROCK: "0", ANTHROPIC_API_KEY: MODEL_KEY }, ["https://api.anthropic.com"]],
+  [
+    { ...claude, env: { CLAUDE_CODE_USE_VERTEX: "1", CLOUD_ML_REGION: "global" } },
+    {},
+    ["https://aiplatform.googleapis.com", "https://oauth2.googleapis.com", "https://www.googleapis.com"],
+  ],
+  [
+    {
+      ...opencode,
+      model_name: "amazon-bedrock/some-model",
+      kwargs: { opencode_config: { provider: { "amazon-bedrock": { options: { region: "eu-west-1" } } } } },
+    },
+    { AWS_REGION: "us-west-2" },
+    ["https://bedrock-runtime.eu-west-1.amazonaws.com", "https://bedrock-mantle.eu-west-1.api.aws"],
+  ],
   [{ ...codex, env: { OPENAI_API_KEY: "${MY_KEY}" } }, { MY_KEY: MODEL_KEY }, ["https://api.openai.com"]],
   [
     { ...opencode, model_name: "ollama/qwen3" },
@@ -128,6 +151,23 @@ print(json.dumps({n: [p.api_key_candidate_names, p.base_url_candidate_names, p.b
     const [keys, urlVariables, url] = harbor[name];
     expect(provider).toEqual({ keys, urlVariables, origin: new URL(url).origin });
   }
+});
+
+test("the wait for a server does not replace the user's limit on opencode's calls", async () => {
+  const { python } = await installHarbor({ say: () => {} });
+  const code = `import json, shlex, sys
+from pathlib import Path
+from harbor.models.task.config import MCPServerConfig
+from connector_evals_bridge.agents import ToolboxOpenCode
+for config in json.loads(sys.argv[1]):
+    servers = [MCPServerConfig(name="shop", transport="stdio", command="shop")]
+    agent = ToolboxOpenCode(logs_dir=Path(), mcp_servers=servers, opencode_config=config)
+    print(json.loads(shlex.split(agent._build_register_config_command())[-3])["mcp"]["shop"].get("timeout"))`;
+  const limited = (mcp_timeout) => ({ experimental: { mcp_timeout } });
+  const configs = [{}, limited(300_000), limited(5000), { mcp: { shop: { timeout: 7000 } } }];
+  const env = { PYTHONPATH: packagePath("src/harbor"), CONNECTOR_EVALS_SERVER_START_SECONDS: "60" };
+  const { stdout } = await execa(python, ["-B", "-c", code, JSON.stringify(configs)], { env, lines: true });
+  expect(stdout).toEqual(["60000", "300000", "None", "7000"]);
 });
 
 test("a missing key stops a run before anything is written, but not its preview", async () => {

@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { MODEL_KEY, MODELS, NO_NETWORK, usageOf, withoutModelKeys } from "../support/harness.ts";
 import { scriptedModel } from "../support/model/server.ts";
@@ -19,7 +21,7 @@ setTimeout(() => require("node:readline").createInterface({ input: process.stdin
   const { id, method } = JSON.parse(line);
   const reply = results[method] ? { result: results[method] } : { error: { code: -32601, message: "Unknown" } };
   if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, ...reply }));
-}), probed ? 12000 : 0);`;
+}), probed ? 35000 : 0);`;
 
 const cell = (mode) =>
   cellFiles(
@@ -44,38 +46,43 @@ function* script({ text, delegated, body }) {
 
 const HOSTS = { "claude-code": "api.anthropic.com", codex: "api.openai.com", opencode: "openrouter.ai" };
 
-test.each(Object.keys(MODELS))(
-  "%s, on its provider's own host, waits for a slow stdio server, errs on a broken one, and pays for its subagent",
-  async (name) => {
-    const model = await scriptedModel(script);
-    const config = {
-      connectors: ["mcp-slow", "mcp-broken"],
-      tasks: ["tasks"],
-      routes: { [HOSTS[name]]: model.url },
-      agents: [{ name, model_name: MODELS[name].model_name }],
-    };
-    const project = tempProject({
-      ...cell("slow"),
-      ...cell("broken"),
-      ...taskFiles("price", { toml: NO_NETWORK }),
-      "configs/study.yaml": JSON.stringify(config),
-    });
-    const env = withoutModelKeys({ [MODELS[name].key]: MODEL_KEY });
-    const { exitCode, stderr } = await project.cli(["run", "configs/study.yaml", "-e", "local"], env);
+test("each harness, on its provider's own host, waits for a slow stdio server, errs on a broken one, and pays for its subagent", async () => {
+  const names = Object.keys(MODELS);
+  const models = Object.fromEntries(await Promise.all(names.map(async (name) => [name, await scriptedModel(script)])));
+  const config = {
+    connectors: ["mcp-slow", "mcp-broken"],
+    tasks: ["tasks"],
+    n_concurrent_trials: 6,
+    routes: Object.fromEntries(names.map((name) => [HOSTS[name], models[name].url])),
+    agents: names.map((name) => ({ name, model_name: MODELS[name].model_name })),
+  };
+  const project = tempProject({
+    ...cell("slow"),
+    ...cell("broken"),
+    ...taskFiles("price", { toml: NO_NETWORK }),
+    "configs/study.yaml": JSON.stringify(config),
+  });
+  const env = withoutModelKeys(Object.fromEntries(names.map((name) => [MODELS[name].key, MODEL_KEY])));
+  const { exitCode, stderr } = await project.cli(["run", "configs/study.yaml", "-e", "local"], env);
 
-    const [broken, slow] = project.records();
+  for (const name of names) {
+    const [broken, slow] = project.records().filter(({ agent }) => agent === name);
     expect.soft(broken, stderr).toMatchObject({ outcome: "error", error: { cause: "tools missing", app: "shop" } });
     expect
       .soft(slow, stderr)
       .toMatchObject({ outcome: "passed", apps: [{ tools: [{ name: "get_price", calls: 1 }] }] });
-    const requests = model.requests.filter(({ text, delegated }) => delegated || text.includes("mcp-slow"));
-    expect.soft(requests.filter(({ delegated }) => delegated)).toHaveLength(2);
-    expect.soft(slow.usage).toMatchObject(usageOf(requests));
-    const hosts = project.glob("jobs/**/requests.jsonl").flatMap((path) => project.read(path).match(/"host":"[^"]*"/g));
-    // Nothing else is tried, but for a request of codex's own, which the task's policy blocks.
+    const requests = models[name].requests.filter(({ text, delegated }) => delegated || text.includes("mcp-slow"));
     expect
-      .soft([...new Set(hosts)].filter((host) => !host.includes("chatgpt.com")))
-      .toEqual([`"host":"${HOSTS[name]}"`]);
-    expect(exitCode).toBe(3);
-  },
-);
+      .soft(
+        requests.filter(({ delegated }) => delegated),
+        name,
+      )
+      .toHaveLength(2);
+    expect.soft(slow.usage, name).toMatchObject(usageOf(requests));
+    const logs = [broken, slow].map(({ dir }) => readFileSync(join(dir, "evidence/requests.jsonl"), "utf8"));
+    const hosts = new Set(logs.join("").match(/"host":"[^"]*"/g));
+    // Nothing else is tried, but for a request of codex's own, which the task's policy blocks.
+    expect.soft([...hosts].filter((host) => !host.includes("chatgpt.com"))).toEqual([`"host":"${HOSTS[name]}"`]);
+  }
+  expect(exitCode).toBe(3);
+});

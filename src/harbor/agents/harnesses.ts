@@ -1,4 +1,6 @@
+import { SERVER_START_SECONDS } from "../../sandbox/layout.ts";
 import { EXAMPLE_MODEL } from "./example.ts";
+import { claudeCodeLogin, codexLogin, type Login, opencodeLogin } from "./logins.ts";
 
 /** An agent program that the toolbox installs, and what makes it fair and quiet in a trial. */
 export interface Harness {
@@ -14,6 +16,8 @@ export interface Harness {
   urlVariable: string;
   /** Variables that log it in to its own provider without an API key. */
   logins: string[];
+  /** The servers that it needs, if the agent logs in to a cloud or a subscription with hosts of its own. */
+  loginUrls(login: Login): string[];
   /** `direct`: the model is served by the harness's own provider. The config's `env` wins. */
   env(direct: boolean): Record<string, string>;
   /** The kwarg that holds its own configuration, and our defaults there. The config's win. */
@@ -22,7 +26,7 @@ export interface Harness {
   costly: { env: string[]; inherited: string[]; native: string[] };
 }
 
-const MCP_WAIT_MS = 60_000;
+const MCP_WAIT_MS = SERVER_START_SECONDS * 1000;
 
 export const HARNESSES: Map<string, Harness> = new Map(
   Object.entries<Harness>({
@@ -34,12 +38,8 @@ export const HARNESSES: Map<string, Harness> = new Map(
       provider: "anthropic",
       keyVariable: "ANTHROPIC_API_KEY",
       urlVariable: "ANTHROPIC_BASE_URL",
-      logins: [
-        "ANTHROPIC_AUTH_TOKEN",
-        "CLAUDE_CODE_OAUTH_TOKEN",
-        "CLAUDE_CODE_USE_BEDROCK",
-        "AWS_BEARER_TOKEN_BEDROCK",
-      ],
+      logins: ["ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"],
+      loginUrls: claudeCodeLogin,
       env: (direct) => ({
         CLAUDE_CODE_MCP_STARTUP_WAIT_MS: String(MCP_WAIT_MS),
         MCP_TIMEOUT: String(MCP_WAIT_MS),
@@ -67,6 +67,7 @@ export const HARNESSES: Map<string, Harness> = new Map(
       keyVariable: "OPENAI_API_KEY",
       urlVariable: "OPENAI_BASE_URL",
       logins: ["CODEX_API_KEY", "CODEX_AUTH_JSON_PATH", "CODEX_FORCE_AUTH_JSON"],
+      loginUrls: codexLogin,
       env: () => ({}),
       native: {
         kwarg: "config",
@@ -88,6 +89,7 @@ export const HARNESSES: Map<string, Harness> = new Map(
       keyVariable: "OPENAI_API_KEY",
       urlVariable: "OPENAI_BASE_URL",
       logins: [],
+      loginUrls: opencodeLogin,
       env: () => ({ OPENCODE_DISABLE_MODELS_FETCH: "1" }),
       // A title costs a model call that its log leaves out.
       // Snapshots would copy the workspace into the logs at each step.

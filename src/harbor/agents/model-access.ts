@@ -1,5 +1,6 @@
 import type { AgentSettings } from "../../project/config-schema.ts";
 import type { Variables } from "../../project/model.ts";
+import { expandAll } from "../../project/references.ts";
 import type { Harness } from "./harnesses.ts";
 import { PROVIDERS } from "./providers.ts";
 
@@ -7,6 +8,8 @@ import { PROVIDERS } from "./providers.ts";
 export interface ModelAccess {
   /** Absent where only Harbor can tell. */
   url: string | undefined;
+  /** What a login to a cloud or a subscription needs besides. */
+  loginUrls: string[];
   /** The address comes from the user's environment, so the config does not show it. */
   inherited: boolean;
   /** The model is served by the harness's own provider. */
@@ -39,11 +42,16 @@ export function modelAccess(agent: AgentSettings, harness: Harness, ambient: Var
     keys.some((key) => env[key]) ||
     (!agent.model_api_key_name &&
       (Boolean(agent.env?.[harness.keyVariable]) || OWN_CREDENTIALS.test(JSON.stringify(agent.kwargs ?? {}))));
-  const needsKey = agent.model_api_key_name !== undefined || (provider !== undefined && ownServer === undefined);
+  const own = expandAll(agent.env ?? {}, ({ name, fallback }) => ambient[name] ?? fallback);
+  const login = { provider: name ?? prefix, own, env: { ...ambient, ...own }, kwargs: agent.kwargs ?? {} };
+  const loginUrls = harness.loginUrls(login);
+  const origin = loginUrls.length === 0 ? provider?.origin : undefined;
+  const needsKey = agent.model_api_key_name !== undefined || (origin !== undefined && ownServer === undefined);
   return {
-    url: ownServer ?? provider?.origin,
+    url: ownServer ?? origin,
+    loginUrls,
     inherited: configured === undefined && ownServer !== undefined,
-    direct: isNative && (ownServer === undefined || ownServer.replace(/\/$/, "") === provider?.origin),
+    direct: isNative && origin !== undefined && (ownServer ?? origin).replace(/\/$/, "") === origin,
     missingKey: needsKey && !hasKey ? keys[0] : undefined,
     // Without this, Harbor would fall back on another provider's key and send that.
     env: ownServer !== undefined && !hasKey ? { [harness.keyVariable]: NO_KEY } : {},

@@ -1,7 +1,7 @@
 import asyncio
 import logging
 
-from . import channel, datasets, docker, jobs, preflight, provider, provider_checks, snapshot, trials, watchdog
+from . import channel, datasets, docker, jobs, preflight, prompts, provider, provider_checks, snapshot, trials, watchdog
 
 # Each trial's own log file has these lines.
 logging.getLogger().addHandler(logging.NullHandler())
@@ -20,5 +20,6 @@ HANDLERS: dict[str, channel.Handler] = {
     "shellWrite": provider.shell_write,
     "shellDownload": provider.shell_download,
 }
+prompts.keep_first_lines()
 watchdog.follow_parent(provider.keeps_sandboxes)
 asyncio.run(channel.serve(HANDLERS))

@@ -1,6 +1,7 @@
 """Harbor's adapters, for harnesses that the toolbox has installed. They run as Harbor's own do."""
 
 import json
+import os
 import shlex
 import tempfile
 from pathlib import Path
@@ -13,10 +14,12 @@ from harbor.agents.installed.opencode import OpenCode
 from harbor.environments.base import BaseEnvironment
 from harbor.models.trajectories import Trajectory
 
+from .prompts import PromptByStdin, Variables, replace_argument
 from .subagents import Events, codex_threads, opencode_children, with_subagents
 
 TOOLBOX_DIR = "/opt/connector-evals/toolbox"
-MCP_WAIT_SECONDS = 60
+SERVER_START_SECONDS = int(os.environ["CONNECTOR_EVALS_SERVER_START_SECONDS"])
+OPENCODE_CALL_MS = 60_000
 
 
 class FromToolbox(BaseInstalledAgent):
@@ -31,18 +34,39 @@ class FromToolbox(BaseInstalledAgent):
             await super().install(environment)  # type: ignore[safe-super]
 
 
-class ToolboxClaudeCode(FromToolbox, ClaudeCode):
+class ToolboxClaudeCode(FromToolbox, PromptByStdin, ClaudeCode):
     program = "claude"
 
+    def _reading_stdin(self, prompt: str, command: str, env: Variables) -> tuple[str, Variables, str] | None:
+        variable = next((name for name in env if name.startswith("CLAUDE_CODE_INSTRUCTION_")), None)
+        if variable is None:
+            return None
+        flags = ""
+        if prompt.lstrip().startswith("/"):
+            # As plain input, this would run as one of claude-code's own commands. The SDK's `client_composed` also
+            # prevents that, but leaves the lists of skills and tools out of the first request.
+            flags = "--input-format=stream-json "
+            message = {"role": "user", "content": prompt}
+            prompt = json.dumps({"type": "user", "message": message, "text_not_typed": True}) + "\n"
+        command = command.replace(f'printf "%s" "${variable.lower()}" | claude ', f"claude {flags}")
+        return command, {**env, variable: ""}, prompt
 
-class ToolboxCodex(FromToolbox, Codex):
+
+class ToolboxCodex(FromToolbox, PromptByStdin, Codex):
     program = "codex"
+
+    def _reading_stdin(self, prompt: str, command: str, env: Variables) -> tuple[str, Variables, str] | None:
+        changed = replace_argument(command, prompt, "-- -")
+        return (changed, env, prompt) if changed else None
 
     def _build_effective_config(self, openai_base_url: str | None = None) -> dict[str, Any]:
         config: dict[str, Any] = super()._build_effective_config(openai_base_url)
         # Each server has a limit of its own, beside the wait for them all.
         for server in config.get("mcp_servers", {}).values():
-            server.setdefault("startup_timeout_sec", MCP_WAIT_SECONDS)
+            server.setdefault("startup_timeout_sec", SERVER_START_SECONDS)
+        if self._resolve_auth_json_path():
+            # A ChatGPT login would bring the account's own connectors into every arm.
+            config.setdefault("features", {}).setdefault("apps", False)
         return config
 
     def convert_trajectory(self, logs_dir: Path) -> Trajectory | None:
@@ -56,8 +80,25 @@ class ToolboxCodex(FromToolbox, Codex):
             return self._convert_events_to_trajectory(Path(folder))
 
 
-class ToolboxOpenCode(FromToolbox, OpenCode):
+class ToolboxOpenCode(FromToolbox, PromptByStdin, OpenCode):
     program = "opencode"
+
+    def _reading_stdin(self, prompt: str, command: str, env: Variables) -> tuple[str, Variables, str] | None:
+        changed = replace_argument(command, prompt, "")
+        return (changed, env, prompt) if changed else None
+
+    def _build_register_config_command(self) -> str | None:
+        # A server's `timeout` limits both its start and each call, and replaces the user's own limit on calls.
+        config = self._opencode_config
+        given = config.get("mcp", {})
+        start_ms = SERVER_START_SECONDS * 1000
+        users_ms = config.get("experimental", {}).get("mcp_timeout")
+        if "timeout" not in given and (users_ms is None or users_ms >= start_ms):
+            timeout = max(start_ms, users_ms or OPENCODE_CALL_MS)
+            names = [server.name for server in self.mcp_servers] + [name for name in given if "type" in given[name]]
+            servers = {name: {"timeout": timeout, **given.get(name, {})} for name in names}
+            self._opencode_config = {**config, "mcp": {**given, **servers}}
+        return super()._build_register_config_command()
 
     async def install(self, environment: BaseEnvironment) -> None:
         await super().install(environment)

@@ -31,7 +31,10 @@ async def check_agent(agent: dict[str, Any]) -> dict[str, Any]:
         return {"refusal": f"{_without_flags(error)} Keys go in .env."}
     except (ValueError, ImportError) as error:
         return {"refusal": _without_flags(error)}
-    return {"endpoint": connection.inference_base_url}
+    # Harbor gives no endpoint for an agent with a configuration of its own, which opencode always has here.
+    provider = connection.provider or (config.model_name or "").partition("/")[0]
+    usual = spec.default_base_url(provider) if spec else None
+    return {"endpoint": connection.inference_base_url, "usual_endpoint": usual}
 
 
 def _refuse_borrowed(config: AgentConfig, connection: ResolvedModelConnection) -> None:

@@ -28,7 +28,9 @@ export interface Vault {
   open(role: "agent" | "task", gateway: TrialGateway | undefined): Access;
 }
 
-const MARK = /@@secret:(\w+)@@/g;
+// Random, so that no text of a user's is taken for a mark: some agents get their instruction in a variable.
+const MARK_START = `@@secret:${randomBytes(8).toString("hex")}:`;
+const MARK = new RegExp(`${MARK_START}(\\w+)@@`, "g");
 
 export function openVault(job: Job, { plan, study, exposed, gateway }: Services): Vault {
   const { secrets, lookUp } = plan.variables;
@@ -73,6 +75,6 @@ export function openVault(job: Job, { plan, study, exposed, gateway }: Services)
 /** The bridge's values for the run's secrets. Harbor fills in a task's variables, so it gets marks for the guarded ones. */
 export function secretsForBridge(plan: Plan, isGuarded: (name: string) => boolean): Variables {
   const forBridge = (name: string, { value, apps }: Secret): string =>
-    value === undefined || (apps.length > 0 && isGuarded(name)) ? `@@secret:${name}@@` : value;
+    value === undefined || (apps.length > 0 && isGuarded(name)) ? `${MARK_START}${name}@@` : value;
   return Object.fromEntries([...plan.variables.secrets].map(([name, secret]) => [name, forBridge(name, secret)]));
 }
