@@ -1,9 +1,16 @@
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import fg from "fast-glob";
 import { defineConfig, type UserConfig } from "tsdown";
 import { licenses } from "./scripts/licenses.ts";
 
 const WITH_LIBRARIES: UserConfig["deps"] = { alwaysBundle: [/./], onlyBundle: false };
+
+/** The demo's server starts in each trial, and the MCP SDK's build for Node would load Ajv, which it does not use. */
+const WITHOUT_AJV: UserConfig = {
+  alias: {
+    "@modelcontextprotocol/server/_shims": resolve("node_modules/@modelcontextprotocol/server/dist/shimsBrowser.mjs"),
+  },
+};
 
 /** A program that runs where there is no node_modules: one file, with its libraries inside. */
 function standalone(entry: string, outDir: string, options: UserConfig = {}): UserConfig {
@@ -36,5 +43,5 @@ export default defineConfig([
     outputOptions: { entryFileNames: "page.js" },
   }),
   ...fg.sync("src/sandbox/*.main.ts").map((entry) => standalone(entry, "dist/sandbox")),
-  ...fg.sync("apps/*/src/*.main.ts").map((entry) => standalone(entry, join(dirname(entry), "../build"))),
+  ...fg.sync("apps/*/src/*.main.ts").map((entry) => standalone(entry, join(dirname(entry), "../build"), WITHOUT_AJV)),
 ]);

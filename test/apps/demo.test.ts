@@ -2,8 +2,7 @@ import { once } from "node:events";
 import { cpSync, readFileSync } from "node:fs";
 import { get } from "node:http";
 import { join } from "node:path";
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { execa } from "execa";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
@@ -39,10 +38,10 @@ async function start({ folder, prefix, command } = TRACKER) {
   const request = (path, token, options) =>
     fetch(url + path, { headers: { authorization: `Bearer ${token}` }, ...options });
   const admin = async (view) => (await request(`/admin/${view}`, "admin")).json();
-  const connect = async () => {
-    const client = new Client({ name: "test", version: "1" });
+  const connect = async (mode = "legacy", transport = {}) => {
+    const client = new Client({ name: "test", version: "1" }, { versionNegotiation: { mode } });
     const requestInit = { headers: { authorization: "Bearer user" } };
-    await client.connect(new StreamableHTTPClientTransport(new URL(`${url}/mcp`), { requestInit }));
+    await client.connect(new StreamableHTTPClientTransport(new URL(`${url}/mcp`), { requestInit, ...transport }));
     onTestFinished(() => client.close());
     return client;
   };
@@ -58,6 +57,21 @@ test("each route takes only its own token", async () => {
   expect(await statuses("/admin/state")).toEqual([401, 401, 200]);
   await cli(["login"], "wrong");
   expect(await cli(["get-workspace"])).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("401") });
+});
+
+test("the MCP server speaks both eras, and in the newest wants an issue's key in a header too", async () => {
+  const { connect, admin } = await start();
+  const call = { name: "get_issue", arguments: { key: (await admin("state")).current.issues[0].key } };
+  const withoutKey = (url, options) => {
+    const headers = new Headers(options.headers);
+    headers.delete("mcp-param-key");
+    return fetch(url, { ...options, headers });
+  };
+  const newest = { pin: "2026-07-28" };
+  for (const mode of ["legacy", newest]) {
+    expect(await (await connect(mode)).callTool(call)).toMatchObject({ isError: false });
+  }
+  await expect((await connect(newest, { fetch: withoutKey })).callTool(call)).rejects.toThrow(/Mcp-Param-Key/i);
 });
 
 test("the MCP server's host does not serve the API, nor the other way round", async () => {

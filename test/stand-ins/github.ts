@@ -2,6 +2,8 @@ import { Router } from "express";
 import { z } from "zod";
 import { alphanumeric, authorize, found, hex, mcpHandler, mount, numericId, text } from "./kit.ts";
 
+const IN_HEADERS = ["owner", "repo"];
+
 /** GitHub's REST API, and the tools of github/github-mcp-server over it. */
 export function github() {
   const token = `ghp_${alphanumeric(36)}`;
@@ -14,12 +16,28 @@ export function github() {
   return {
     hosts: {
       "api.github.com": Router().use(guard, mount(Router(), routes(api))),
-      "api.githubcopilot.com": Router().all("/mcp/", guard, mcpHandler("github-mcp-server", tools(api))),
+      "api.githubcopilot.com": Router().all(
+        "/mcp/",
+        guard,
+        requireHeaders(tools(api)),
+        mcpHandler("github-mcp-server", tools(api)),
+      ),
     },
     env: { GITHUB_TOKEN: token, GITHUB_SCRATCH_REPO: scratch },
     secrets: [token],
     made: () => issues.length,
     leftovers: () => issues.filter((issue) => issue.state === "open"),
+  };
+}
+
+/** The SDK asks for these headers only in the newest era. GitHub's hosted server asks in every one. */
+function requireHeaders(tools) {
+  return ({ body, headers }, response, next) => {
+    const [shape] = (body?.method === "tools/call" && tools[body.params.name]) || [{}];
+    const missing = IN_HEADERS.find((name) => name in shape && headers[`mcp-param-${name}`] === undefined);
+    if (missing === undefined) return next();
+    const error = { code: -32020, message: `header mismatch: missing Mcp-Param-${missing} header` };
+    response.status(400).json({ jsonrpc: "2.0", id: body.id, error });
   };
 }
 
@@ -90,7 +108,7 @@ function routes(api) {
 }
 
 function tools(api) {
-  const at = { owner: z.string(), repo: z.string() };
+  const at = Object.fromEntries(IN_HEADERS.map((name) => [name, z.string().meta({ "x-mcp-header": name })]));
   const search = ({ query }) => {
     const [, owner, repo] = found(/^repo:(.+)\/(.+)$/.exec(query) ?? undefined);
     return { total_count: 1, items: [api.repo({ owner, repo })] };

@@ -1,6 +1,7 @@
 import { randomBytes, randomInt } from "node:crypto";
-import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
-import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
+import { toNodeHandler } from "@modelcontextprotocol/node";
+import { createMcpHandler, McpServer, ResourceTemplate } from "@modelcontextprotocol/server";
+import { z } from "zod";
 
 export const hex = (length) => randomBytes(length).toString("hex").slice(0, length);
 export const numericId = () => randomInt(1e8, 2e9);
@@ -39,20 +40,26 @@ export function mount(router, routes) {
 
 export const text = (value) => ({ type: "text", text: typeof value === "string" ? value : JSON.stringify(value) });
 
-/** Serves tools given as {name: [shape, call]}. A call returns a tool's whole result, or a value to send as JSON text. */
-export function mcpHandler(name, tools) {
-  return async (request, response) => {
-    if (request.method !== "POST") return response.status(405).end();
+/**
+ * Serves tools given as {name: [shape, call]}, and resources as {template: read}, in both of MCP's eras.
+ * A call returns a tool's whole result, or a value to send as JSON text.
+ */
+export function mcpHandler(name, tools, resources = {}) {
+  const create = () => {
     const server = new McpServer({ name, version: "1.0.0" });
-    for (const [tool, [inputSchema, call]] of Object.entries(tools)) {
-      server.registerTool(tool, { description: tool, inputSchema }, (input) => {
+    for (const [tool, [shape, call]] of Object.entries(tools)) {
+      server.registerTool(tool, { description: tool, inputSchema: z.object(shape) }, (input) => {
         const result = call(input);
         return result.content ? result : { content: [text(result)] };
       });
     }
-    const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined });
-    response.on("close", () => server.close());
-    await server.connect(transport);
-    await transport.handleRequest(request, response, request.body);
+    for (const [template, read] of Object.entries(resources)) {
+      server.registerResource(template, new ResourceTemplate(template, { list: undefined }), {}, (uri, values) => ({
+        contents: [{ uri: uri.href, mimeType: "application/json", text: JSON.stringify(read(values)) }],
+      }));
+    }
+    return server;
   };
+  const handle = toNodeHandler(createMcpHandler(create));
+  return (request, response) => handle(request, response, request.body);
 }

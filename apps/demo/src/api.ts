@@ -4,7 +4,7 @@ export const PAGE_SIZE = 20;
 const STATUSES = ["open", "closed"];
 export const PRIORITIES = ["low", "medium", "high", "urgent"];
 
-const key = text("The issue's key, such as TRK-1234.");
+const key = { ...text("The issue's key, such as TRK-1234."), "x-mcp-header": "Key" };
 const status = { type: "string", description: "The issue's status.", enum: STATUSES } as const;
 const priority = { type: "string", description: "The issue's priority.", enum: PRIORITIES } as const;
 const title = text("The issue's title.");

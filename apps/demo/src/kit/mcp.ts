@@ -1,38 +1,33 @@
-import type { IncomingMessage, ServerResponse } from "node:http";
-import { Server } from "@modelcontextprotocol/sdk/server/index.js";
-import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
-import { CallToolRequestSchema, ListToolsRequestSchema, type Tool } from "@modelcontextprotocol/sdk/types.js";
-import { CfWorkerJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/cfworker";
-import { type Operation, schemaOf } from "./operation.ts";
+import { type NodeMcpRequestHandler, toNodeHandler } from "@modelcontextprotocol/node";
+import { createMcpHandler, fromJsonSchema, type jsonSchemaValidator, McpServer } from "@modelcontextprotocol/server";
+import { schemaOf } from "./operation.ts";
 import type { Service } from "./service.ts";
 
-// By default the SDK would set up Ajv again for each request.
-const jsonSchemaValidator = new CfWorkerJsonSchemaValidator();
+// The service checks input itself, so that a refused call is in its log, with the same words as from the API.
+const acceptAll: jsonSchemaValidator = {
+  getValidator: () => (input) => ({ valid: true, data: input as never, errorMessage: undefined }),
+};
 
-/** Answers one MCP request. There are no sessions, so each request has a server of its own. */
-export async function answerMcp(service: Service, request: IncomingMessage, response: ServerResponse): Promise<void> {
-  const { name, description, operations } = service.api;
-  // The SDK's higher-level McpServer would refuse bad input itself, and leave those calls out of the log.
-  const server = new Server(
-    { name, version: "1.0.0" },
-    { capabilities: { tools: {} }, instructions: description, jsonSchemaValidator },
-  );
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: Object.entries(operations).map(toTool) }));
-  server.setRequestHandler(CallToolRequestSchema, ({ params }) => {
-    const { status, body } = service.perform("mcp", params.name, params.arguments ?? {});
-    return { content: [{ type: "text", text: JSON.stringify(body) }], isError: status !== 200 };
-  });
-  const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined, enableJsonResponse: true });
-  response.on("close", () => void server.close());
-  await server.connect(transport);
-  await transport.handleRequest(request, response);
+/** Answers MCP requests of every revision. There are no sessions, so each request has a server of its own. */
+export function mcpHandler(service: Service): NodeMcpRequestHandler {
+  return toNodeHandler(createMcpHandler(() => createServer(service)));
 }
 
-function toTool([name, operation]: [string, Operation]): Tool {
-  return {
-    name,
-    description: operation.description,
-    inputSchema: schemaOf(operation),
-    annotations: { readOnlyHint: operation.method === "GET" },
-  };
+function createServer({ api, perform }: Service): McpServer {
+  const server = new McpServer(
+    { name: api.name, version: "1.0.0" },
+    { instructions: api.description, capabilities: { tools: { listChanged: false } }, jsonSchemaValidator: acceptAll },
+  );
+  for (const [name, operation] of Object.entries(api.operations)) {
+    const tool = {
+      description: operation.description,
+      inputSchema: fromJsonSchema(schemaOf(operation), acceptAll),
+      annotations: { readOnlyHint: operation.method === "GET" },
+    };
+    server.registerTool(name, tool, (input) => {
+      const { status, body } = perform("mcp", name, input);
+      return { content: [{ type: "text", text: JSON.stringify(body) }], isError: status !== 200 };
+    });
+  }
+  return server;
 }

@@ -7,6 +7,8 @@ export interface Parameter {
   enum?: string[];
   minimum?: number;
   minLength?: number;
+  /** An MCP client must repeat the value in the header `Mcp-Param-<this name>`. */
+  "x-mcp-header"?: string;
 }
 
 export interface Operation {

@@ -1,4 +1,5 @@
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { NodeMcpRequestHandler } from "@modelcontextprotocol/node";
 import { answerRest } from "./rest.ts";
 import type { Reply, Service } from "./service.ts";
 
@@ -13,6 +14,14 @@ export function serve(service: Service, data: object, prefix: string): void {
     "/admin/log": service.log,
   };
 
+  let mcp: Promise<NodeMcpRequestHandler> | undefined;
+
+  /** The SDK takes longer to load than all the rest, so it loads while the sandbox's clients start. */
+  function loadMcp(): Promise<NodeMcpRequestHandler> {
+    mcp ??= import("./mcp.ts").then(({ mcpHandler }) => mcpHandler(service));
+    return mcp;
+  }
+
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<Reply | undefined> {
     const url = new URL(request.url ?? "/", `http://${request.headers.host}`);
     const isMcp = url.pathname === "/mcp";
@@ -25,7 +34,7 @@ export function serve(service: Service, data: object, prefix: string): void {
     if (view) return { status: 200, body: view };
     if (!isMcp) return answerRest(service, request, url);
     if (request.method !== "POST") return refused(405, "This MCP server takes only POST");
-    await (await loadMcp()).answerMcp(service, request, response);
+    await (await loadMcp())(request, response);
     return undefined;
   }
 
@@ -35,11 +44,6 @@ export function serve(service: Service, data: object, prefix: string): void {
     );
     if (reply) response.writeHead(reply.status, { "content-type": "application/json" }).end(JSON.stringify(reply.body));
   }).listen(Number(setting("PORT")), "127.0.0.1", loadMcp);
-}
-
-/** The SDK takes longer to load than all the rest, so it loads while the sandbox's clients start. */
-function loadMcp(): Promise<typeof import("./mcp.ts")> {
-  return import("./mcp.ts");
 }
 
 function refused(status: number, error: string): Reply {
