@@ -1,8 +1,12 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
+import { parse } from "yaml";
+import { packagePath } from "../../src/package.ts";
 import { startStandIns } from "../stand-ins/index.ts";
 import { CONNECTORS, shippedStudy } from "../stand-ins/study.ts";
+import { agentAt, MODEL_KEY } from "../support/harness.ts";
+import { scriptedModel } from "../support/model/server.ts";
 
 const TASKS = { apify: "apify-*", github: "{github,cross}-*", linear: "linear-*", notion: "notion-*" };
 const EVERY_TASK = "{apify,cross,github,linear,notion}-*";
@@ -73,6 +77,36 @@ test("one trial reaches each of its apps through a different connector", async (
   const { stderr, records } = await study.run({ app_connectors: { apify: "mcp", github: "cli" } });
 
   expect(records, stderr).toMatchObject([{ outcome: "passed", connectors: { apify: "mcp", github: "cli" } }]);
+});
+
+function* readRecord() {
+  const keyValueStoreId = JSON.parse(yield { shell: "cat /app/task.json" }).store_id;
+  const input = { keyValueStoreId, recordKey: "SETTINGS" };
+  const record = yield { mcp: "apify", tool: "get-key-value-store-record", input };
+  yield { shell: `echo ${record.match(/"build":"(\w+)"/)?.[1]} >/app/answer.txt` };
+  return "Done.";
+}
+
+function* readActorResource() {
+  const input = { server: "apify", uri: "https://api.apify.com/v2/acts/apify~web-scraper" };
+  // This names opencode's own tool, read_mcp_resource.
+  const actor = yield { mcp: "read_mcp", tool: "resource", input };
+  yield { shell: `echo ${actor.match(/"id":"(\w+)"/)?.[1]} >/app/actor_id.txt` };
+  return "Done.";
+}
+
+test.each([
+  ["apify-example", readRecord],
+  ["apify-fetch-actor-id-opencode-deepseek-mcp-eval", readActorResource],
+])("%s can be passed with what its harness shows the model", async (name, script) => {
+  const { agents, ...config } = parse(readFileSync(packagePath(`configs/${name}.yaml`), "utf8"));
+  const agent = agentAt((await scriptedModel(script)).url, agents[0].name);
+  const { stderr, records } = await shippedStudy(standIns, "apify-*").run(
+    { ...config, datasets: undefined, agents: [agent] },
+    { OPENROUTER_API_KEY: MODEL_KEY },
+  );
+
+  expect(records, stderr).toMatchObject([{ outcome: "passed", agent: "opencode" }]);
 });
 
 test("with no network, the usual test.sh passes; and Apify's CLI saves neither token nor proxy password", async () => {

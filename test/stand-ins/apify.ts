@@ -5,7 +5,7 @@ import { alphanumeric, authorize, found, mcpHandler, mount, now, text } from "./
 const newId = () => alphanumeric(17);
 const sendLog = (_request, response) => response.type("text").send("ACTOR: Starting.\nACTOR: Finished.\n");
 
-/** Apify's API as apify-cli uses it, and the default tools of @apify/actors-mcp-server. */
+/** Apify's API as apify-cli uses it, and the default tools and the resources of @apify/actors-mcp-server. */
 export function apify() {
   const token = `apify_api_${alphanumeric(36)}`;
   const user = { id: newId(), username: "tester", proxy: { password: `apify_proxy_${alphanumeric(36)}` } };
@@ -19,7 +19,7 @@ export function apify() {
   return {
     hosts: {
       "api.apify.com": Router().use("/v2", guard).get("/v2/logs/:run", sendLog).use("/v2", api),
-      "mcp.apify.com": Router().all("/", guard, mcpHandler("apify-mcp-server", tools(account))),
+      "mcp.apify.com": Router().all("/", guard, mcpHandler("apify-mcp-server", tools(account), resources(account))),
     },
     env: { APIFY_TOKEN: token },
     secrets: [token, user.proxy.password],
@@ -88,19 +88,30 @@ function routes({ all, actor, create, start, get }, user) {
   };
 }
 
+/** The real server gives any address of the API as a resource. */
+function resources({ actor }) {
+  return { "https://api.apify.com/v2/acts/{key}": ({ key }) => ({ data: actor(key) }) };
+}
+
 function tools({ actors, actor, start, get }) {
   const structured = (value) => ({ content: [text(value), text("Done.")], structuredContent: value });
-  const runResult = ({ id, status, defaultDatasetId }) =>
-    structured({ runId: id, status, storages: { datasets: { default: { id: defaultDatasetId } } } });
+  // As on the real server, an Actor's card has its id in the structured form, and not in the text.
+  const card = ({ id, name }) => ({ id, fullName: `apify/${name}`, url: `https://apify.com/apify/${name}` });
+  const cardText = ({ fullName, url }) => `## \`${fullName}\`\n- **URL:** ${url}`;
+  const withCards = (cards, structuredContent) => ({
+    content: [text(cards.map(cardText).join("\n\n"))],
+    structuredContent,
+  });
+  const runResult = ({ id, actId, status, defaultDatasetId }) =>
+    structured({ runId: id, actorId: actId, status, storages: { datasets: { default: { id: defaultDatasetId } } } });
   return {
-    "search-actors": [{ keywords: z.string() }, () => structured({ actors })],
+    "search-actors": [{ keywords: z.string() }, () => withCards(actors.map(card), { actors: actors.map(card) })],
     "fetch-actor-details": [
       { actor: z.string() },
-      // As on the real server, the text is a card without the id.
-      (input) => ({
-        content: [text(`# Actor information\n## apify/${actor(input.actor).name}`)],
-        structuredContent: { actorInfo: { id: actor(input.actor).id } },
-      }),
+      (input) => {
+        const actorInfo = card(actor(input.actor));
+        return withCards([actorInfo], { actorInfo });
+      },
     ],
     "call-actor": [
       { actor: z.string(), input: z.looseObject({}) },
