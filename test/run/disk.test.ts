@@ -6,13 +6,14 @@ import { CLI } from "../support/project.ts";
 import { cheapProject, PAID, RUN } from "./support.ts";
 
 // The disk is a small tmpfs in a mount namespace of the test's own, so the runs on it are copied out at the end.
-const SCRIPT = `mount -t tmpfs -o size=12m tmpfs small || exit
+// Only the real root may resize it, so a file holds all but 12 MB until there is to be room.
+const SCRIPT = `mount -t tmpfs -o size=64m tmpfs small && head -c 52M /dev/zero > small/filler || exit
 for step in fills "is full" "has room"; do
-  [ "$step" = "has room" ] && mount -o remount,size=64m small
-  "$@" -o small > /dev/null 2> "$step.err"
+  [ "$step" = "has room" ] && rm small/filler
+  "$@" -o small/jobs > /dev/null 2> "$step.err"
   echo $?
 done
-cp -r small jobs`;
+cp -r small/jobs jobs`;
 
 test("a full disk gives a clear error, starts no trial that it cannot save, and leaves finished ones whole", async () => {
   const { dir, read, records, acted } = cheapProject(`connector: cli\nn_attempts: 2\nn_concurrent_trials: 1\n${PAID}`, {
