@@ -26,6 +26,7 @@ export async function check(survey: Survey, scope: Scope, options: CheckOptions)
     const [connectors = [], tasks = []] = [subjects.connectors, subjects.tasks].map((list) =>
       list.map((subject): Tried => ({ subject })),
     );
+    const judge = (tried: Tried): ConnectorResult => judgeConnector(tried, subjects.clients);
     const { run } = survey;
     const problems = [...survey.problems];
     let machine: Findings["machine"] = null;
@@ -38,14 +39,15 @@ export async function check(survey: Survey, scope: Scope, options: CheckOptions)
         if (run) problems.push(...(await problemsOf(() => checkAgents(services.bridge, run.study, run.agents))));
         options.begin();
         const bench = { services, trials: prepared.trials, dir: scratch.dir, say: options.say };
-        await attemptAll(bench, connectors, ["oracle"]);
-        const broken = connectors.filter(({ oracle }) => oracle?.trial.error).map(judgeConnector);
+        await attemptAll(bench, connectors, ["oracle"], subjects.clients);
+        const broken = connectors.filter(({ oracle }) => oracle?.trial.error).map(judge);
         for (const tried of tasks) tried.obstacle ??= heldUpBy(broken, tried.subject);
-        await attemptAll(bench, tasks, ["oracle", "nop"]);
+        const chosen = subjects.clients.filter((client) => client.chosen);
+        await attemptAll(bench, tasks, ["oracle", "nop"], chosen);
       });
     };
     problems.push(...(await problemsOf(live)));
-    const results = connectors.map(judgeConnector);
+    const results = connectors.map(judge);
     const toolsOf = ({ job }: Subject): string[] =>
       results.flatMap(({ app, tools }) => (app in job.connectors ? (tools ?? []) : []));
     const apps = [...survey.study.project.apps.values()];
@@ -60,7 +62,7 @@ export async function check(survey: Survey, scope: Scope, options: CheckOptions)
       problems: lastOfEach(problems, JSON.stringify),
       notes: survey.notes,
       connectors: results,
-      tasks: tasks.map((tried) => judgeTask(tried, toolsOf(tried.subject))),
+      tasks: tasks.map((tried) => judgeTask(tried, toolsOf(tried.subject), subjects.clients)),
     };
   } finally {
     scratch.remove();

@@ -1,21 +1,28 @@
 import { join } from "node:path";
+import { distinct } from "../collections.ts";
 import { writeFiles } from "../files.ts";
 import type { App, Project, Task } from "../project/model.ts";
 import { allServers } from "../project/servers.ts";
 import { readTask } from "../project/task.ts";
+import { list } from "../report/format.ts";
+import type { Result, Tool } from "../sandbox/messages.ts";
 import { quote } from "../strings.ts";
+import type { McpClient } from "./harnesses.ts";
 import type { ConnectorResult } from "./model.ts";
-import type { Tried } from "./tried.ts";
+import { describeHabit } from "./result-parts.ts";
+import { attemptAs, type Tried } from "./tried.ts";
 
-const TOOL_MARK = "tool: ";
+const LISTING_PREFIX = "listed: ";
 
 /** A task that asks nothing, so that its trial is an app's scripts and probes, and a listing of its tools. */
 export function probeTask(app: App, { base }: Project, scratch: string): Task {
   const dir = join(scratch, "probes", `${app.name} connectors`);
   const servers = [...app.cells.values()].flatMap(allServers);
   // Only the servers of the trial's own cell exist.
-  const listings = [...new Set(servers.map(({ name }) => name))].map(
-    (name) => `mcp-call ${quote(name)} --list 2>/dev/null | sed 's/^/${TOOL_MARK}/'\n`,
+  const listings = [...new Set(servers.map(({ name }) => name))].flatMap((name) =>
+    ["tools", "resources"].map(
+      (kind) => `mcp-call ${quote(name)} --list ${kind} --json 2>/dev/null | sed 's/^/${LISTING_PREFIX}/'\n`,
+    ),
   );
   writeFiles(dir, [
     { path: "task.toml", content: `version = "1.0"\n\n[connector_evals]\napps = [${JSON.stringify(app.name)}]\n` },
@@ -26,23 +33,45 @@ export function probeTask(app: App, { base }: Project, scratch: string): Task {
   return readTask(dir, base, []);
 }
 
-export function judgeConnector({ subject, oracle, obstacle }: Tried): ConnectorResult {
+export function judgeConnector(tried: Tried, clients: McpClient[]): ConnectorResult {
+  const { subject, oracle, obstacle } = tried;
   const { app = "", connector = "", servers = [], probe } = subject.job.links[0]?.cell ?? {};
-  const unknown = { app, connector, tools: null, schema_bytes: null, latency_ms: null };
+  const unknown = { app, connector, tools: null, schema_bytes: null, latency_ms: null, notes: [] };
   if (oracle === undefined) return { ...unknown, status: "not checked", reason: obstacle ?? "It did not run." };
   const { error, apps, warnings } = oracle.trial;
   if (error) return { ...unknown, status: "failed", reason: error.message };
-  const listed = oracle.output.split("\n").filter((line) => line.startsWith(TOOL_MARK));
-  const tools = listed.map((line) => line.slice(TOOL_MARK.length));
   if (servers.length === 0 && probe === undefined)
     return { ...unknown, status: "unproven", reason: "It has no probe. Add one, so that an outage is an error." };
-  const faults = [...(apps[0]?.tool_count === 0 ? ["Its server has no tools."] : []), ...warnings];
+
+  const listings = oracle.output
+    .split("\n")
+    .flatMap((line): Result[] =>
+      line.startsWith(LISTING_PREFIX) ? [JSON.parse(line.slice(LISTING_PREFIX.length))] : [],
+    );
+  const tools = listings.flatMap((listing) => listing.tools ?? []);
+  const isEmpty = apps[0]?.tool_count === 0 && listings.every(({ resources }) => resources === undefined);
+  const faults = [...(isEmpty ? ["Its server has neither tools nor resources."] : []), ...warnings];
+  const notes = servers.length > 0 ? structuredNote(tools, clients) : [];
+  for (const client of clients) {
+    const failure = attemptAs(client, tried)?.trial.error;
+    if (failure) (client.chosen ? faults : notes).push(`${client.name} cannot use it. ${failure.message}`);
+  }
   return {
     ...unknown,
     status: faults.length > 0 ? "failed" : "ok",
     reason: faults.join(" ") || null,
-    tools: servers.length + tools.length > 0 ? tools : null,
+    notes,
+    tools: servers.length + tools.length > 0 ? tools.map(({ name }) => name) : null,
     schema_bytes: apps[0]?.schema_bytes ?? null,
     latency_ms: oracle.probeMs,
   };
+}
+
+function structuredNote(tools: Tool[], clients: McpClient[]): string[] {
+  const names = tools.flatMap(({ name, outputSchema }) => (outputSchema ? name : []));
+  const habits = distinct(clients.flatMap((client) => describeHabit(client) ?? []));
+  if (names.length === 0 || habits.length === 0) return [];
+  return [
+    `The results of ${list(names, 5)} can have both text and structuredContent. Then ${list(habits)}. With --tasks, check shows what is lost.`,
+  ];
 }

@@ -45,10 +45,16 @@ export function describeFindings(findings: Findings): (string[] | Section)[] {
     grouped(offered),
     ...taskTable(tasks),
     [
-      ...grouped(connectors.flatMap(({ app, connector, reason }) => (reason ? [[`${app}/${connector}`, reason]] : []))),
+      ...grouped(
+        connectors.flatMap(({ app, connector, reason, notes: more }) =>
+          [...(reason ? [reason] : []), ...more].map((text) => [`${app}/${connector}`, text] as const),
+        ),
+      ),
       ...[...new Set(tasks.map(({ task }) => task))].flatMap((name) =>
         grouped(
-          tasks.flatMap(({ task, arm, faults }) => (task === name ? faults.map((fault) => [arm, fault] as const) : [])),
+          tasks.flatMap(({ task, arm, faults, notes: more }) =>
+            task === name ? [...faults, ...more].map((fault) => [arm, fault] as const) : [],
+          ),
         ).map((line) => `${name} in ${line}`),
       ),
       ...notes,

@@ -18,6 +18,8 @@ export interface ConnectorResult {
   /** `unproven`: the cell was set up, and has neither a server nor a probe. */
   status: "ok" | "unproven" | "failed" | "not checked";
   reason: string | null;
+  /** What some harness will lose or cannot do, where that is no fault. */
+  notes: string[];
   tools: string[] | null;
   /** What its tools' schemas put into the agent's context. */
   schema_bytes: number | null;
@@ -30,4 +32,5 @@ export interface TaskResult {
   arm: string;
   status: "sound" | "unsound" | "error" | "not checked";
   faults: string[];
+  notes: string[];
 }

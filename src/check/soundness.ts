@@ -1,19 +1,26 @@
 import { join } from "node:path";
+import { distinct } from "../collections.ts";
 import { readFolder } from "../project/folder.ts";
 import { lastWords } from "../run/trial/last-words.ts";
 import { WORKDIR } from "../sandbox/layout.ts";
+import type { McpClient } from "./harnesses.ts";
 import type { TaskResult } from "./model.ts";
 import { faultsOfInstruction, promptHolds } from "./prompt.ts";
-import type { Attempt, Tried } from "./tried.ts";
+import { describeLosses, hiddenFrom, leavesOf, readToolResults } from "./result-parts.ts";
+import { type Attempt, attemptAs, type Tried } from "./tried.ts";
 
 /** Harbor brings the working folder back, so that what the solution wrote can be told from what was there. */
 export const ANSWERS = { source: WORKDIR, destination: "workspace" };
 
-export function judgeTask({ subject, oracle, nop, obstacle }: Tried, tools: string[]): TaskResult {
+export function judgeTask(tried: Tried, tools: string[], clients: McpClient[]): TaskResult {
+  const { subject, oracle, nop, obstacle } = tried;
   const { job, task } = subject;
   const errors = [oracle, nop].flatMap((attempt) => attempt?.trial.error?.message ?? []);
   const solved = oracle?.trial.outcome === "passed";
   const uncalled = solved && !task.guessable ? oracle.trial.apps.filter(({ tools: used }) => used.length === 0) : [];
+  const answers = solved && nop ? answersOf(oracle, nop) : [];
+  const hasServers = job.links.some(({ cell }) => cell?.servers.length);
+  const byHarness = (solved && hasServers ? clients : []).map((client) => judgeAs(client, tried, answers));
   const faults = [
     ...faultsOfInstruction(subject, tools),
     oracle?.trial.outcome === "failed" && `Its solution does not pass.${lastWords(oracle.output)}`,
@@ -21,16 +28,31 @@ export function judgeTask({ subject, oracle, nop, obstacle }: Tried, tools: stri
       `Its solution goes around the connector, through ${oracle.trial.escapes[0]?.detail}.`,
     nop?.trial.outcome === "passed" && "It passes when the agent does nothing. Make its check stricter.",
     ...uncalled.map(({ app }) => `Its solution makes no call to ${app}. Fetch the answer through the connector.`),
-    solved &&
-      nop &&
-      !task.guessable &&
-      promptHolds(subject, answersOf(oracle, nop)) &&
+    ...byHarness.flatMap((found) => found.faults),
+    !task.guessable &&
+      promptHolds(subject, answers) &&
       "The expected answer is in the prompt. Ask for something that only the app knows.",
   ].filter((fault) => typeof fault === "string");
   const untried = oracle && nop ? [] : [obstacle ?? "It did not run."];
   const status =
     faults.length > 0 ? "unsound" : errors.length > 0 ? "error" : untried.length > 0 ? "not checked" : "sound";
-  return { task: task.name, arm: job.arm, status, faults: [...new Set([...faults, ...errors, ...untried])] };
+  const notes = distinct(byHarness.flatMap((found) => found.notes));
+  return { task: task.name, arm: job.arm, status, faults: distinct([...faults, ...errors, ...untried]), notes };
+}
+
+/** What stands between this harness and a pass, in a task that the oracle passes. */
+function judgeAs(client: McpClient, tried: Tried, answers: string[]): Pick<TaskResult, "faults" | "notes"> {
+  const attempt = attemptAs(client, tried);
+  const results = attempt ? readToolResults(attempt.trial.dir) : [];
+  const obstacles = [
+    attempt &&
+      attempt.trial.outcome !== "passed" &&
+      `Its solution does not pass as ${client.name} speaks MCP.${attempt.trial.error ? ` ${attempt.trial.error.message}` : lastWords(attempt.output)}`,
+    hiddenFrom(client, results, answers).length > 0 &&
+      `${client.name} cannot pass it this way: the answer is only in a part of a result that it drops. Have the server put it in both parts, or ask for something else.`,
+  ].filter((text) => typeof text === "string");
+  const losses = describeLosses(results, client);
+  return client.chosen ? { faults: obstacles, notes: losses } : { faults: [], notes: [...obstacles, ...losses] };
 }
 
 /** The values in the files that the solution made. */
@@ -43,11 +65,9 @@ function answersOf(oracle: Attempt, nop: Attempt): string[] {
 }
 
 function valuesIn(text: string): string[] {
-  const leaves = (value: unknown): string[] =>
-    typeof value === "object" && value !== null ? Object.values(value).flatMap(leaves) : [String(value)];
   const lines = text.split("\n").flatMap((line) => line.trim() || []);
   try {
-    return /^\s*[[{]/.test(text) ? leaves(JSON.parse(text)) : lines;
+    return /^\s*[[{]/.test(text) ? leavesOf(JSON.parse(text)).map(([, value]) => value) : lines;
   } catch {
     return lines;
   }

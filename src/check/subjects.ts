@@ -1,10 +1,15 @@
+import { distinct } from "../collections.ts";
 import type { Link } from "../plan/assign.ts";
 import { findClashes } from "../plan/clashes.ts";
 import { linksOf } from "../plan/missing.ts";
 import { type Job, type Plan, planRun } from "../plan/plan.ts";
+import type { AgentSettings } from "../project/config-schema.ts";
 import type { Task } from "../project/model.ts";
 import type { Study } from "../project/study.ts";
+import { MCP_RESULTS_VARIABLE, MCP_TRAITS_VARIABLE } from "../sandbox/layout.ts";
 import { probeTask } from "./connectors.ts";
+import { type McpClient, mcpClientsOf } from "./harnesses.ts";
+import { RESULTS_FILE } from "./result-parts.ts";
 import type { Survey } from "./survey.ts";
 
 export interface Scope {
@@ -24,6 +29,7 @@ export interface Subjects {
   plan: Plan;
   connectors: Subject[];
   tasks: Subject[];
+  clients: McpClient[];
 }
 
 /** Plans a study of its own: the config's arms, or else an arm for every connector, with the made-up tasks added. */
@@ -36,6 +42,12 @@ export function chooseSubjects({ study: given, plan: planned }: Survey, scope: S
   const cells = new Set(used.filter(inScope).flatMap(({ cell }) => cell ?? []));
   const probes = [...new Set(used.map(({ app }) => app))].map((app) => probeTask(app, project, scratch));
   const tasks = scope.tasks ? given.tasks.map((task) => ({ ...task, apps: config.apps ?? task.apps })) : [];
+  const clients = mcpClientsOf(config.agents);
+  const traitLists = distinct(clients.flatMap(({ traits }) => traits || []));
+  const oracle = (env: Record<string, string>): AgentSettings => ({
+    name: "oracle",
+    env: { [MCP_RESULTS_VARIABLE]: `/logs/${RESULTS_FILE}`, ...env },
+  });
   const study: Study = {
     ...given,
     problems: [],
@@ -45,7 +57,7 @@ export function chooseSubjects({ study: given, plan: planned }: Survey, scope: S
       ...config,
       ...(!planned && { connectors: [...new Set([...cells].map((cell) => cell.connector))] }),
       apps: undefined,
-      agents: [{ name: "oracle" }, { name: "nop" }],
+      agents: [oracle({}), { name: "nop" }, ...traitLists.map((traits) => oracle({ [MCP_TRAITS_VARIABLE]: traits }))],
       n_attempts: 1,
     },
   };
@@ -60,6 +72,7 @@ export function chooseSubjects({ study: given, plan: planned }: Survey, scope: S
   return {
     study,
     plan,
+    clients,
     connectors: [...cells].flatMap(
       (cell) => all.find(({ job, task }) => probes.includes(task) && job.links[0]?.cell === cell) ?? [],
     ),

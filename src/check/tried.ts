@@ -8,6 +8,8 @@ import type { IdentifiedTrial } from "../run/reuse.ts";
 import { schedule } from "../run/scheduler.ts";
 import type { Services } from "../run/trial/context.ts";
 import { runTrial } from "../run/trial/keep.ts";
+import { MCP_TRAITS_VARIABLE } from "../sandbox/layout.ts";
+import type { McpClient } from "./harnesses.ts";
 import type { Subject } from "./subjects.ts";
 
 export interface Attempt {
@@ -22,6 +24,8 @@ export interface Tried {
   subject: Subject;
   oracle?: Attempt;
   nop?: Attempt;
+  /** The oracle once more with each harness's traits as an MCP client, where the job has servers for the agent. */
+  byTraits?: Record<string, Attempt>;
   /** Why it has none. */
   obstacle?: string;
 }
@@ -35,15 +39,22 @@ export interface Bench {
 }
 
 /** Runs the trials as a run would, under the same limits, and adds each to its subject. */
-export async function attemptAll(bench: Bench, subjects: Tried[], agents: ("oracle" | "nop")[]): Promise<void> {
+export async function attemptAll(
+  bench: Bench,
+  subjects: Tried[],
+  agents: ("oracle" | "nop")[],
+  clients: McpClient[],
+): Promise<void> {
   const { services, dir, say } = bench;
-  const wanted = new Map<IdentifiedTrial, [Tried, "oracle" | "nop"]>();
+  const clientOf = ({ job, agentIndex }: IdentifiedTrial): McpClient | undefined =>
+    clients.find(({ traits }) => traits && traits === job.harbor.agents[agentIndex]?.env?.[MCP_TRAITS_VARIABLE]);
+  const wanted = new Map<IdentifiedTrial, Tried>();
   for (const tried of subjects.filter(({ obstacle }) => obstacle === undefined)) {
     const { job, task } = tried.subject;
-    const trials = bench.trials.filter((trial) => trial.job.name === job.name && trial.task === task);
-    for (const agent of agents) {
-      const trial = trials.find(({ label }) => label.agent === agent);
-      if (trial) wanted.set(trial, [tried, agent]);
+    const hasServers = job.links.some(({ cell }) => cell?.servers.length);
+    for (const trial of bench.trials.filter((each) => each.job.name === job.name && each.task === task)) {
+      const isPlain = agents.some((agent) => agent === trial.label.agent);
+      if (isPlain || (hasServers && clientOf(trial))) wanted.set(trial, tried);
     }
   }
   let done = 0;
@@ -61,13 +72,21 @@ export async function attemptAll(bench: Bench, subjects: Tried[], agents: ("orac
         began[phase] ??= performance.now();
       });
       again(trial);
-      const [tried, agent] = wanted.get(planned) ?? [];
+      const [tried, { name, traits }] = [wanted.get(planned), clientOf(planned) ?? {}];
+      const agent = trial.agent === "nop" ? "nop" : "oracle";
       const log = existing(join(trial.dir, "agent/oracle.txt"));
       const probeMs = began.probe && began.agent ? Math.round(began.agent - began.probe) : null;
-      if (tried && agent && trial.error?.cause !== "interrupted")
-        tried[agent] = { trial, output: log ? readFileSync(log, "utf8") : "", probeMs };
-      say(`[${++done}/${wanted.size}] ${trial.task}: ${trial.arm}${agents.length > 1 ? `, by ${agent}` : ""}`);
+      const attempt = { trial, output: log ? readFileSync(log, "utf8") : "", probeMs };
+      if (tried && trial.error?.cause !== "interrupted")
+        Object.assign(tried, traits ? { byTraits: { ...tried.byTraits, [traits]: attempt } } : { [agent]: attempt });
+      const how = [trial.arm, agents.length > 1 && `by ${agent}`, name && `as ${name} speaks MCP`].filter(Boolean);
+      say(`[${++done}/${wanted.size}] ${trial.task}: ${how.join(", ")}`);
       return trial;
     },
   });
+}
+
+/** The oracle's trial that stands for this harness. */
+export function attemptAs({ traits }: McpClient, { oracle, byTraits }: Tried): Attempt | undefined {
+  return byTraits?.[traits ?? ""] ?? oracle;
 }

@@ -35,8 +35,8 @@ export const PROXY_PORT = 31_280;
 /** A tap or shim lists its apps here, separated by commas, for the process that it starts. The gateway adds its own mark. */
 export const VIA_VARIABLE = "CONNECTOR_EVALS_VIA";
 
-/** With the value `legacy`, mcp-call speaks only the revisions before 2026-07-28, as some harnesses do. */
-export const MCP_ERA_VARIABLE = "CONNECTOR_EVALS_MCP_ERA";
+/** Lists the agent's `McpTrait`s, separated by commas, so that mcp-call and the wrappers meet a server as it does. */
+export const MCP_TRAITS_VARIABLE = "CONNECTOR_EVALS_MCP_TRAITS";
 /** Names a file to which mcp-call adds each tool's whole result, as a line of JSON. */
 export const MCP_RESULTS_VARIABLE = "CONNECTOR_EVALS_MCP_RESULTS";
 

@@ -31,9 +31,9 @@ async function main(args: string[]): Promise<void> {
 }
 
 async function probe(server: TrialServer): Promise<void> {
-  const { tools, instructions, features, close } = await startSession(server);
+  const { tools, instructions, close } = await startSession(server);
   await close();
-  console.log(JSON.stringify({ ...toolTotals(tools, instructions), ...(features.length > 0 && { features }) }));
+  console.log(JSON.stringify(toolTotals(tools, instructions)));
 }
 
 function questionOf(action: string, [first, second, ...rest]: string[]): Question {

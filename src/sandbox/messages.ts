@@ -1,6 +1,7 @@
 // MCP over stdio: one JSON-RPC message a line. The tap only watches messages, and so does without the SDK.
 
 export interface Message {
+  jsonrpc?: "2.0";
   id?: string | number;
   method?: string;
   params?: {
@@ -45,6 +46,9 @@ export interface ToolTotals {
   schema_bytes: number;
 }
 
+/** The code with which a server of the newest revision alone refuses an older client. */
+export const UNSUPPORTED_REVISION = -32022;
+
 const NEWLINE = 0x0a;
 
 /** A listener for a stream's chunks. Each byte is scanned and copied once, however long its line. */
@@ -74,7 +78,7 @@ function sizeOf(value: unknown): number {
 }
 
 /** A line can be a batch. Servers also print banners, which are no messages. */
-function parseLine(line: Buffer): Message[] {
+export function parseLine(line: Buffer | string): Message[] {
   try {
     return [JSON.parse(line.toString())].flat().filter((item) => typeof item === "object" && item !== null);
   } catch {

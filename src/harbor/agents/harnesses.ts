@@ -1,4 +1,5 @@
 import { SERVER_START_SECONDS } from "../../sandbox/layout.ts";
+import { traitVariables } from "../../sandbox/mcp-traits.ts";
 import { EXAMPLE_MODEL } from "./example.ts";
 import { claudeCodeLogin, codexLogin, type Login, opencodeLogin } from "./logins.ts";
 
@@ -22,6 +23,8 @@ export interface Harness {
   env(direct: boolean): Record<string, string>;
   /** The kwarg that holds its own configuration, and our defaults there. The config's win. */
   native?: { kwarg: string; defaults: Record<string, unknown> };
+  /** Of a tool's result with both text and `structuredContent`, the one part that its model gets. */
+  resultPart?: "text" | "structured";
   /** What changes cost: variables, those that Harbor also takes from the user's environment, and native keys. */
   costly: { env: string[]; inherited: string[]; native: string[] };
 }
@@ -46,6 +49,7 @@ export const HARNESSES: Map<string, Harness> = new Map(
         // Deferred schemas are what its users get, but only Anthropic's own API is sure to take them.
         ENABLE_TOOL_SEARCH: String(direct),
       }),
+      resultPart: "structured",
       costly: {
         env: ["ENABLE_TOOL_SEARCH", "MAX_MCP_OUTPUT_TOKENS", "BASH_MAX_OUTPUT_LENGTH", "DISABLE_PROMPT_CACHING"],
         inherited: [
@@ -68,7 +72,7 @@ export const HARNESSES: Map<string, Harness> = new Map(
       urlVariable: "OPENAI_BASE_URL",
       logins: ["CODEX_API_KEY", "CODEX_AUTH_JSON_PATH", "CODEX_FORCE_AUTH_JSON"],
       loginUrls: codexLogin,
-      env: () => ({}),
+      env: () => traitVariables("legacy-over-http", "always-lists-tools"),
       native: {
         kwarg: "config",
         defaults: {
@@ -90,7 +94,8 @@ export const HARNESSES: Map<string, Harness> = new Map(
       urlVariable: "OPENAI_BASE_URL",
       logins: [],
       loginUrls: opencodeLogin,
-      env: () => ({ OPENCODE_DISABLE_MODELS_FETCH: "1" }),
+      env: () => ({ OPENCODE_DISABLE_MODELS_FETCH: "1", ...traitVariables("legacy") }),
+      resultPart: "text",
       // A title costs a model call that its log leaves out.
       // Snapshots would copy the workspace into the logs at each step.
       native: { kwarg: "opencode_config", defaults: { agent: { title: { disable: true } }, snapshot: false } },

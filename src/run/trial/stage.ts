@@ -14,7 +14,7 @@ import { readFolder } from "../../project/folder.ts";
 import type { Variables } from "../../project/model.ts";
 import { referencesIn } from "../../project/references.ts";
 import { allServers } from "../../project/servers.ts";
-import { LIB_DIR, MCP_CONFIG_FILE, PYTHON_DIR } from "../../sandbox/layout.ts";
+import { LIB_DIR, MCP_CONFIG_FILE, MCP_TRAITS_VARIABLE, PYTHON_DIR } from "../../sandbox/layout.ts";
 import type { TrialContext } from "./context.ts";
 import type { Access, Vault } from "./vault.ts";
 
@@ -54,11 +54,13 @@ export function enter({ context, gateway }: Stage, phase: Phase): void {
 }
 
 /** What everything that runs in the trial is told. */
-export function trialVariables({ job, id }: TrialContext): Variables {
+export function trialVariables({ job, id, services, agentIndex }: TrialContext): Variables {
+  const traits = services.agents[agentIndex]?.config.env?.[MCP_TRAITS_VARIABLE];
   const hasClient = job.links.some(({ cell }) => cell?.clientServers.length);
   return {
     ...armVariables(job.links),
     CONNECTOR_EVALS_TRIAL_ID: id,
+    ...(traits && { [MCP_TRAITS_VARIABLE]: traits }),
     ...(hasClient && { CONNECTOR_EVALS_MCP_CONFIG: MCP_CONFIG_FILE }),
   };
 }

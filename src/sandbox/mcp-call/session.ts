@@ -1,15 +1,15 @@
 import {
   Client,
   ProtocolError,
-  ProtocolErrorCode,
   SdkError,
   SdkErrorCode,
   type StandardSchemaV1,
   type VersionNegotiationMode,
 } from "@modelcontextprotocol/client";
 import { messageOf } from "../../errors.ts";
-import { MCP_ERA_VARIABLE, SERVER_START_SECONDS } from "../layout.ts";
-import type { Result, Tool } from "../messages.ts";
+import { SERVER_START_SECONDS } from "../layout.ts";
+import { hasTrait } from "../mcp-traits.ts";
+import { type Result, type Tool, UNSUPPORTED_REVISION } from "../messages.ts";
 import { type ServerProcess, startServer } from "./transport.ts";
 
 /** A running server that has shaken hands and listed its tools. */
@@ -39,7 +39,7 @@ const AS_SENT: StandardSchemaV1<unknown, Result> = {
 /** Starts a server as a harness does. A failure quotes the server, and leaves nothing running. */
 export async function openSession(
   launcher: string,
-  mode: VersionNegotiationMode = process.env[MCP_ERA_VARIABLE] === "legacy" ? "legacy" : "auto",
+  mode: VersionNegotiationMode = hasTrait("legacy") ? "legacy" : "auto",
 ): Promise<Session> {
   const server = startServer(launcher);
   const client = new Client(
@@ -47,10 +47,13 @@ export async function openSession(
     { versionNegotiation: { mode, probe: mode === "auto" ? { timeoutMs: DISCOVERY_MS } : {} } },
   );
   const deadline = Date.now() + SERVER_START_SECONDS * 1000;
+  let lacksTools = false;
   try {
     await client.connect(server, { timeout: deadline - Date.now() });
     const offered = client.getServerCapabilities() ?? {};
-    const { tools = [] } = offered.tools ? await ask(client, "tools/list", {}, deadline) : {};
+    lacksTools = !offered.tools;
+    const { tools = [] } =
+      offered.tools || hasTrait("always-lists-tools") ? await ask(client, "tools/list", {}, deadline) : {};
     return {
       tools,
       instructions: client.getInstructions(),
@@ -69,6 +72,7 @@ export async function openSession(
     if (mode === "auto" && isSdkError(error, SdkErrorCode.EraNegotiationFailed)) return openSession(launcher, "legacy");
     if (mode === "auto" && needsNewest(error)) return openSession(launcher, { pin: NEWEST_REVISION });
     if (needsNewest(error)) failure.message += `\nThe client speaks only the revisions before ${NEWEST_REVISION}.`;
+    if (lacksTools) failure.message += "\nThe client drops a server that cannot list tools. An empty list would do.";
     throw failure;
   }
 }
@@ -110,8 +114,6 @@ function isSdkError(error: unknown, code: SdkErrorCode): boolean {
   return error instanceof SdkError && error.code === code;
 }
 
-/** mcp-remote has the server's error within the text of its own. */
 function needsNewest(error: unknown): boolean {
-  const code = ProtocolErrorCode.UnsupportedProtocolVersion;
-  return error instanceof ProtocolError && (error.code === code || error.message.includes(String(code)));
+  return error instanceof ProtocolError && error.code === UNSUPPORTED_REVISION;
 }

@@ -8,12 +8,12 @@ export const anthropic = {
       .filter(({ type }) => type === "tool_result")
       .map(({ tool_use_id, content }) => [tool_use_id, content]),
 
-  call({ shell, skill, delegate, mcp, tool, input }, { tools }) {
+  call({ shell, skill, delegate, mcp, tool, input, read }, { tools }) {
     if (delegate) return { name: "Agent", input: { description: "Help", prompt: delegate, run_in_background: false } };
     if (shell) return { name: "Bash", input: { command: shell } };
     if (skill) return { name: "Skill", input: { skill } };
-    const name = `mcp__${mcp}__${tool}`;
-    if (tools.includes(name)) return { name, input };
+    const name = read ? "ReadMcpResourceTool" : `mcp__${mcp}__${tool}`;
+    if (tools.includes(name)) return { name, input: read ? { server: mcp, uri: read } : input };
     return { name: "ToolSearch", input: { query: `select:${name}` }, finds: true };
   },
 

@@ -5,7 +5,8 @@ export const chat = {
   results: (body) =>
     body.messages.filter(({ role }) => role === "tool").map(({ tool_call_id, content }) => [tool_call_id, content]),
 
-  call({ shell, skill, delegate, mcp, tool, input }) {
+  call({ shell, skill, delegate, mcp, tool, input, read }) {
+    if (read) return { name: "read_mcp_resource", input: { server: mcp, uri: read } };
     if (delegate) return { name: "task", input: { description: "Help", prompt: delegate, subagent_type: "general" } };
     if (shell) return { name: "bash", input: { command: shell } };
     return skill ? { name: "skill", input: { name: skill } } : { name: `${mcp}_${tool}`, input };

@@ -11,7 +11,8 @@ export const responses = {
   results: (body) =>
     body.input.filter(({ type }) => type?.endsWith("_output")).map((item) => [item.call_id, item.output]),
 
-  call({ shell, skill, delegate, wait, mcp, tool, input }, { tools }) {
+  call({ shell, skill, delegate, wait, mcp, tool, input, read, script, whole }, { tools }) {
+    if (script) return { type: "custom_tool_call", name: "exec", input: script };
     if (delegate || wait) {
       const [name, args] = wait
         ? ["wait_agent", { timeout_ms: 120_000 }]
@@ -20,9 +21,11 @@ export const responses = {
     }
     const cmd = skill ? `cat ~/.agents/skills/${skill}/SKILL.md` : shell;
     const namespace = `mcp__${mcp?.replaceAll("-", "_")}`;
-    const [name, args] = cmd ? ["exec_command", { cmd, yield_time_ms: 30_000 }] : [`${namespace}__${tool}`, input];
+    const ofServer = read ? ["read_mcp_resource", { server: mcp, uri: read }] : [`${namespace}__${tool}`, input];
+    const [name, args] = cmd ? ["exec_command", { cmd, yield_time_ms: 30_000 }] : ofServer;
     if (tools.includes("exec")) {
-      const code = `const result = await tools.${name}(${JSON.stringify(args)});\ntext(result.output ?? result.content[0].text);`;
+      const shown = whole || read ? "JSON.stringify(result)" : "result.output ?? result.content[0].text";
+      const code = `const result = await tools.${name}(${JSON.stringify(args)});\ntext(${shown});`;
       return { type: "custom_tool_call", name: "exec", input: `// @exec: {"yield_time_ms": 120000}\n${code}` };
     }
     if (tools.includes(name)) {

@@ -9,7 +9,7 @@ const DELEGATION = "Do your part as a subagent.";
 
 /**
  * A model on this machine that follows a script, until the test ends. The script is a generator that takes the request.
- * It yields `{ shell }`, `{ skill }`, `{ delegate }` or `{ mcp, tool, input }` and gets the tool's output, or `{ status, error }` to fail.
+ * It yields `{ shell }`, `{ skill }`, `{ delegate }`, `{ mcp, tool, input }` or `{ mcp, read }` and gets the tool's output, or `{ status, error }` to fail.
  * What it returns is the model's last message. It is replayed for each request, so one server holds many conversations.
  */
 export async function scriptedModel(script) {
@@ -27,6 +27,7 @@ export async function scriptedModel(script) {
       text,
       body,
       tools: api.tools(body),
+      results: api.results(body),
       delegated: isDelegated(body),
     };
     requests.push(seen);

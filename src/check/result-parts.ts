@@ -1,0 +1,83 @@
+// A tool's result can have both text and `structuredContent`. Some harnesses give the model only one of the two.
+import { join } from "node:path";
+import { z } from "zod";
+import { distinct, groupBy } from "../collections.ts";
+import { readJsonLines } from "../harbor/read.ts";
+import { list } from "../report/format.ts";
+import type { McpClient } from "./harnesses.ts";
+
+/** Where mcp-call keeps a solution's results, in the sandbox's /logs and so in the trial's folder. */
+export const RESULTS_FILE = "agent/mcp-results.jsonl";
+
+const PART_NAMES = { text: "the text", structured: "structuredContent" };
+
+const resultSchema = z.object({
+  tool: z.string(),
+  content: z.array(z.object({ text: z.string().default("") })).default([]),
+  structuredContent: z.unknown().optional(),
+});
+
+export type ToolResult = z.output<typeof resultSchema>;
+
+export function readToolResults(trialDir: string): ToolResult[] {
+  return readJsonLines(join(trialDir, RESULTS_FILE), resultSchema)?.items ?? [];
+}
+
+/** What this harness does with such a result, as a clause. Undefined if it passes on both parts. */
+export function describeHabit({ name, resultPart }: McpClient): string | undefined {
+  return resultPart && `${name} gives the model only ${PART_NAMES[resultPart]}`;
+}
+
+/** A sentence for each tool whose results lose something on the way to this harness's model. */
+export function describeLosses(results: ToolResult[], client: McpClient): string[] {
+  return [...groupBy(results, ({ tool }) => tool)].flatMap(([tool, own]) => {
+    const lost = distinct(own.flatMap((result) => lostOf(result, client)));
+    return lost.length > 0 ? `Of the result of ${tool}, ${describeHabit(client)}, and drops ${list(lost, 5)}.` : [];
+  });
+}
+
+/** Those of the values that the results hold, but only in parts that this harness drops. */
+export function hiddenFrom(client: McpClient, results: ToolResult[], values: string[]): string[] {
+  const holds = (part: McpClient["resultPart"], value: string): boolean =>
+    results.some((result) => shownOf(result, part).includes(value));
+  return values.filter((value) => holds(undefined, value) && !holds(client.resultPart, value));
+}
+
+/** The values of a JSON document, each with its path. */
+export function leavesOf(value: unknown, path = ""): [path: string, text: string][] {
+  if (typeof value !== "object" || value === null) return [[path, String(value)]];
+  const below = (key: string): string => (Array.isArray(value) ? `${path}[]` : `${path}.${key}`);
+  return Object.entries(value).flatMap(([key, child]) => leavesOf(child, below(key)));
+}
+
+function lostOf(result: ToolResult, { resultPart }: McpClient): string[] {
+  if (resultPart === undefined || result.structuredContent === undefined || textOf(result) === "") return [];
+  const shown = shownOf(result, resultPart);
+  if (resultPart === "structured") {
+    const known = new Set(wordsOf(`${shown} ${JSON.stringify(result.structuredContent)}`));
+    return wordsOf(textOf(result)).every((word) => known.has(word)) ? [] : ["its text"];
+  }
+  const known = new Set(wordsOf(shown));
+  // Text that is JSON has its values escaped.
+  const isShown = (value: string): boolean =>
+    [value, JSON.stringify(value)].some((form) => wordsOf(form).every((word) => known.has(word)));
+  return leavesOf(result.structuredContent, "structuredContent").flatMap(([path, value]) =>
+    isShown(value) ? [] : path,
+  );
+}
+
+/** A harness passes on whichever part a result has, if it has only one. */
+function shownOf(result: ToolResult, part: McpClient["resultPart"]): string {
+  const values = result.structuredContent === undefined ? [] : leavesOf(result.structuredContent);
+  const [text, structured] = [textOf(result), values.map(([, value]) => value).join("\n")];
+  if (part === undefined) return `${text}\n${structured}`;
+  return part === "text" ? text || structured : structured || text;
+}
+
+function textOf({ content }: ToolResult): string {
+  return content.map(({ text }) => text).join("\n");
+}
+
+function wordsOf(text: string): string[] {
+  return text.match(/[\p{L}\p{N}]+/gu) ?? [];
+}
