@@ -21,7 +21,9 @@ export const responses = {
     }
     const cmd = skill ? `cat ~/.agents/skills/${skill}/SKILL.md` : shell;
     const namespace = `mcp__${mcp?.replaceAll("-", "_")}`;
-    const ofServer = read ? ["read_mcp_resource", { server: mcp, uri: read }] : [`${namespace}__${tool}`, input];
+    const ofServer = read
+      ? ["read_mcp_resource", { server: mcp, uri: read }]
+      : [`${namespace}__${tool?.replaceAll("-", "_")}`, input];
     const [name, args] = cmd ? ["exec_command", { cmd, yield_time_ms: 30_000 }] : ofServer;
     if (tools.includes("exec")) {
       const shown = whole || read ? "JSON.stringify(result)" : "result.output ?? result.content[0].text";
