@@ -7,6 +7,7 @@ import { startStandIns } from "../stand-ins/index.ts";
 import { CONNECTORS, shippedStudy } from "../stand-ins/study.ts";
 import { agentAt, MODEL_KEY } from "../support/harness.ts";
 import { scriptedModel } from "../support/model/server.ts";
+import { serve } from "../support/server.ts";
 
 const TASKS = { apify: "apify-*", github: "{github,cross}-*", linear: "linear-*", notion: "notion-*" };
 const EVERY_TASK = "{apify,cross,github,linear,notion}-*";
@@ -77,6 +78,17 @@ test("one trial reaches each of its apps through a different connector", async (
   const { stderr, records } = await study.run({ app_connectors: { apify: "mcp", github: "cli" } });
 
   expect(records, stderr).toMatchObject([{ outcome: "passed", connectors: { apify: "mcp", github: "cli" } }]);
+});
+
+test("Linear's rate limit in the verifier is an error, which the check sees too, for a sandbox with no gateway", async () => {
+  const refusal = JSON.stringify({ errors: [{ message: "Slow down", extensions: { code: "RATELIMITED" } }] });
+  const { url } = await serve((_, response) => response.writeHead(400).end(refusal));
+  const routes = { ...standIns.routes, "api.linear.app": url };
+  const { stderr, records } = await shippedStudy(standIns, "linear-user-id").run({ connector: "mcp", routes });
+
+  expect(records, stderr).toMatchObject([{ outcome: "error", error: { cause: "app rate limit", retryable: true } }]);
+  const fault = JSON.parse(readFileSync(join(records[0].dir, "verifier/check-fault.json"), "utf8"));
+  expect(fault).toEqual({ cause: "unreachable", message: expect.stringContaining("RATELIMITED") });
 });
 
 function* readRecord() {

@@ -2,6 +2,7 @@ import { Router } from "express";
 import { z } from "zod";
 import { alphanumeric, authorize, found, mcpHandler, mount, now, text } from "./kit.ts";
 
+const MEMORY_LIMIT = { status: 402, type: "actor-memory-limit-exceeded" };
 const newId = () => alphanumeric(17);
 const sendLog = (_request, response) => response.type("text").send("ACTOR: Starting.\nACTOR: Finished.\n");
 
@@ -14,7 +15,9 @@ export function apify() {
     error: { type: "user-or-token-not-found", message: "User was not found or authentication token is not valid" },
   });
   const api = mount(Router(), routes(account, user)).use((error, _request, response, _next) =>
-    response.status(error.status ?? 500).json({ error: { type: "record-not-found", message: error.message } }),
+    response
+      .status(error.status ?? 500)
+      .json({ error: { type: error.type ?? "record-not-found", message: error.message } }),
   );
   return {
     hosts: {
@@ -42,12 +45,14 @@ function openAccount() {
   const actor = (key) => found(actors.find(({ id, name }) => [id, `apify~${name}`].includes(key.replace("/", "~"))));
   const create = (kind, fields) => things[things.push({ kind, id: newId(), ...fields }) - 1];
   const start = (key, input) => {
+    // A free plan has the memory for one run. Here a run holds it until its trial deletes the run.
+    if (all("actor-runs").length > 0) throw Object.assign(new Error("Too much memory"), MEMORY_LIMIT);
     const item = { crawl: { httpStatusCode: 200, loadedAt: now() }, metadata: { url: input.query } };
     return create("actor-runs", {
       actId: actor(key).id,
       status: "SUCCEEDED",
       buildNumber: "1.0.1",
-      options: { timeoutSecs: 300, memoryMbytes: 1024 },
+      options: { timeoutSecs: 300, memoryMbytes: 8192 },
       startedAt: now(),
       finishedAt: now(),
       defaultDatasetId: create("datasets", { items: [item] }).id,
