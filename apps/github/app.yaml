@@ -20,7 +20,7 @@ max_concurrent_trials: 4
 # https://docs.github.com/en/rest/using-the-rest-api/rate-limits-for-the-rest-api
 refusals:
   - status: [403, 429]
-    headers: {x-ratelimit-remaining: 0}
+    headers: { x-ratelimit-remaining: 0 }
     means: rate limit
     hint: The token's requests are used up for now. `gh api rate_limit` says until when.
   # This one may come with no header that tells it from a lack of rights.
@@ -31,6 +31,6 @@ refusals:
     means: rate limit
   # GraphQL gives the type RATE_LIMIT or RATE_LIMITED.
   - status: 200
-    headers: {x-ratelimit-resource: graphql}
+    headers: { x-ratelimit-resource: graphql }
     body: '"type":"RATE_LIMIT'
     means: rate limit
