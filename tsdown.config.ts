@@ -42,6 +42,6 @@ export default defineConfig([
     minify: true,
     outputOptions: { entryFileNames: "page.js" },
   }),
-  ...fg.sync("src/sandbox/*.main.ts").map((entry) => standalone(entry, "dist/sandbox")),
+  ...fg.sync("src/guest/*.main.ts").map((entry) => standalone(entry, "dist/guest")),
   ...fg.sync("apps/*/src/*.main.ts").map((entry) => standalone(entry, join(dirname(entry), "../build"), WITHOUT_AJV)),
 ]);

@@ -1,6 +1,6 @@
 import { execa } from "execa";
-import type { StoredTrial } from "../src/meter/record.ts";
-import { packagePath } from "../src/package.ts";
+import { packagePath } from "../src/base/package.ts";
+import type { StoredTrial } from "../src/record/record.ts";
 import { type Figure, figure, repeat, seconds } from "./figure.ts";
 
 export const CLI: string = packagePath("dist/cli.js");

@@ -1,6 +1,6 @@
 import { cpus, totalmem } from "node:os";
 import { parseArgs } from "node:util";
-import { engineFault } from "../src/environment/docker/engine.ts";
+import { engineFault } from "../src/sandboxes/docker/engine.ts";
 import { describe, type Figure } from "./figure.ts";
 import { calls } from "./parts/calls.ts";
 import { commands, planning } from "./parts/commands.ts";

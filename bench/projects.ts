@@ -1,8 +1,8 @@
 import { cpSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { writeFiles } from "../src/files.ts";
-import { packagePath } from "../src/package.ts";
+import { writeFiles } from "../src/base/files.ts";
+import { packagePath } from "../src/base/package.ts";
 
 export type Files = Record<string, string>;
 

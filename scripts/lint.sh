@@ -17,12 +17,13 @@ fi
 export PATH=$tools/bin:$PATH
 
 npx biome ci --colors=off .
+npx depcruise src
 ruff check --quiet .
 ruff format --quiet --check .
 {
   git ls-files --cached --others --exclude-standard '*.sh'
-  git grep --untracked -l '^#!.*bash$' -- .ci src/sandbox/bin
+  git grep --untracked -l '^#!.*bash$' -- .ci src/guest/bin
 } | xargs -d '\n' shellcheck
 
 npx tsc
-PYTHONPATH=$tools MYPYPATH=$tools/typed python3 -m mypy --config-file scripts/mypy.ini src/harbor/connector_evals_bridge src/sandbox/python
+PYTHONPATH=$tools MYPYPATH=$tools/typed python3 -m mypy --config-file scripts/mypy.ini src/harbor/connector_evals_bridge src/guest/python

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { LIB_DIR, SERVERS_FILE, TOOLBOX_DIR } from "../../src/sandbox/layout.ts";
+import { LIB_DIR, SERVERS_FILE, TOOLBOX_DIR } from "../../src/guest/layout.ts";
 import { runTrials } from "../cli.ts";
 import { type Figure, figure } from "../figure.ts";
 import { benchFile, cell, folder, task } from "../projects.ts";

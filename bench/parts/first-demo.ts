@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { execa } from "execa";
-import { packagePath } from "../../src/package.ts";
+import { packagePath } from "../../src/base/package.ts";
 import { type Figure, figure, seconds } from "../figure.ts";
 import { folder } from "../projects.ts";
 

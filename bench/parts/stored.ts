@@ -1,6 +1,6 @@
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { RECORD_FILE } from "../../src/meter/record.ts";
+import { RECORD_FILE } from "../../src/record/record.ts";
 import { measureCommand, runTrials } from "../cli.ts";
 import { type Figure, figure } from "../figure.ts";
 import { benchFile, cell, emptyStudy, folder, task } from "../projects.ts";

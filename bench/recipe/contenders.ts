@@ -2,12 +2,12 @@ import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
-import { packagePath } from "../../src/package.ts";
+import { packagePath } from "../../src/base/package.ts";
 import { knownApps } from "../../src/project/apps.ts";
 import { DEFAULT_CLIENTS } from "../../src/project/client-versions.ts";
-import { startAppServer } from "../../src/run/trial/app-server.ts";
 import { installLayer } from "../../src/toolbox/install.ts";
 import { baseLayer } from "../../src/toolbox/layers.ts";
+import { startAppServer } from "../../src/trial/app-server.ts";
 import { seconds } from "../figure.ts";
 import { benchFile, cell, type Files, folder } from "../projects.ts";
 
@@ -58,7 +58,7 @@ export async function floor({ url, token, task }: App): Promise<() => Promise<nu
   });
   const PATH = `${join(toolbox, "bin")}:/usr/bin:/bin`;
   const run = execa({ cwd, extendEnv: false, env: { PATH, HOME: cwd, DEMO_TOKEN: token } });
-  const launcher = packagePath("src/sandbox/python/rewardkit_launcher.py");
+  const launcher = packagePath("src/guest/python/rewardkit_launcher.py");
   return async () => {
     const time = await seconds(async () => {
       await run`tasks/lookup/solution/solve.sh ./proxy.sh`;

@@ -1,7 +1,7 @@
-import { lastOfEach } from "../collections.ts";
+import { lastOfEach } from "../base/collections.ts";
+import { openStaging } from "../base/staging.ts";
 import { checkAgents } from "../run/check-agents.ts";
 import { withServices } from "../run/services.ts";
-import { openStaging } from "../run/staging.ts";
 import { HARBOR_VERSION } from "../toolbox/harbor.ts";
 import { judgeConnector } from "./connectors.ts";
 import type { ConnectorResult, Findings } from "./model.ts";

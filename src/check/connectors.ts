@@ -1,12 +1,12 @@
 import { join } from "node:path";
-import { distinct } from "../collections.ts";
-import { writeFiles } from "../files.ts";
+import { distinct } from "../base/collections.ts";
+import { writeFiles } from "../base/files.ts";
+import { quote } from "../base/strings.ts";
+import type { Result, Tool } from "../guest/messages.ts";
 import type { App, Project, Task } from "../project/model.ts";
 import { allServers } from "../project/servers.ts";
 import { readTask } from "../project/task.ts";
 import { list } from "../report/format.ts";
-import type { Result, Tool } from "../sandbox/messages.ts";
-import { quote } from "../strings.ts";
 import type { McpClient } from "./harnesses.ts";
 import type { ConnectorResult } from "./model.ts";
 import { describeHabit } from "./result-parts.ts";

@@ -1,8 +1,8 @@
-import { groupBy } from "../collections.ts";
-import { EXIT, InputError } from "../errors.ts";
+import { groupBy } from "../base/collections.ts";
+import { EXIT, InputError } from "../base/errors.ts";
+import { counted } from "../base/strings.ts";
 import { bytes, list, seconds } from "../report/format.ts";
 import { type Section, section, type Tone } from "../report/sections/section.ts";
-import { counted } from "../strings.ts";
 import type { ConnectorResult, Findings, TaskResult } from "./model.ts";
 
 type Status = ConnectorResult["status"] | TaskResult["status"];

@@ -1,6 +1,6 @@
-import { HARNESSES, type Harness } from "../harbor/agents/harnesses.ts";
+import { MCP_TRAITS_VARIABLE } from "../guest/layout.ts";
+import { HARNESSES, type Harness } from "../harnesses/harnesses.ts";
 import type { AgentSettings } from "../project/config-schema.ts";
-import { MCP_TRAITS_VARIABLE } from "../sandbox/layout.ts";
 
 /** How one harness will meet an MCP server. */
 export interface McpClient extends Pick<Harness, "resultPart"> {

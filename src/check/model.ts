@@ -1,4 +1,4 @@
-import type { Problem } from "../errors.ts";
+import type { Problem } from "../base/errors.ts";
 
 /** All that `check` found. It is also what `--json` prints. */
 export interface Findings {

@@ -1,10 +1,10 @@
 import { basename, join } from "node:path";
+import { readFolder } from "../base/folder.ts";
+import { escapeRegExp } from "../base/strings.ts";
+import { readText } from "../base/text.ts";
 import { cellsOf } from "../plan/assign.ts";
-import { readFolder } from "../project/folder.ts";
 import type { Task } from "../project/model.ts";
-import { readText } from "../project/text.ts";
 import { TODO } from "../scaffold/task.ts";
-import { escapeRegExp } from "../strings.ts";
 import type { Subject } from "./subjects.ts";
 
 /** What is wrong with a task's instruction in any arm. `tools` are those of its apps' servers. */

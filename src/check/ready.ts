@@ -1,6 +1,6 @@
-import type { Problem } from "../errors.ts";
+import type { Problem } from "../base/errors.ts";
 import { missingOf } from "../plan/missing.ts";
-import { type Prepared, prepareRun } from "../run/prepare.ts";
+import { type Prepared, prepareRun } from "../prepare/prepare.ts";
 import { ANSWERS } from "./soundness.ts";
 import type { Subjects } from "./subjects.ts";
 import { problemsOf } from "./survey.ts";

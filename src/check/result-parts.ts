@@ -1,8 +1,8 @@
 // A tool's result can have both text and `structuredContent`. Some harnesses give the model only one of the two.
 import { join } from "node:path";
 import { z } from "zod";
-import { distinct, groupBy } from "../collections.ts";
-import { readJsonLines } from "../harbor/read.ts";
+import { distinct, groupBy } from "../base/collections.ts";
+import { readJsonLines } from "../base/read.ts";
 import { list } from "../report/format.ts";
 import type { McpClient } from "./harnesses.ts";
 

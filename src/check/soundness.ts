@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { distinct } from "../collections.ts";
-import { readFolder } from "../project/folder.ts";
-import { lastWords } from "../run/trial/last-words.ts";
-import { WORKDIR } from "../sandbox/layout.ts";
+import { distinct } from "../base/collections.ts";
+import { readFolder } from "../base/folder.ts";
+import { WORKDIR } from "../guest/layout.ts";
+import { lastWords } from "../trial/last-words.ts";
 import type { McpClient } from "./harnesses.ts";
 import type { TaskResult } from "./model.ts";
 import { faultsOfInstruction, promptHolds } from "./prompt.ts";

@@ -1,4 +1,5 @@
-import { distinct } from "../collections.ts";
+import { distinct } from "../base/collections.ts";
+import { MCP_RESULTS_VARIABLE, MCP_TRAITS_VARIABLE } from "../guest/layout.ts";
 import type { Link } from "../plan/assign.ts";
 import { findClashes } from "../plan/clashes.ts";
 import { linksOf } from "../plan/missing.ts";
@@ -6,7 +7,6 @@ import { type Job, type Plan, planRun } from "../plan/plan.ts";
 import type { AgentSettings } from "../project/config-schema.ts";
 import type { Task } from "../project/model.ts";
 import type { Study } from "../project/study.ts";
-import { MCP_RESULTS_VARIABLE, MCP_TRAITS_VARIABLE } from "../sandbox/layout.ts";
 import { probeTask } from "./connectors.ts";
 import { type McpClient, mcpClientsOf } from "./harnesses.ts";
 import { RESULTS_FILE } from "./result-parts.ts";

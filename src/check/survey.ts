@@ -1,18 +1,18 @@
 import { join } from "node:path";
-import { InputError, type Problem } from "../errors.ts";
+import { InputError, type Problem } from "../base/errors.ts";
+import { suggest } from "../base/suggest.ts";
+import { shown } from "../base/text.ts";
+import { taskFiles } from "../generate/task-copy.ts";
 import { appsOf } from "../plan/assign.ts";
 import { type Plan, planRun } from "../plan/plan.ts";
 import { pastedTokens } from "../plan/secrets.ts";
+import { type Prepared, prepareRun } from "../prepare/prepare.ts";
 import { configFiles } from "../project/configs.ts";
 import type { StudyFlags } from "../project/flags.ts";
 import { requireRoot } from "../project/root.ts";
 import { readStudy, type Study } from "../project/study.ts";
-import { suggest } from "../project/suggest.ts";
 import { hasTasks } from "../project/tasks.ts";
-import { shown } from "../project/text.ts";
 import { attempt } from "../project/validate.ts";
-import { type Prepared, prepareRun } from "../run/prepare.ts";
-import { taskFiles } from "../run/task-copy.ts";
 
 /** What can be known without starting anything. */
 export interface Survey {

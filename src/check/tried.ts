@@ -1,14 +1,14 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Phase } from "../meter/evidence.ts";
-import type { StoredTrial } from "../meter/record.ts";
-import { existing } from "../project/folder.ts";
+import { existing } from "../base/folder.ts";
+import { MCP_TRAITS_VARIABLE } from "../guest/layout.ts";
+import type { Phase } from "../record/evidence.ts";
+import type { StoredTrial } from "../record/record.ts";
 import { createPrices } from "../run/budget.ts";
-import type { IdentifiedTrial } from "../run/reuse.ts";
 import { schedule } from "../run/scheduler.ts";
-import type { Services } from "../run/trial/context.ts";
-import { runTrial } from "../run/trial/keep.ts";
-import { MCP_TRAITS_VARIABLE } from "../sandbox/layout.ts";
+import type { IdentifiedTrial } from "../store/reuse.ts";
+import type { Services } from "../trial/context.ts";
+import { runTrial } from "../trial/run-trial.ts";
 import type { McpClient } from "./harnesses.ts";
 import type { Subject } from "./subjects.ts";
 

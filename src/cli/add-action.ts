@@ -1,12 +1,12 @@
 import { join } from "node:path";
-import { InputError, type Problem, throwIfAny } from "../errors.ts";
+import { InputError, type Problem, throwIfAny } from "../base/errors.ts";
+import { existing } from "../base/folder.ts";
+import { suggest } from "../base/suggest.ts";
+import { shown } from "../base/text.ts";
 import { missingOfApp } from "../plan/missing.ts";
-import { existing } from "../project/folder.ts";
 import type { App, Project } from "../project/model.ts";
 import { readProject } from "../project/project.ts";
 import { requireRoot } from "../project/root.ts";
-import { suggest } from "../project/suggest.ts";
-import { shown } from "../project/text.ts";
 import type { AccessFlags } from "../scaffold/access.ts";
 import { type AppFlags, scaffoldApp } from "../scaffold/app.ts";
 import { scaffoldCell } from "../scaffold/cell.ts";

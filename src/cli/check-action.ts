@@ -1,9 +1,9 @@
+import { EXIT, InputError, throwIfAny } from "../base/errors.ts";
 import { check } from "../check/check.ts";
 import { describeFindings, exitCodeOf } from "../check/describe.ts";
 import { surveyConfig, surveyProject, unknownNames } from "../check/survey.ts";
-import { EXIT, InputError, throwIfAny } from "../errors.ts";
 import { planRun } from "../plan/plan.ts";
-import { redactionsOf } from "../run/redactions.ts";
+import { redactionsOf } from "../prepare/redactions.ts";
 import { renderBlocks } from "./blocks.ts";
 import type { CheckFlags } from "./check.ts";
 import { watchInterrupts } from "./interrupt.ts";

@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
-import { shown } from "../project/text.ts";
+import { counted } from "../base/strings.ts";
+import { shown } from "../base/text.ts";
 import { SCHEMA_DIR } from "../scaffold/editor.ts";
 import { FIRST_CONFIG, initProject } from "../scaffold/init.ts";
-import { counted } from "../strings.ts";
 import { asWord, printNext } from "./next.ts";
 
 export function initAction(dir: string): void {

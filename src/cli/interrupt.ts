@@ -1,6 +1,6 @@
 import { isatty } from "node:tty";
-import { EXIT } from "../errors.ts";
-import { GRACE_SECONDS } from "../run/trial/wind-down.ts";
+import { EXIT } from "../base/errors.ts";
+import { GRACE_SECONDS } from "../trial/wind-down.ts";
 
 /** Trials are given up well before this. It is for whatever else may hang. */
 const LAST_RESORT_MS = (20 + GRACE_SECONDS) * 1000;

@@ -1,4 +1,4 @@
-import { throwIfAny } from "../errors.ts";
+import { throwIfAny } from "../base/errors.ts";
 import { describeInventory } from "../list/describe.ts";
 import { takeInventory } from "../list/inventory.ts";
 import { requireRoot } from "../project/root.ts";

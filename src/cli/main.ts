@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
-import { EXIT, FatalError, InputError } from "../errors.ts";
+import { EXIT, FatalError, InputError } from "../base/errors.ts";
 import { addAddCommand } from "./add.ts";
 import { addCheckCommand } from "./check.ts";
 import { addInitCommand } from "./init.ts";

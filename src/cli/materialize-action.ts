@@ -1,11 +1,11 @@
 import { join } from "node:path";
-import { throwIfAny } from "../errors.ts";
+import { throwIfAny } from "../base/errors.ts";
+import { counted } from "../base/strings.ts";
+import { shown } from "../base/text.ts";
 import { materialize } from "../generate/materialize.ts";
 import { pastedTokens } from "../plan/secrets.ts";
 import { requireRoot } from "../project/root.ts";
 import { readStudy } from "../project/study.ts";
-import { shown } from "../project/text.ts";
-import { counted } from "../strings.ts";
 
 export function materializeAction(paths: string[], flags: { appsDir?: string }): void {
   const isConfig = (path: string): boolean => /\.ya?ml$/i.test(path);

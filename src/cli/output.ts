@@ -1,7 +1,7 @@
 import { jsonProgress } from "../progress/json.ts";
 import { lineProgress } from "../progress/lines.ts";
+import type { Progress } from "../record/events.ts";
 import { plainLine } from "../report/plain.ts";
-import type { Progress } from "../run/events.ts";
 import { createRedactor, type Redactions } from "../secrets/redactor.ts";
 import { hasColor } from "./color.ts";
 

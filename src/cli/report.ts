@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { EXIT } from "../errors.ts";
+import { EXIT } from "../base/errors.ts";
 import type { ReportOptions } from "../report/report.ts";
 import { hasColor } from "./color.ts";
 import { addGateFlags } from "./gate-flags.ts";

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { throwIfAny } from "../errors.ts";
-import { EXAMPLE_AGENT_FLAGS } from "../harbor/agents/example.ts";
+import { throwIfAny } from "../base/errors.ts";
+import { EXAMPLE_AGENT_FLAGS } from "../harnesses/example.ts";
 import { addGateFlags, type GateFlags } from "./gate-flags.ts";
 import { addStudyFlags, studyInput, type WrittenFlags, whole } from "./study-flags.ts";
 
@@ -43,7 +43,7 @@ Examples:
           import("../project/study.ts"),
           import("../plan/plan.ts"),
           import("../plan/describe.ts"),
-          import("../run/redactions.ts"),
+          import("../prepare/redactions.ts"),
           import("../secrets/redactor.ts"),
         ]);
       const study = readStudy(...input);

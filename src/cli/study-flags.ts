@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { InputError } from "../errors.ts";
+import { InputError } from "../base/errors.ts";
 import type { StudyFlags } from "../project/flags.ts";
 
 export interface WrittenFlags extends StudyFlags {

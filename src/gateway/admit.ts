@@ -1,6 +1,6 @@
 import { isIP } from "node:net";
+import { hostOfUrl } from "../base/hosts.ts";
 import { GatewayFault } from "./fault.ts";
-import { hostOfUrl } from "./hosts.ts";
 import { judge, judgeAddresses } from "./policy.ts";
 import type { Situation, Target } from "./spec.ts";
 

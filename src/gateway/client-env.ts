@@ -1,4 +1,4 @@
-import { CA_BUNDLE_FILE, CA_FILE, PROXY_PORT } from "../sandbox/layout.ts";
+import { CA_BUNDLE_FILE, CA_FILE, PROXY_PORT } from "../guest/layout.ts";
 
 const PROXY = `http://127.0.0.1:${PROXY_PORT}`;
 /** The sandbox's own servers. A port that leads to the user's machine is an entrance. */

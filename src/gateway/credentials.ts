@@ -1,8 +1,8 @@
 import type { IncomingHttpHeaders } from "node:http";
+import { isLoopback } from "../base/addresses.ts";
+import { isCredentialHeader, parseHostPattern } from "../base/hosts.ts";
 import { toBytes } from "../secrets/forms.ts";
-import { isLoopback } from "./addresses.ts";
 import type { Holder } from "./grants.ts";
-import { isCredentialHeader, parseHostPattern } from "./hosts.ts";
 import { covers, judge } from "./policy.ts";
 import type { GatewayApp, Situation, Target } from "./spec.ts";
 

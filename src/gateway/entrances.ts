@@ -1,8 +1,8 @@
 import { isIP } from "node:net";
-import type { Entrances } from "../environment/sandbox.ts";
-import { PROXY_PORT } from "../sandbox/layout.ts";
-import { isLoopback } from "./addresses.ts";
-import { parseHostPattern } from "./hosts.ts";
+import { isLoopback } from "../base/addresses.ts";
+import { parseHostPattern } from "../base/hosts.ts";
+import { PROXY_PORT } from "../guest/layout.ts";
+import type { Entrances } from "../guest/sandbox.ts";
 import { appHosts, neededHosts } from "./policy.ts";
 import type { Target, TrialSpec } from "./spec.ts";
 

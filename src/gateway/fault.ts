@@ -1,4 +1,4 @@
-import type { RequestFault } from "../meter/evidence.ts";
+import type { RequestFault } from "../record/evidence.ts";
 
 const BY_CODE: Record<string, RequestFault> = {
   ENOTFOUND: "dns",

@@ -1,11 +1,11 @@
 import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from "node:http";
 import { createProxyServer } from "httpxy";
+import { formatHost } from "../base/hosts.ts";
 import type { Replacer } from "../secrets/replacer.ts";
 import { admit, isStillOpen } from "./admit.ts";
 import { swapIn } from "./credentials.ts";
 import { faultOf, GatewayFault } from "./fault.ts";
 import { isHopHeader } from "./headers.ts";
-import { formatHost } from "./hosts.ts";
 import { judge } from "./policy.ts";
 import { watchForRefusal } from "./refusals.ts";
 import { readableEncodings, relay } from "./response.ts";

@@ -1,10 +1,10 @@
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { Duplex } from "node:stream";
-import type { Outbound } from "../environment/sandbox.ts";
-import { PROXY_PORT } from "../sandbox/layout.ts";
+import { hostOfUrl } from "../base/hosts.ts";
+import { PROXY_PORT } from "../guest/layout.ts";
+import type { Outbound } from "../guest/sandbox.ts";
 import { localServers } from "./entrances.ts";
 import { type Addressee, forward } from "./forward.ts";
-import { hostOfUrl } from "./hosts.ts";
 import { intercept } from "./intercept.ts";
 import { judge } from "./policy.ts";
 import type { TrialState } from "./trial-state.ts";

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import type { Duplex } from "node:stream";
-import type { Entrances, Outbound } from "../environment/sandbox.ts";
-import type { FileContent } from "../files.ts";
-import type { Phase, RequestEvent } from "../meter/evidence.ts";
-import { VIA_VARIABLE } from "../sandbox/layout.ts";
+import type { FileContent } from "../base/files.ts";
+import { VIA_VARIABLE } from "../guest/layout.ts";
+import type { Entrances, Outbound } from "../guest/sandbox.ts";
+import type { Phase, RequestEvent } from "../record/evidence.ts";
 import { createAuthority } from "./authority.ts";
 import { CLIENT_ENV } from "./client-env.ts";
 import { entrancesFor } from "./entrances.ts";

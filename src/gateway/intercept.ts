@@ -1,6 +1,6 @@
 import type { Duplex } from "node:stream";
 import { TLSSocket } from "node:tls";
-import { normalizeHost } from "./hosts.ts";
+import { normalizeHost } from "../base/hosts.ts";
 import { CLIENT_HANDSHAKE } from "./log.ts";
 import { judge } from "./policy.ts";
 import type { TrialState } from "./trial-state.ts";

@@ -1,4 +1,4 @@
-import type { RequestEvent } from "../meter/evidence.ts";
+import type { RequestEvent } from "../record/evidence.ts";
 import type { Verdict } from "./policy.ts";
 import type { Target } from "./spec.ts";
 

@@ -1,6 +1,6 @@
 import { lookup } from "node:dns/promises";
-import { InputError } from "../errors.ts";
-import { isLoopback } from "./addresses.ts";
+import { isLoopback } from "../base/addresses.ts";
+import { InputError } from "../base/errors.ts";
 import type { Network } from "./admit.ts";
 import { covers } from "./policy.ts";
 import type { HostEnv } from "./spec.ts";

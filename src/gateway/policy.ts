@@ -1,7 +1,7 @@
 import { isIP } from "node:net";
-import type { RequestEvent } from "../meter/evidence.ts";
-import { canNamePrivate, isPublicAddress } from "./addresses.ts";
-import { formatHost, hostOfUrl, matchesHost, parseHostPattern } from "./hosts.ts";
+import { canNamePrivate, isPublicAddress } from "../base/addresses.ts";
+import { formatHost, hostOfUrl, matchesHost, parseHostPattern } from "../base/hosts.ts";
+import type { RequestEvent } from "../record/evidence.ts";
 import type { GatewayApp, Situation, Target, TrialSpec } from "./spec.ts";
 
 export interface Verdict {

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import type { IncomingMessage } from "node:http";
-import type { RequestEvent } from "../meter/evidence.ts";
 import type { RefusalRule } from "../project/app-schema.ts";
+import type { RequestEvent } from "../record/evidence.ts";
 import { toBytes } from "../secrets/forms.ts";
 
 /** A refusal is short, so only the start of a body is searched. */

@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Transform } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { constants, createBrotliDecompress, createUnzip } from "node:zlib";
-import type { RequestEvent } from "../meter/evidence.ts";
+import type { RequestEvent } from "../record/evidence.ts";
 import type { Replacer } from "../secrets/replacer.ts";
 import { GatewayFault } from "./fault.ts";
 import { isHopHeader } from "./headers.ts";

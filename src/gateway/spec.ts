@@ -1,5 +1,5 @@
-import type { RequestEvent } from "../meter/evidence.ts";
 import type { RefusalRule } from "../project/app-schema.ts";
+import type { RequestEvent } from "../record/evidence.ts";
 
 export interface GatewayApp {
   name: string;

@@ -1,4 +1,4 @@
-import type { RequestEvent } from "../meter/evidence.ts";
+import type { RequestEvent } from "../record/evidence.ts";
 import type { Network } from "./admit.ts";
 import type { Authority } from "./authority.ts";
 import type { Grants } from "./grants.ts";

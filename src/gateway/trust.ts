@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { createSecureContext, rootCertificates, type SecureContext } from "node:tls";
-import type { FileContent } from "../files.ts";
-import { CA_BUNDLE_FILE, CA_FILE } from "../sandbox/layout.ts";
+import type { FileContent } from "../base/files.ts";
+import { CA_BUNDLE_FILE, CA_FILE } from "../guest/layout.ts";
 import type { HostEnv } from "./spec.ts";
 
 const SYSTEM_BUNDLES = ["/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"];

@@ -1,6 +1,6 @@
 import { STATUS_CODES } from "node:http";
 import { type Duplex, pipeline } from "node:stream";
-import type { Outbound } from "../environment/sandbox.ts";
+import type { Outbound } from "../guest/sandbox.ts";
 import { admit, isStillOpen } from "./admit.ts";
 import { dial } from "./dial.ts";
 import { faultOf } from "./fault.ts";

@@ -1,5 +1,5 @@
-import { lastOfEach } from "../collections.ts";
-import type { FileContent } from "../files.ts";
+import { lastOfEach } from "../base/collections.ts";
+import type { FileContent } from "../base/files.ts";
 import type { ClientVersions } from "../project/client-versions.ts";
 import type { Project, Task } from "../project/model.ts";
 import { appLayer, baseLayer, layerFiles } from "../toolbox/layers.ts";

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readdirSync, readFileSync, rmdirSync, rmSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { type FileContent, hashOf, writeAtomically } from "../files.ts";
-import { existing } from "../project/folder.ts";
+import { type FileContent, hashOf, writeAtomically } from "../base/files.ts";
+import { existing } from "../base/folder.ts";
 import { isGenerated, type Ledger, readLedger, renderLedger } from "../project/generated.ts";
 import type { Study } from "../project/study.ts";
 import { renderEnvironment, takesBaseImage } from "./environment.ts";

@@ -1,12 +1,12 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import fg from "fast-glob";
-import type { FileContent } from "../files.ts";
-import { packagePath } from "../package.ts";
+import type { FileContent } from "../base/files.ts";
+import { packagePath } from "../base/package.ts";
 
 /** Our programs in the sandbox, by their paths from RUNTIME_DIR. They are the same for every trial. */
 export function runtimeFiles(): FileContent[] {
-  return [...read("dist/sandbox", ["*.cjs"]), ...read("src/sandbox", ["bin/*", "shell/*", "python/*.py"])];
+  return [...read("dist/guest", ["*.cjs"]), ...read("src/guest", ["bin/*", "shell/*", "python/*.py"])];
 }
 
 function read(folder: string, patterns: string[]): FileContent[] {

@@ -1,6 +1,6 @@
-import type { FileContent } from "../files.ts";
+import type { FileContent } from "../base/files.ts";
+import { BIN_DIR, SHIM_DIR, TRIAL_DIR } from "../guest/layout.ts";
 import type { App, Cell } from "../project/model.ts";
-import { BIN_DIR, SHIM_DIR, TRIAL_DIR } from "../sandbox/layout.ts";
 import { scriptTemplate } from "./template.ts";
 
 export interface CommandSetup {

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import Handlebars from "handlebars";
-import { packagePath } from "../package.ts";
-import { RUNTIME_DIR } from "../sandbox/layout.ts";
-import { quote } from "../strings.ts";
+import { packagePath } from "../base/package.ts";
+import { quote } from "../base/strings.ts";
+import { RUNTIME_DIR } from "../guest/layout.ts";
 
 /** A shell script's template. It passes every value of a user's through `quote`, which keeps it one word of text. */
 export function scriptTemplate<Values extends object>(name: string): (values: Values) => string {

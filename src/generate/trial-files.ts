@@ -1,7 +1,5 @@
-import { lastOfEach } from "../collections.ts";
-import type { FileContent } from "../files.ts";
-import type { McpServer } from "../project/cell-schema.ts";
-import { allServers } from "../project/servers.ts";
+import { lastOfEach } from "../base/collections.ts";
+import type { FileContent } from "../base/files.ts";
 import {
   AGENT_PHASE_FILE,
   CALLS_FILE,
@@ -10,8 +8,10 @@ import {
   RUNTIME_DIR,
   SERVERS_FILE,
   SHIM_DIR,
-} from "../sandbox/layout.ts";
-import type { ServerManifest } from "../sandbox/servers.ts";
+} from "../guest/layout.ts";
+import type { ServerManifest } from "../guest/servers.ts";
+import type { McpServer } from "../project/cell-schema.ts";
+import { allServers } from "../project/servers.ts";
 import { type CommandSetup, commandFiles } from "./shims.ts";
 import { renderWrapper } from "./wrapper.ts";
 

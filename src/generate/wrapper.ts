@@ -1,5 +1,5 @@
+import { SERVER_START_SECONDS } from "../guest/layout.ts";
 import type { McpServer } from "../project/cell-schema.ts";
-import { SERVER_START_SECONDS } from "../sandbox/layout.ts";
 import { scriptTemplate } from "./template.ts";
 
 const render = scriptTemplate("wrapper");

@@ -1,7 +1,7 @@
-import { quote } from "../strings.ts";
+import { quote } from "../base/strings.ts";
+import { callsInScript, isCodexBuiltIn } from "../harnesses/codex-script.ts";
+import type { ToolCall } from "../harnesses/logs/log.ts";
 import { type AgentWork, allTurns } from "./agent-work.ts";
-import { callsInScript, isCodexBuiltIn } from "./codex-script.ts";
-import type { ToolCall } from "./logs/log.ts";
 
 type Intent =
   | { type: "shell"; script: string }

@@ -1,8 +1,8 @@
 import { join } from "node:path";
+import { MAX_FILE_BYTES, readJson, sizeOf } from "../base/read.ts";
+import { readHarnessLog } from "../harnesses/harness-log.ts";
+import type { HarnessLog } from "../harnesses/logs/log.ts";
 import { type Atif, atifSchema } from "./atif.ts";
-import { readHarnessLog } from "./harness-log.ts";
-import type { HarnessLog } from "./logs/log.ts";
-import { MAX_FILE_BYTES, readJson, sizeOf } from "./read.ts";
 import type { Step } from "./result.ts";
 import { type Turn, turnsOf } from "./trajectory.ts";
 

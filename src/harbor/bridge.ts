@@ -2,12 +2,12 @@ import { spawn } from "node:child_process";
 import { delimiter } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
-import { FatalError, messageOf } from "../errors.ts";
-import { packagePath } from "../package.ts";
-import { killGroup } from "../process-group.ts";
-import { SERVER_START_SECONDS } from "../sandbox/layout.ts";
-import { lastLines } from "../strings.ts";
-import { cachePath } from "../toolbox/cache.ts";
+import { cachePath } from "../base/cache.ts";
+import { FatalError, messageOf } from "../base/errors.ts";
+import { packagePath } from "../base/package.ts";
+import { killGroup } from "../base/process-group.ts";
+import { lastLines } from "../base/strings.ts";
+import { SERVER_START_SECONDS } from "../guest/layout.ts";
 
 /** What the bridge may ask of the CLI during one trial, by method. */
 export type TrialHandlers = Record<string, (params: never, signal: AbortSignal) => unknown>;

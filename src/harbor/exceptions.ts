@@ -1,4 +1,4 @@
-import type { ErrorCause, Limit } from "../meter/record.ts";
+import type { ErrorCause, Limit } from "../record/record.ts";
 
 /** `reward`: the verifier left no usable reward, and its folder says whose doing that is. */
 export type Ending =

@@ -1,8 +1,8 @@
 import { type Dirent, existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { RECORD_FILE } from "../meter/record.ts";
-import { readJsonIfIntact } from "./read.ts";
+import { readJsonIfIntact } from "../base/read.ts";
+import { RECORD_FILE } from "../record/record.ts";
 import { RESULT_FILE } from "./result.ts";
 
 export const CONFIG_FILE = "config.json";

@@ -1,8 +1,8 @@
 import { basename, dirname, join } from "node:path";
 import { z } from "zod";
-import type { TrialLabel } from "../meter/record.ts";
+import { readJsonIfIntact } from "../base/read.ts";
+import type { TrialLabel } from "../record/record.ts";
 import { CONFIG_FILE } from "./folders.ts";
-import { readJsonIfIntact } from "./read.ts";
 import { configSchema, type HarborConfig, type TrialResult } from "./result.ts";
 
 export interface Setup {

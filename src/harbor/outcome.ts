@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import type { TrialRecord } from "../meter/record.ts";
+import { readTail } from "../base/read.ts";
+import type { TrialRecord } from "../record/record.ts";
 import type { AgentWork } from "./agent-work.ts";
-import { readTail } from "./read.ts";
 import type { TrialResult } from "./result.ts";
 import { errorOf, judgeStep, scoreOf } from "./step-outcome.ts";
 

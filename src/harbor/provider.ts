@@ -1,4 +1,4 @@
-import type { Shell } from "../environment/sandbox.ts";
+import type { Shell } from "../guest/sandbox.ts";
 import type { JobConfig } from "../plan/job-config.ts";
 import type { Bridge } from "./bridge.ts";
 

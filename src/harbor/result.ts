@@ -1,8 +1,8 @@
 import { basename, join } from "node:path";
 import { z } from "zod";
-import { sumOfKnown } from "../collections.ts";
-import type { TrialRecord } from "../meter/record.ts";
-import { readJson } from "./read.ts";
+import { sumOfKnown } from "../base/collections.ts";
+import { readJson } from "../base/read.ts";
+import type { TrialRecord } from "../record/record.ts";
 
 export const RESULT_FILE = "result.json";
 

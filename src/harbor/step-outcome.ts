@@ -1,9 +1,9 @@
 import { join } from "node:path";
-import type { Limit, TrialError } from "../meter/record.ts";
+import { readTail } from "../base/read.ts";
+import type { HarnessLog } from "../harnesses/logs/log.ts";
+import type { Limit, TrialError } from "../record/record.ts";
 import type { AgentWork } from "./agent-work.ts";
 import { endingOf } from "./exceptions.ts";
-import type { HarnessLog } from "./logs/log.ts";
-import { readTail } from "./read.ts";
 import type { Step } from "./result.ts";
 import { faultFromTraceback, readCheckFault, readVerifierOutput } from "./verifier.ts";
 

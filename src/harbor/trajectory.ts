@@ -1,5 +1,5 @@
+import { type HarnessLog, MCPC_FAILURE, type ToolCall } from "../harnesses/logs/log.ts";
 import type { Atif, AtifStep } from "./atif.ts";
-import { type HarnessLog, MCPC_FAILURE, type ToolCall } from "./logs/log.ts";
 
 export interface Turn {
   source: AtifStep["source"];

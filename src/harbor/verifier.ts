@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { z } from "zod";
-import { CHECK_FAULT_FILE, type CheckFault } from "../meter/evidence.ts";
-import { readJsonIfIntact, readTail } from "./read.ts";
+import { readJsonIfIntact, readTail } from "../base/read.ts";
+import { CHECK_FAULT_FILE, type CheckFault } from "../record/evidence.ts";
 
 const faultSchema = z.object({ cause: z.enum(["answer", "cannot-start", "unreachable"]), message: z.string() });
 

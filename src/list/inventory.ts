@@ -1,7 +1,7 @@
 import { join, relative } from "node:path";
-import type { Problem } from "../errors.ts";
-import { HARNESSES } from "../harbor/agents/harnesses.ts";
-import { modelAccess } from "../harbor/agents/model-access.ts";
+import type { Problem } from "../base/errors.ts";
+import { HARNESSES } from "../harnesses/harnesses.ts";
+import { modelAccess } from "../harnesses/model-access.ts";
 import { linksOf, missingOf, missingOfApp } from "../plan/missing.ts";
 import { type Plan, planRun } from "../plan/plan.ts";
 import { agentNames } from "../plan/trials.ts";

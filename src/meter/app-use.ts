@@ -1,10 +1,10 @@
 import { actionsOf } from "../harbor/actions.ts";
 import type { AgentWork } from "../harbor/agent-work.ts";
+import type { TrialRecord } from "../record/record.ts";
 import { tally } from "./calls.ts";
 import type { MeterApp } from "./context.ts";
 import { findEscapes } from "./escapes.ts";
 import type { Events } from "./events.ts";
-import type { TrialRecord } from "./record.ts";
 import { contextOf, directCalls, tappedCalls } from "./tap-calls.ts";
 import { trajectoryUse } from "./trajectory-use.ts";
 

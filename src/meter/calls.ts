@@ -1,5 +1,5 @@
-import { sum } from "../collections.ts";
-import type { ToolUse, TrialRecord } from "./record.ts";
+import { sum } from "../base/collections.ts";
+import type { ToolUse, TrialRecord } from "../record/record.ts";
 
 /** One use of an app's connector. */
 export interface Call {

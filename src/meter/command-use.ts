@@ -1,6 +1,6 @@
-import { matchesHost } from "../gateway/hosts.ts";
+import { matchesHost } from "../base/hosts.ts";
+import type { Escape } from "../record/record.ts";
 import { isDirect, type MeterApp } from "./context.ts";
-import type { Escape } from "./record.ts";
 import type { Invocation } from "./shell.ts";
 import { appOfCommand, MCPC, mcpcTool, namedApp, subcommandOf } from "./subcommand.ts";
 import { type Target, targetsIn } from "./targets.ts";

@@ -1,5 +1,5 @@
 import type { Kind } from "../project/cell-schema.ts";
-import type { TrialError, TrialLabel } from "./record.ts";
+import type { TrialError, TrialLabel } from "../record/record.ts";
 
 /** One app of a trial, and how the trial's arm is meant to reach it. */
 export interface MeterApp {

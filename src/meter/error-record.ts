@@ -1,6 +1,6 @@
-import { CorruptFileError } from "../harbor/read.ts";
+import { CorruptFileError } from "../base/read.ts";
+import type { TrialError, TrialRecord } from "../record/record.ts";
 import type { MeterContext } from "./context.ts";
-import type { TrialError, TrialRecord } from "./record.ts";
 
 /** The record of a trial that left nothing to measure. */
 export function errorRecord(context: MeterContext, error: TrialError): TrialRecord {

@@ -1,8 +1,8 @@
+import type { RequestEvent } from "../record/evidence.ts";
+import type { Escape } from "../record/record.ts";
 import type { Attempt } from "./command-use.ts";
 import type { MeterApp } from "./context.ts";
 import type { Events } from "./events.ts";
-import type { RequestEvent } from "./evidence.ts";
-import type { Escape } from "./record.ts";
 import { subcommandOf } from "./subcommand.ts";
 import { appOfEvent, CLOCK_SLACK_MS, type CommandEvent } from "./tap-calls.ts";
 import type { TrajectoryUse } from "./trajectory-use.ts";

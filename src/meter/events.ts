@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { z } from "zod";
-import { readJsonLines } from "../harbor/read.ts";
-import { type CallEvent, EVIDENCE, REFUSALS, type RequestEvent } from "./evidence.ts";
+import { readJsonLines } from "../base/read.ts";
+import { type CallEvent, EVIDENCE, REFUSALS, type RequestEvent } from "../record/evidence.ts";
 
 /** A list is undefined where the trial had no taps, or no gateway. */
 export interface Events {

@@ -1,9 +1,9 @@
-import { diagnose } from "../gateway/diagnose.ts";
 import { CLIENT_HANDSHAKE } from "../gateway/log.ts";
 import type { AgentWork } from "../harbor/agent-work.ts";
+import type { Phase, RequestEvent } from "../record/evidence.ts";
+import type { AppUse, TrialError } from "../record/record.ts";
 import type { MeterApp, MeterContext } from "./context.ts";
-import type { Phase, RequestEvent } from "./evidence.ts";
-import type { AppUse, TrialError } from "./record.ts";
+import { diagnose } from "./diagnose.ts";
 
 interface Signs {
   /** What Harbor's files show. */

@@ -4,9 +4,9 @@ import { readSetup, type Setup } from "../harbor/label.ts";
 import { RESULT_FILE, readResult, type TrialResult } from "../harbor/result.ts";
 import { KINDS } from "../project/cell-schema.ts";
 import type { App } from "../project/model.ts";
+import type { StoredTrial, TrialError, TrialLabel, TrialRecord } from "../record/record.ts";
 import { bareContext, type MeterApp } from "./context.ts";
 import { corruption, errorRecord, unfinished } from "./error-record.ts";
-import type { StoredTrial, TrialError, TrialLabel, TrialRecord } from "./record.ts";
 import { MCPC } from "./subcommand.ts";
 import { meterResult } from "./trial.ts";
 

@@ -1,13 +1,13 @@
 import { basename, dirname, join } from "node:path";
-import { InputError } from "../errors.ts";
+import { InputError } from "../base/errors.ts";
 import { findTrials, isFolder } from "../harbor/folders.ts";
 import { readSetup } from "../harbor/label.ts";
 import type { App } from "../project/model.ts";
-import { type Manifest, readManifest } from "../run/manifest.ts";
+import { type Manifest, readManifest } from "../record/manifest.ts";
+import { RECORD_FILE, type StoredTrial, type TrialError } from "../record/record.ts";
+import { readRecord } from "../record/stored.ts";
 import { bareContext } from "./context.ts";
 import { corruption, errorRecord, unfinished } from "./error-record.ts";
-import { RECORD_FILE, type StoredTrial, type TrialError } from "./record.ts";
-import { readRecord } from "./stored.ts";
 
 export type RunInfo = Pick<
   Manifest,

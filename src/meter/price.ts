@@ -1,6 +1,6 @@
-import { sumOfKnown } from "../collections.ts";
+import { sumOfKnown } from "../base/collections.ts";
 import type { Turn } from "../harbor/trajectory.ts";
-import type { Usage } from "./record.ts";
+import type { Usage } from "../record/record.ts";
 
 /** The tokens' list price, from the library's bundled table. Null where it lacks the model. */
 export async function estimateCost(usage: Usage, turns: Turn[], model: string | null): Promise<number | null> {

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { type Command, forEachChild, parse, type SyntaxNode } from "unbash";
-import { BIN_DIR, SHIM_DIR } from "../sandbox/layout.ts";
-import { commandLinesIn } from "./literals.ts";
+import { commandLinesIn } from "../base/literals.ts";
+import { BIN_DIR, SHIM_DIR } from "../guest/layout.ts";
 import { withoutPrefixes } from "./prefixes.ts";
 
 /** A program that a script runs. `code` is the text that it interprets, for Python or JavaScript. */

@@ -1,8 +1,8 @@
-import { lastOfEach, sum } from "../collections.ts";
+import { lastOfEach, sum } from "../base/collections.ts";
+import type { CallEvent, RequestEvent } from "../record/evidence.ts";
+import type { AppUse } from "../record/record.ts";
 import type { Call } from "./calls.ts";
 import { isDirect, type MeterApp } from "./context.ts";
-import type { CallEvent, RequestEvent } from "./evidence.ts";
-import type { AppUse } from "./record.ts";
 import { appOfCommand, mcpcTool, subcommandOf } from "./subcommand.ts";
 
 type McpEvent = Extract<CallEvent, { type: "mcp" }>;

@@ -1,4 +1,4 @@
-import { matchesHost } from "../gateway/hosts.ts";
+import { matchesHost } from "../base/hosts.ts";
 import type { MeterApp } from "./context.ts";
 
 export interface Target {

@@ -1,5 +1,5 @@
 import type { Action } from "../harbor/actions.ts";
-import type { ToolCall } from "../harbor/logs/log.ts";
+import type { ToolCall } from "../harnesses/logs/log.ts";
 import type { Call } from "./calls.ts";
 import { type Attempt, type CommandUse, classifyCommand } from "./command-use.ts";
 import type { MeterApp } from "./context.ts";

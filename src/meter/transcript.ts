@@ -1,6 +1,6 @@
 import { join } from "node:path";
+import { readTail } from "../base/read.ts";
 import { allTurns, readAgentWork } from "../harbor/agent-work.ts";
-import { readTail } from "../harbor/read.ts";
 import { readResult, type Step, stepsOf } from "../harbor/result.ts";
 import type { Turn } from "../harbor/trajectory.ts";
 import { readVerifierOutput } from "../harbor/verifier.ts";

@@ -2,12 +2,12 @@ import { join } from "node:path";
 import { readAgentWork } from "../harbor/agent-work.ts";
 import { judgeTrial } from "../harbor/outcome.ts";
 import { RESULT_FILE, readResult, secondsOf, stepsOf, type TrialResult } from "../harbor/result.ts";
+import type { TrialRecord } from "../record/record.ts";
 import { appUseOf } from "./app-use.ts";
 import type { MeterContext } from "./context.ts";
 import { contextFields, corruption, errorRecord, unfinished } from "./error-record.ts";
 import { readEvents } from "./events.ts";
 import { faultsOf } from "./faults.ts";
-import type { TrialRecord } from "./record.ts";
 import { usageOf } from "./usage.ts";
 
 /** A heavy connector can cause this, and so can a local server's small default. Only the other arms tell which. */

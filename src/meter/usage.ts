@@ -1,8 +1,8 @@
-import { sumOfKnown } from "../collections.ts";
+import { sumOfKnown } from "../base/collections.ts";
 import { type AgentWork, allTurns } from "../harbor/agent-work.ts";
 import type { Turn } from "../harbor/trajectory.ts";
+import type { Usage } from "../record/record.ts";
 import { estimateCost } from "./price.ts";
-import type { Usage } from "./record.ts";
 
 export async function usageOf(work: AgentWork[], model: string | null): Promise<Usage> {
   const steps = work.map((step) => ({ ...stepUsage(step), superseded: step.superseded }));

@@ -1,8 +1,8 @@
-import { lastOfEach } from "../collections.ts";
-import type { Problem } from "../errors.ts";
+import { lastOfEach } from "../base/collections.ts";
+import type { Problem } from "../base/errors.ts";
+import { suggest } from "../base/suggest.ts";
 import type { KeyPath } from "../project/model.ts";
 import type { Study } from "../project/study.ts";
-import { suggest } from "../project/suggest.ts";
 
 /** The built-in connector with no tools and no instruction. */
 export const NONE = "none";

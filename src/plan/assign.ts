@@ -1,9 +1,9 @@
 import { relative } from "node:path";
-import type { Problem } from "../errors.ts";
+import type { Problem } from "../base/errors.ts";
+import { suggest } from "../base/suggest.ts";
 import { kindInName } from "../project/cells.ts";
 import type { App, Cell, Task } from "../project/model.ts";
 import type { Study } from "../project/study.ts";
-import { suggest } from "../project/suggest.ts";
 import { placeIn } from "../project/validate.ts";
 import { type Arm, type Choice, NONE } from "./arms.ts";
 

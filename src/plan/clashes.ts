@@ -1,5 +1,5 @@
 import { basename, resolve } from "node:path";
-import type { Problem } from "../errors.ts";
+import type { Problem } from "../base/errors.ts";
 import type { KeyPath, Source } from "../project/model.ts";
 import { allServers } from "../project/servers.ts";
 import type { Study } from "../project/study.ts";

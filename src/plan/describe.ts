@@ -1,6 +1,6 @@
+import { counted } from "../base/strings.ts";
 import { describeSource } from "../project/remote.ts";
 import type { Study } from "../project/study.ts";
-import { counted } from "../strings.ts";
 import type { Plan } from "./plan.ts";
 import { agentsWithModels } from "./trials.ts";
 

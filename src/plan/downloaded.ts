@@ -1,5 +1,5 @@
-import type { Problem } from "../errors.ts";
-import { referencesIn } from "../project/references.ts";
+import type { Problem } from "../base/errors.ts";
+import { referencesIn } from "../base/references.ts";
 import type { Study } from "../project/study.ts";
 import type { Plan } from "./plan.ts";
 import { MODEL_KEY } from "./secrets.ts";

@@ -1,6 +1,6 @@
-import type { Problem } from "../errors.ts";
+import type { Problem } from "../base/errors.ts";
+import { referencesIn } from "../base/references.ts";
 import type { Config } from "../project/config-schema.ts";
-import { referencesIn } from "../project/references.ts";
 import type { Study } from "../project/study.ts";
 import { isWorthHiding } from "../secrets/shape.ts";
 import { appHosts, cellHosts } from "./hosts.ts";

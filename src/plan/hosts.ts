@@ -1,7 +1,7 @@
-import { isLoopback } from "../gateway/addresses.ts";
-import { formatHost, hostOfUrl } from "../gateway/hosts.ts";
+import { isLoopback } from "../base/addresses.ts";
+import { formatHost, hostOfUrl } from "../base/hosts.ts";
+import { expand } from "../base/references.ts";
 import type { App, Cell } from "../project/model.ts";
-import { expand } from "../project/references.ts";
 import { allServers } from "../project/servers.ts";
 import type { VariablePlan } from "./secrets.ts";
 

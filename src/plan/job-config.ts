@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
+import { expand, expandAll } from "../base/references.ts";
+import { wrapperPath } from "../guest/layout.ts";
 import type { McpServer } from "../project/cell-schema.ts";
 import type { AgentSettings, Config } from "../project/config-schema.ts";
 import { isReferenceAgent } from "../project/flags.ts";
 import type { Cell, Task, Variables } from "../project/model.ts";
-import { expand, expandAll } from "../project/references.ts";
 import type { Study } from "../project/study.ts";
-import { wrapperPath } from "../sandbox/layout.ts";
 import { isWorthHiding } from "../secrets/shape.ts";
 import { NONE } from "./arms.ts";
 import type { Link } from "./assign.ts";

@@ -1,7 +1,7 @@
-import type { Problem } from "../errors.ts";
+import type { Problem } from "../base/errors.ts";
+import { shown } from "../base/text.ts";
 import type { AgentSettings } from "../project/config-schema.ts";
 import type { App, Task } from "../project/model.ts";
-import { shown } from "../project/text.ts";
 import type { Link } from "./assign.ts";
 import { planVariables } from "./secrets.ts";
 import { agentNames } from "./trials.ts";

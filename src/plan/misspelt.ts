@@ -1,4 +1,4 @@
-import type { Problem } from "../errors.ts";
+import type { Problem } from "../base/errors.ts";
 import type { Use } from "./uses.ts";
 
 const NESTED = /\$\{\w+:-[^}]*\{/;

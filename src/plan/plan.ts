@@ -1,8 +1,8 @@
-import type { Problem } from "../errors.ts";
-import { hashOf } from "../files.ts";
+import type { Problem } from "../base/errors.ts";
+import { hashOf } from "../base/files.ts";
 import type { Task } from "../project/model.ts";
 import type { Study } from "../project/study.ts";
-import type { Skipped } from "../report/model.ts";
+import type { Skipped } from "../record/manifest.ts";
 import { type Arm, NO_APPS_ARM, NONE, planArms } from "./arms.ts";
 import { appsOf, assign, type Link } from "./assign.ts";
 import { agentClashes, findClashes } from "./clashes.ts";

@@ -1,6 +1,6 @@
-import type { Problem } from "../errors.ts";
+import type { Problem } from "../base/errors.ts";
+import { expand, type Reference, referencesIn } from "../base/references.ts";
 import type { App, Project } from "../project/model.ts";
-import { expand, type Reference, referencesIn } from "../project/references.ts";
 import { isWorthHiding, looksLikeToken } from "../secrets/shape.ts";
 import { type Use, usesOfLink } from "./uses.ts";
 

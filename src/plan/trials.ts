@@ -1,6 +1,7 @@
-import type { TrialLabel } from "../meter/record.ts";
 import type { AgentSettings } from "../project/config-schema.ts";
+import { isReferenceAgent } from "../project/flags.ts";
 import type { Task } from "../project/model.ts";
+import type { TrialLabel } from "../record/record.ts";
 import type { Job, Plan } from "./plan.ts";
 
 export interface PlannedTrial {
@@ -56,4 +57,8 @@ export function agentNames(agents: AgentSettings[]): string[] {
 
 export function agentsWithModels(agents: AgentSettings[]): string[] {
   return agentNames(agents).map((name, index) => [name, agents[index]?.model_name].filter(Boolean).join(" on "));
+}
+
+export function isFree(label: TrialLabel): boolean {
+  return isReferenceAgent({ name: label.agent.replace(/#\d+$/, "") });
 }

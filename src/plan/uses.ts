@@ -1,5 +1,5 @@
-import type { Place } from "../errors.ts";
-import { isCredentialHeader } from "../gateway/hosts.ts";
+import type { Place } from "../base/errors.ts";
+import { isCredentialHeader } from "../base/hosts.ts";
 import type { KeyPath, Source, Task, Variables } from "../project/model.ts";
 import { allServers } from "../project/servers.ts";
 import type { Study } from "../project/study.ts";

@@ -1,6 +1,6 @@
-import type { Phase } from "../meter/evidence.ts";
-import type { Outcome, TrialLabel } from "../meter/record.ts";
-import type { RunEvent } from "../run/events.ts";
+import type { RunEvent } from "../record/events.ts";
+import type { Phase } from "../record/evidence.ts";
+import type { Outcome, TrialLabel } from "../record/record.ts";
 
 export type Tally = Record<Outcome | "running" | "waiting", number>;
 

@@ -1,5 +1,5 @@
 import { connectorCalls } from "../meter/calls.ts";
-import type { Progress } from "../run/events.ts";
+import type { Progress } from "../record/events.ts";
 
 /** One JSON object a line, for programs. */
 export function jsonProgress(write: (line: string) => void): Progress {

@@ -1,5 +1,5 @@
-import type { StoredTrial } from "../meter/record.ts";
-import type { Progress } from "../run/events.ts";
+import type { Progress } from "../record/events.ts";
+import type { StoredTrial } from "../record/record.ts";
 
 /** One plain line for each trial, for logs and pipes. */
 export function lineProgress(write: (line: string) => void): Progress {

@@ -1,5 +1,5 @@
 import { createLogUpdate } from "log-update";
-import type { Progress } from "../run/events.ts";
+import type { Progress } from "../record/events.ts";
 import { type Board, openBoard, updateBoard } from "./board.ts";
 import { renderGrid } from "./grid.ts";
 import { describeTrial } from "./lines.ts";

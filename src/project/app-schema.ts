@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { REFUSALS } from "../meter/evidence.ts";
+import { REFUSALS } from "../record/evidence.ts";
 import { host, name, orJust, scalarText, section, variableName, variables } from "./fields.ts";
 
 const pinned = (pattern: RegExp, example: string): z.ZodDefault<z.ZodArray<z.ZodString>> =>

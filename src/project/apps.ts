@@ -1,14 +1,14 @@
 import { join } from "node:path";
-import type { Problem } from "../errors.ts";
-import { packagePath } from "../package.ts";
+import type { Problem } from "../base/errors.ts";
+import { subfolders } from "../base/folder.ts";
+import { packagePath } from "../base/package.ts";
+import { shown } from "../base/text.ts";
 import { appSchema, type RefusalRule } from "./app-schema.ts";
 import { readCells } from "./cells.ts";
 import { readYaml } from "./document.ts";
 import { NAME_PATTERN } from "./fields.ts";
-import { subfolders } from "./folder.ts";
 import type { App } from "./model.ts";
 import { findRoot, findYaml } from "./root.ts";
-import { shown } from "./text.ts";
 import { attempt, validate } from "./validate.ts";
 
 export function readApps(appsDir: string, root: string, problems: Problem[]): Map<string, App> {

@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import type { FileContent } from "../files.ts";
-import { packagePath } from "../package.ts";
-import { readFolder } from "./folder.ts";
+import type { FileContent } from "../base/files.ts";
+import { readFolder } from "../base/folder.ts";
+import { packagePath } from "../base/package.ts";
 import type { BaseImage } from "./model.ts";
 
 export function readBaseImage(root: string): BaseImage {

@@ -1,15 +1,15 @@
 import { dirname, join } from "node:path";
-import { InputError, type Problem, throwIfAny } from "../errors.ts";
+import { InputError, type Problem, throwIfAny } from "../base/errors.ts";
+import { existing, subfolders } from "../base/folder.ts";
+import { suggest } from "../base/suggest.ts";
+import { readText, shown } from "../base/text.ts";
 import { type CellSettings, cellSchema, KINDS, type Kind } from "./cell-schema.ts";
 import { readYaml } from "./document.ts";
 import { NAME_PATTERN } from "./fields.ts";
-import { existing, subfolders } from "./folder.ts";
 import type { App, Cell, KeyPath, Source } from "./model.ts";
 import { findYaml } from "./root.ts";
 import { checkServers, proxiedUrls, withTransport } from "./servers.ts";
 import { findSkills } from "./skills.ts";
-import { suggest } from "./suggest.ts";
-import { readText, shown } from "./text.ts";
 import { attempt, problemAt, validate } from "./validate.ts";
 
 type Owner = Pick<App, "name" | "dir" | "settings">;

@@ -1,10 +1,10 @@
 import { dirname, join } from "node:path";
 import fg from "fast-glob";
-import { InputError } from "../errors.ts";
-import { existing } from "./folder.ts";
+import { InputError } from "../base/errors.ts";
+import { existing } from "../base/folder.ts";
+import { suggest } from "../base/suggest.ts";
+import { shown } from "../base/text.ts";
 import { findRoot } from "./root.ts";
-import { suggest } from "./suggest.ts";
-import { shown } from "./text.ts";
 
 /** The project's configs, sorted. */
 export function configFiles(root: string): string[] {

@@ -11,9 +11,9 @@ import {
   parseDocument,
   visit,
 } from "yaml";
-import { InputError, messageOf } from "../errors.ts";
+import { InputError, messageOf } from "../base/errors.ts";
+import { readText, shown } from "../base/text.ts";
 import type { KeyPath, Source } from "./model.ts";
-import { readText, shown } from "./text.ts";
 
 export interface ParsedFile {
   data: unknown;

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { parse } from "dotenv";
-import { throwIfAny } from "../errors.ts";
-import { existing } from "./folder.ts";
-import { readText, shown } from "./text.ts";
+import { throwIfAny } from "../base/errors.ts";
+import { existing } from "../base/folder.ts";
+import { readText, shown } from "../base/text.ts";
 
 /** The project's `.env`, or the file named in its place, under the process's environment. Empty counts as missing. */
 export function readEnv(root: string, envFile?: string): Record<string, string> {

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
-import { lastOfEach } from "../collections.ts";
+import { lastOfEach } from "../base/collections.ts";
+import { isFolder } from "../base/folder.ts";
 import type { AgentSettings, Config, DatasetSettings } from "./config-schema.ts";
-import { isFolder } from "./folder.ts";
 
 /** The flags that override a config, or stand in for it. */
 export interface StudyFlags {

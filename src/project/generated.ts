@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { hashOf } from "../files.ts";
-import { existing } from "./folder.ts";
+import { hashOf } from "../base/files.ts";
+import { existing } from "../base/folder.ts";
 
 /**
  * In a task's `environment/`, this one file both keeps generated files out of git and records what was written: a

@@ -1,4 +1,4 @@
-import type { FileContent } from "../files.ts";
+import type { FileContent } from "../base/files.ts";
 import type { AppSettings } from "./app-schema.ts";
 import type { Kind, McpServer } from "./cell-schema.ts";
 

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import type { Problem } from "../errors.ts";
+import type { Problem } from "../base/errors.ts";
 import { readApps } from "./apps.ts";
 import { readBaseImage } from "./base-image.ts";
 import { readEnv } from "./env.ts";

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { Place } from "../errors.ts";
-import { hashOf, writeAtomically } from "../files.ts";
-import { cachePath } from "../toolbox/cache.ts";
+import { cachePath } from "../base/cache.ts";
+import type { Place } from "../base/errors.ts";
+import { hashOf, writeAtomically } from "../base/files.ts";
 import type { Config, DatasetSettings } from "./config-schema.ts";
 
 /** Tasks that Harbor has to download, in its own words, and where they were asked for. */

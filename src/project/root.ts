@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
-import { InputError } from "../errors.ts";
-import { existing, isFolder } from "./folder.ts";
-import { shown } from "./text.ts";
+import { InputError } from "../base/errors.ts";
+import { existing, isFolder } from "../base/folder.ts";
+import { shown } from "../base/text.ts";
 
 /** The nearest folder, from this one upwards, that has `apps/`. */
 export function findRoot(from: string): string | undefined {

@@ -1,11 +1,11 @@
 import { basename, resolve } from "node:path";
-import type { Place, Problem } from "../errors.ts";
+import type { Place, Problem } from "../base/errors.ts";
+import { shown } from "../base/text.ts";
 import { COMMAND_LINE, type Task } from "./model.ts";
 import { downloadedTasks, gitAddress, type RemoteSource } from "./remote.ts";
 import type { Study } from "./study.ts";
 import { readTask } from "./task.ts";
 import { filterTasks, isOfApps, taskFolders } from "./tasks.ts";
-import { shown } from "./text.ts";
 import { attempt } from "./validate.ts";
 
 export interface Selection {

@@ -1,9 +1,9 @@
 import { basename, join } from "node:path";
-import type { Problem } from "../errors.ts";
+import type { Problem } from "../base/errors.ts";
+import { existing } from "../base/folder.ts";
+import { readText } from "../base/text.ts";
 import type { McpServer } from "./cell-schema.ts";
-import { existing } from "./folder.ts";
 import type { Cell, Source } from "./model.ts";
-import { readText } from "./text.ts";
 import { problemAt } from "./validate.ts";
 
 /** The agent's servers, and those of the cell's own client. */

@@ -1,10 +1,10 @@
 import { basename, dirname, join, resolve } from "node:path";
 import fg from "fast-glob";
-import { type Place, type Problem, throwIfAny } from "../errors.ts";
+import { type Place, type Problem, throwIfAny } from "../base/errors.ts";
+import { existing, subfolders } from "../base/folder.ts";
+import { shown } from "../base/text.ts";
 import type { AgentSettings } from "./config-schema.ts";
-import { existing, subfolders } from "./folder.ts";
 import type { KeyPath, Source } from "./model.ts";
-import { shown } from "./text.ts";
 import { problemAt } from "./validate.ts";
 
 /** A cell's skill folders: those under its `skills/`, and those that its globs match from the first base that has any. */

@@ -1,5 +1,5 @@
 import { basename, dirname, extname, resolve } from "node:path";
-import { InputError, type Place, type Problem } from "../errors.ts";
+import { InputError, type Place, type Problem } from "../base/errors.ts";
 import { type Config, configSchema } from "./config-schema.ts";
 import { suggestIfMissing } from "./configs.ts";
 import { type ParsedFile, readYaml } from "./document.ts";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { existing, readFile } from "./folder.ts";
+import { existing, readFile } from "../base/folder.ts";
 import { isGenerated, readLedger } from "./generated.ts";
 import type { BaseImage, TaskNeeds } from "./model.ts";
 import { phaseTables, type TaskFile } from "./task-schema.ts";

@@ -1,12 +1,12 @@
 import { basename, join } from "node:path";
-import { InputError, type Problem } from "../errors.ts";
+import { InputError, type Problem } from "../base/errors.ts";
+import { existing } from "../base/folder.ts";
+import { suggest } from "../base/suggest.ts";
+import { shown } from "../base/text.ts";
 import { readToml } from "./document.ts";
-import { existing } from "./folder.ts";
 import type { BaseImage, Task, TaskNeeds } from "./model.ts";
-import { suggest } from "./suggest.ts";
 import { needsOf } from "./task-needs.ts";
 import { phaseTables, type TaskFile, taskSchema } from "./task-schema.ts";
-import { shown } from "./text.ts";
 import { problemAt, validate } from "./validate.ts";
 
 export function readTask(dir: string, base: BaseImage, problems: Problem[], downloaded = false): Task {

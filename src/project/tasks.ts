@@ -1,11 +1,11 @@
 import { basename, dirname, join, resolve } from "node:path";
 import picomatch from "picomatch";
-import { InputError, type Place } from "../errors.ts";
+import { InputError, type Place } from "../base/errors.ts";
+import { existing, isFolder, subfolders } from "../base/folder.ts";
+import { suggest } from "../base/suggest.ts";
+import { shown } from "../base/text.ts";
 import type { DatasetSettings } from "./config-schema.ts";
-import { existing, isFolder, subfolders } from "./folder.ts";
 import type { Task } from "./model.ts";
-import { suggest } from "./suggest.ts";
-import { shown } from "./text.ts";
 
 /** The folder itself if it is a task, else the tasks in it. */
 export function taskFolders(path: string, place: Place): string[] {

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { InputError, type Place, type Problem } from "../errors.ts";
+import { InputError, type Place, type Problem } from "../base/errors.ts";
+import { suggest } from "../base/suggest.ts";
 import type { ParsedFile } from "./document.ts";
 import type { KeyPath, Source } from "./model.ts";
-import { suggest } from "./suggest.ts";
 
 /**
  * Checks a file's shape and fills its defaults. An unknown key is added to `problems` and then ignored, so that the

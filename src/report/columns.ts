@@ -1,7 +1,7 @@
 import picocolors from "picocolors";
 import stringWidth from "string-width";
 import wrapAnsi from "wrap-ansi";
-import { sum } from "../collections.ts";
+import { sum } from "../base/collections.ts";
 import { plainLine } from "./plain.ts";
 import type { Entry, Section, Tone } from "./sections/section.ts";
 

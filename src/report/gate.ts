@@ -1,6 +1,6 @@
-import { groupBy } from "../collections.ts";
-import type { StoredTrial } from "../meter/record.ts";
-import { counted } from "../strings.ts";
+import { groupBy } from "../base/collections.ts";
+import { counted } from "../base/strings.ts";
+import type { StoredTrial } from "../record/record.ts";
 import { passDifferences } from "./figures/pairs.ts";
 import { countOutcomes, isControl } from "./figures/trials.ts";
 import { differenceInterval } from "./format.ts";

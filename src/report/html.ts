@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
-import { writeAtomically } from "../files.ts";
-import { packagePath } from "../package.ts";
+import { writeAtomically } from "../base/files.ts";
+import { packagePath } from "../base/package.ts";
 import type { Summary } from "./model.ts";
 import { DATA_ID, type PageData, transcriptId } from "./page/data.ts";
 import { placeTranscripts } from "./transcripts.ts";

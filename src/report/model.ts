@@ -1,4 +1,5 @@
-import type { ErrorCause, Escape, Outcome, ToolUse, TrialError, TrialRecord, Usage } from "../meter/record.ts";
+import type { Skipped } from "../record/manifest.ts";
+import type { ErrorCause, Escape, Outcome, ToolUse, TrialError, TrialRecord, Usage } from "../record/record.ts";
 
 /** Every figure of a report, as `--format json` prints it. What is unknown is null, never zero. */
 export interface Summary {
@@ -142,12 +143,6 @@ export interface ToolSummary extends Subject {
   bytes_out: number;
   mean_bytes_out: number | null;
   mean_ms: number | null;
-}
-
-export interface Skipped {
-  task: string;
-  arm: string;
-  reason: string;
 }
 
 /** A warning bears on whether to trust the answer; the rest is background. */

@@ -1,4 +1,4 @@
-import { distinct, groupsOf, sum } from "../collections.ts";
+import { distinct, groupsOf, sum } from "../base/collections.ts";
 import { loadTrials } from "../meter/load.ts";
 import { knownApps } from "../project/apps.ts";
 import type { SummaryInput } from "./summary.ts";

@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, extname } from "node:path";
-import { InputError, messageOf } from "../errors.ts";
+import { InputError, messageOf } from "../base/errors.ts";
 import { renderCsv } from "./csv.ts";
 import { checkGate, gateCaveats, type Judgement } from "./gate.ts";
 import { renderHtml } from "./html.ts";

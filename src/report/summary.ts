@@ -1,6 +1,7 @@
-import { distinct, type Group, groupsOf } from "../collections.ts";
-import { InputError } from "../errors.ts";
-import type { StoredTrial } from "../meter/record.ts";
+import { distinct, type Group, groupsOf } from "../base/collections.ts";
+import { InputError } from "../base/errors.ts";
+import type { Skipped } from "../record/manifest.ts";
+import type { StoredTrial } from "../record/record.ts";
 import { composeAnswer } from "./figures/answer.ts";
 import { summarizeArm, usualAttempts } from "./figures/arms.ts";
 import { compareArms } from "./figures/comparisons.ts";
@@ -8,7 +9,7 @@ import { groupErrors, groupEscapes, summarizeTools } from "./figures/findings.ts
 import { composeNotes } from "./figures/notes.ts";
 import { summarizeTasks } from "./figures/tasks.ts";
 import { isControl, summarizeTrial } from "./figures/trials.ts";
-import type { Skipped, Summary } from "./model.ts";
+import type { Summary } from "./model.ts";
 import { comparesNothing, subjectName, subjectOf } from "./subjects.ts";
 
 export interface SummaryInput {

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { hashOf, writeAtomically } from "../files.ts";
+import { hashOf, writeAtomically } from "../base/files.ts";
 import { readTranscript } from "../meter/transcript.ts";
 import type { TrialSummary } from "./model.ts";
 import { type PageData, TRANSCRIPT_CALLBACK } from "./page/data.ts";

@@ -1,10 +1,10 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import fg from "fast-glob";
-import { InputError } from "../errors.ts";
+import { InputError } from "../base/errors.ts";
 import { isFolder } from "../harbor/folders.ts";
 import { findRoot } from "../project/root.ts";
-import { MANIFEST_FILE, readManifest } from "../run/manifest.ts";
+import { MANIFEST_FILE, readManifest } from "../record/manifest.ts";
 import { GENERATOR, HTML_FILE, writeHtml } from "./html.ts";
 import { readRuns } from "./read.ts";
 import { summarize } from "./summary.ts";

@@ -1,12 +1,13 @@
+import { counted } from "../base/strings.ts";
+import { shown } from "../base/text.ts";
 import { describeSize } from "../plan/describe.ts";
-import { shown } from "../project/text.ts";
+import { isFree } from "../plan/trials.ts";
+import type { Prepared } from "../prepare/prepare.ts";
 import { duration } from "../report/format.ts";
-import { counted } from "../strings.ts";
-import { isFree, type Prices, totalPrice } from "./budget.ts";
-import type { RunMode } from "./choose-run.ts";
+import type { RunMode } from "../store/choose-run.ts";
+import type { Reuse } from "../store/reuse.ts";
+import { type Prices, totalPrice } from "./budget.ts";
 import type { OpenRun } from "./open-run.ts";
-import type { Prepared } from "./prepare.ts";
-import type { Reuse } from "./reuse.ts";
 
 const LARGE = { trials: 100, usd: 20 };
 

@@ -1,4 +1,4 @@
-import type { TrialError, TrialLabel, TrialRecord } from "../meter/record.ts";
+import type { TrialError, TrialLabel, TrialRecord } from "../record/record.ts";
 
 const LIMIT = { lasting: 3, passing: 6 };
 const AGENT_CAUSES: TrialError["cause"][] = ["model key", "model provider", "harness"];

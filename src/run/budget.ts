@@ -1,5 +1,5 @@
-import type { TrialLabel, TrialRecord } from "../meter/record.ts";
-import { isReferenceAgent } from "../project/flags.ts";
+import { isFree } from "../plan/trials.ts";
+import type { TrialLabel, TrialRecord } from "../record/record.ts";
 
 /** What trials have cost so far, by agent and arm. */
 export interface Prices {
@@ -50,10 +50,6 @@ export function createPrices(known: TrialRecord[]): Prices {
   };
   for (const trial of known) prices.note(trial);
   return prices;
-}
-
-export function isFree(label: TrialLabel): boolean {
-  return isReferenceAgent({ name: label.agent.replace(/#\d+$/, "") });
 }
 
 /** What these trials will cost together. Undefined if that is unknown for any. */

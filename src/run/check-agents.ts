@@ -1,9 +1,9 @@
-import { throwIfAny } from "../errors.ts";
+import { throwIfAny } from "../base/errors.ts";
+import { suggest } from "../base/suggest.ts";
 import type { Bridge } from "../harbor/bridge.ts";
+import type { PreparedAgent } from "../prepare/agents.ts";
 import { isReferenceAgent } from "../project/flags.ts";
 import type { Study } from "../project/study.ts";
-import { suggest } from "../project/suggest.ts";
-import type { PreparedAgent } from "./agents.ts";
 
 type Finding = { known_names?: string[]; refusal?: string; endpoint?: string | null; usual_endpoint?: string | null };
 

@@ -1,6 +1,6 @@
-import { InputError, messageOf, throwIfAny } from "../errors.ts";
-import type { Services } from "./trial/context.ts";
-import { trialJob } from "./trial/trial.ts";
+import { InputError, messageOf, throwIfAny } from "../base/errors.ts";
+import type { Services } from "../trial/context.ts";
+import { trialJob } from "../trial/harbor-trial.ts";
 
 /** Has Harbor check the provider's key, and then set up each kind of trial without starting a sandbox. */
 export async function checkProvider(services: Services): Promise<void> {

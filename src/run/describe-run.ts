@@ -1,13 +1,13 @@
 import packageJson from "../../package.json" with { type: "json" };
-import { lastOfEach } from "../collections.ts";
-import { hashFiles } from "../files.ts";
+import { lastOfEach } from "../base/collections.ts";
+import { hashFiles } from "../base/files.ts";
 import { agentsWithModels } from "../plan/trials.ts";
-import type { Skipped } from "../report/model.ts";
+import type { Prepared } from "../prepare/prepare.ts";
+import type { Skipped } from "../record/manifest.ts";
+import { type Manifest, RUN_FORMAT } from "../record/manifest.ts";
 import { createRedactor } from "../secrets/redactor.ts";
+import { commandOf } from "../store/command.ts";
 import { HARBOR_VERSION } from "../toolbox/harbor.ts";
-import { commandOf } from "./command.ts";
-import { type Manifest, RUN_FORMAT } from "./manifest.ts";
-import type { Prepared } from "./prepare.ts";
 
 /** The manifest of a run that this command starts now. */
 export function describeRun({ study, plan, sandboxType, agents, layers, identities, redactions }: Prepared): Manifest {

@@ -1,17 +1,17 @@
 import { hostname } from "node:os";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { InputError } from "../errors.ts";
-import { hashOf } from "../files.ts";
-import { shown } from "../project/text.ts";
-import { cachePath } from "../toolbox/cache.ts";
-import { type EarlierRun, earlierRuns, makeRunFolder, type RunMode, runToContinue } from "./choose-run.ts";
-import { CLAIM, claim } from "./claim.ts";
-import { commandOf, commandsBeside, isAlike } from "./command.ts";
+import { cachePath } from "../base/cache.ts";
+import { CLAIM, claim } from "../base/claim.ts";
+import { InputError } from "../base/errors.ts";
+import { hashOf } from "../base/files.ts";
+import type { Owner } from "../base/owner.ts";
+import { shown } from "../base/text.ts";
+import type { Prepared } from "../prepare/prepare.ts";
+import { type Manifest, writeManifest } from "../record/manifest.ts";
+import { type EarlierRun, earlierRuns, makeRunFolder, type RunMode, runToContinue } from "../store/choose-run.ts";
+import { commandOf, commandsBeside, isAlike } from "../store/command.ts";
 import { describeRun, joined } from "./describe-run.ts";
-import { type Manifest, writeManifest } from "./manifest.ts";
-import type { Owner } from "./owner.ts";
-import type { Prepared } from "./prepare.ts";
 
 export interface OpenRun {
   dir: string;

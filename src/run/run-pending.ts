@@ -1,12 +1,12 @@
-import type { StoredTrial } from "../meter/record.ts";
+import type { Progress } from "../record/events.ts";
+import type { StoredTrial } from "../record/record.ts";
+import { needRoom } from "../store/disk.ts";
+import { errorsLast, keyOf, type Reuse } from "../store/reuse.ts";
+import { moveTrial, recoverIncoming } from "../store/store.ts";
+import type { Services } from "../trial/context.ts";
+import { runTrial } from "../trial/run-trial.ts";
 import type { Prices } from "./budget.ts";
-import { needRoom } from "./disk.ts";
-import type { Progress } from "./events.ts";
-import { errorsLast, keyOf, type Reuse } from "./reuse.ts";
 import { schedule } from "./scheduler.ts";
-import { moveTrial, recoverIncoming } from "./store.ts";
-import type { Services } from "./trial/context.ts";
-import { runTrial } from "./trial/keep.ts";
 
 interface Pending {
   services: Services;

@@ -1,23 +1,24 @@
 import { basename, dirname } from "node:path";
-import { InputError } from "../errors.ts";
-import type { StoredTrial } from "../meter/record.ts";
-import { shown } from "../project/text.ts";
+import { InputError } from "../base/errors.ts";
+import { removeFolder } from "../base/staging.ts";
+import { counted } from "../base/strings.ts";
+import { shown } from "../base/text.ts";
+import { isFree } from "../plan/trials.ts";
+import type { Prepared } from "../prepare/prepare.ts";
+import type { Progress } from "../record/events.ts";
+import { type Manifest, writeManifest } from "../record/manifest.ts";
+import type { StoredTrial } from "../record/record.ts";
 import { createRedactor } from "../secrets/redactor.ts";
-import { counted } from "../strings.ts";
+import type { RunMode } from "../store/choose-run.ts";
+import { asFatal } from "../store/disk.ts";
+import { markStale, staleJobs, writeJobConfig, writeJobResults } from "../store/job-files.ts";
+import { keyOf, planReuse, type Reuse } from "../store/reuse.ts";
+import { costOf, historyCost, moveTrial, readTrials, recoverIncoming } from "../store/store.ts";
 import { announce } from "./announce.ts";
-import { createPrices, isFree } from "./budget.ts";
-import type { RunMode } from "./choose-run.ts";
-import { asFatal } from "./disk.ts";
-import type { Progress } from "./events.ts";
-import { markStale, staleJobs, writeJobConfig, writeJobResults } from "./job-files.ts";
-import { type Manifest, writeManifest } from "./manifest.ts";
+import { createPrices } from "./budget.ts";
 import { type OpenRun, openRun } from "./open-run.ts";
-import type { Prepared } from "./prepare.ts";
-import { keyOf, planReuse, type Reuse } from "./reuse.ts";
 import { runPending } from "./run-pending.ts";
 import { withServices } from "./services.ts";
-import { removeFolder } from "./staging.ts";
-import { costOf, historyCost, moveTrial, readTrials, recoverIncoming } from "./store.ts";
 
 export interface RunOptions {
   mode: RunMode;

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { groupBy } from "../collections.ts";
-import type { TrialRecord } from "../meter/record.ts";
+import { groupBy } from "../base/collections.ts";
 import type { PlannedTrial } from "../plan/trials.ts";
+import type { TrialRecord } from "../record/record.ts";
 import { createBreaker } from "./breaker.ts";
 import { fits, type Prices, roundFits } from "./budget.ts";
 

@@ -1,22 +1,23 @@
 import { setMaxListeners } from "node:events";
 import { join } from "node:path";
-import { hasGateway, prepareSandboxes } from "../environment/choose.ts";
-import { PROVIDERS } from "../environment/providers.ts";
-import { throwIfAny } from "../errors.ts";
+import { throwIfAny } from "../base/errors.ts";
+import { openStaging } from "../base/staging.ts";
 import { createGateway } from "../gateway/gateway.ts";
+import { type Copies, createCopies } from "../generate/task-copy.ts";
 import { type Bridge, startBridge } from "../harbor/bridge.ts";
+import type { Job } from "../plan/plan.ts";
+import type { Prepared } from "../prepare/prepare.ts";
+import { keysInEnvironment } from "../prepare/redactions.ts";
 import type { KeyPath } from "../project/model.ts";
 import { problemAt } from "../project/validate.ts";
+import { hasGateway, prepareSandboxes } from "../sandboxes/choose.ts";
+import { PROVIDERS } from "../sandboxes/providers.ts";
 import { createRedactor } from "../secrets/redactor.ts";
 import { installHarbor } from "../toolbox/harbor.ts";
+import type { Services } from "../trial/context.ts";
+import { secretsForBridge } from "../trial/secrets.ts";
 import { checkAgents } from "./check-agents.ts";
 import { checkProvider } from "./check-provider.ts";
-import type { Prepared } from "./prepare.ts";
-import { keysInEnvironment } from "./redactions.ts";
-import { openStaging } from "./staging.ts";
-import { copyAhead, createCopies } from "./task-copy.ts";
-import type { Services } from "./trial/context.ts";
-import { secretsForBridge } from "./trial/vault.ts";
 
 /** Installs what is missing, starts what trials share, lends it to `work`, and stops it however that ends. */
 export async function withServices<Result>(
@@ -86,4 +87,19 @@ async function checkWithHarbor(bridge: Bridge, { study, plan }: Prepared): Promi
       return source ? problemAt(source, path, text) : { ...study.placeOf(path), message: text };
     }),
   );
+}
+
+/** Copies all that the user may edit, before any trial: a later one would run the edit under the old identity. */
+function copyAhead(copies: Copies, jobs: Job[]): void {
+  for (const { tasks, links, harbor } of jobs) {
+    const own = tasks.filter((task) => !task.downloaded);
+    const files = [
+      ...own.flatMap((task) => [task.setup, task.cleanup]),
+      ...links.flatMap(({ cell }) => [cell?.instruction, cell?.setup, cell?.teardown]),
+    ];
+    const skills = harbor.agents.flatMap((agent) => agent.skills ?? []);
+    for (const task of own) copies.task(task);
+    for (const path of files) if (path !== undefined) copies.file(path);
+    for (const path of [...skills, ...links.map(({ app }) => join(app.dir, "lib"))]) copies.folder(path);
+  }
 }

@@ -1,7 +1,7 @@
 import { basename, extname, resolve } from "node:path";
-import { InputError, throwIfAny } from "../errors.ts";
+import { InputError, throwIfAny } from "../base/errors.ts";
+import { existing } from "../base/folder.ts";
 import { SECRET_NAME } from "../plan/secrets.ts";
-import { existing } from "../project/folder.ts";
 import { wordsOf } from "./words.ts";
 
 /** The flags of `add app` and `add cell` that say how the app is reached. */

@@ -1,8 +1,8 @@
 import { join, relative } from "node:path";
-import { InputError } from "../errors.ts";
-import { EXAMPLE_AGENT_FLAGS } from "../harbor/agents/example.ts";
+import { InputError } from "../base/errors.ts";
+import { subfolders } from "../base/folder.ts";
+import { EXAMPLE_AGENT_FLAGS } from "../harnesses/example.ts";
 import { appSchema } from "../project/app-schema.ts";
-import { subfolders } from "../project/folder.ts";
 import { COMMAND_LINE } from "../project/model.ts";
 import { validate } from "../project/validate.ts";
 import { type Access, type AccessFlags, readAccess } from "./access.ts";

@@ -1,11 +1,11 @@
 import { join, relative } from "node:path";
-import { InputError } from "../errors.ts";
-import type { FileContent } from "../files.ts";
-import { under } from "../files.ts";
+import { InputError } from "../base/errors.ts";
+import type { FileContent } from "../base/files.ts";
+import { under } from "../base/files.ts";
+import { readFolder } from "../base/folder.ts";
 import { NONE } from "../plan/arms.ts";
 import { cellSchema, type Kind } from "../project/cell-schema.ts";
 import { kindInName } from "../project/cells.ts";
-import { readFolder } from "../project/folder.ts";
 import { type App, type Cell, COMMAND_LINE } from "../project/model.ts";
 import { validate } from "../project/validate.ts";
 import { type Access, type AccessFlags, readAccess } from "./access.ts";

@@ -1,4 +1,4 @@
-import type { FileContent } from "../files.ts";
+import type { FileContent } from "../base/files.ts";
 import type { Access } from "./access.ts";
 import { compact, render } from "./render.ts";
 

@@ -1,8 +1,8 @@
 import { lstatSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { InputError } from "../errors.ts";
-import type { FileContent } from "../files.ts";
-import { shown } from "../project/text.ts";
+import { InputError } from "../base/errors.ts";
+import type { FileContent } from "../base/files.ts";
+import { shown } from "../base/text.ts";
 import { withSchemas } from "./editor.ts";
 
 /** What a command adds to a project. Paths start at its root. */

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { FileContent } from "../files.ts";
+import type { FileContent } from "../base/files.ts";
 import { jsonSchema, type SchemaName } from "../project/json-schema.ts";
 
 /** The project has its own copies, since the package's path differs from one machine to the next. */

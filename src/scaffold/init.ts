@@ -1,8 +1,8 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
-import { packagePath } from "../package.ts";
-import { existing, readFile } from "../project/folder.ts";
-import { readText } from "../project/text.ts";
+import { existing, readFile } from "../base/folder.ts";
+import { packagePath } from "../base/package.ts";
+import { readText } from "../base/text.ts";
 import { type Created, createFiles } from "./create.ts";
 import { shippedStudy } from "./shipped.ts";
 

@@ -1,4 +1,4 @@
-import { InputError } from "../errors.ts";
+import { InputError } from "../base/errors.ts";
 
 // An app's name is also that of its server and its mcpc session, which allow less than a folder's name does.
 const RULES = {

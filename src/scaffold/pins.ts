@@ -1,5 +1,5 @@
 import { execa } from "execa";
-import { InputError } from "../errors.ts";
+import { InputError } from "../base/errors.ts";
 
 const MANAGERS = {
   npm: {

@@ -1,9 +1,9 @@
 import Handlebars from "handlebars";
 import { stringify } from "yaml";
-import type { FileContent } from "../files.ts";
-import { packagePath } from "../package.ts";
-import { readFolder } from "../project/folder.ts";
-import { quote } from "../strings.ts";
+import type { FileContent } from "../base/files.ts";
+import { readFolder } from "../base/folder.ts";
+import { packagePath } from "../base/package.ts";
+import { quote } from "../base/strings.ts";
 
 // Every value of a user's goes through the one that fits its file's language.
 const helpers = {

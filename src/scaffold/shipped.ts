@@ -1,12 +1,12 @@
 import { basename } from "node:path";
-import type { FileContent } from "../files.ts";
-import { under } from "../files.ts";
-import { packagePath } from "../package.ts";
+import type { FileContent } from "../base/files.ts";
+import { under } from "../base/files.ts";
+import { readFile, readFolder, subfolders } from "../base/folder.ts";
+import { packagePath } from "../base/package.ts";
+import { taskFiles } from "../generate/task-copy.ts";
 import { configFiles } from "../project/configs.ts";
-import { readFile, readFolder, subfolders } from "../project/folder.ts";
 import type { Task } from "../project/model.ts";
 import { readStudy, type Study } from "../project/study.ts";
-import { taskFiles } from "../run/task-copy.ts";
 
 export function shippedApps(): string[] {
   return subfolders(packagePath("apps"));

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { InputError } from "../errors.ts";
+import { InputError } from "../base/errors.ts";
 import type { Kind } from "../project/cell-schema.ts";
 import type { App, Cell } from "../project/model.ts";
 import { requireFree, type Scaffold } from "./create.ts";

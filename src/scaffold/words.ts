@@ -1,5 +1,5 @@
 import { parse } from "unbash";
-import { InputError } from "../errors.ts";
+import { InputError } from "../base/errors.ts";
 
 /** The words of one plain command, as a shell splits them. */
 export function wordsOf(line: string, flag: string): string[] {

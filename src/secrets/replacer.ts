@@ -1,6 +1,6 @@
 import { Transform } from "node:stream";
-import { groupBy } from "../collections.ts";
-import { escapeRegExp } from "../strings.ts";
+import { groupBy } from "../base/collections.ts";
+import { escapeRegExp } from "../base/strings.ts";
 import { toBytes } from "./forms.ts";
 import { MAX_TOKEN_TAIL, TOKEN_TAIL } from "./shape.ts";
 

@@ -1,11 +1,11 @@
 import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
-import { InputError } from "../errors.ts";
-import { type FileContent, hashFiles, under, writeFiles } from "../files.ts";
-import { packagePath } from "../package.ts";
-import { lastLines } from "../strings.ts";
-import { cachePath } from "./cache.ts";
+import { cachePath } from "../base/cache.ts";
+import { InputError } from "../base/errors.ts";
+import { type FileContent, hashFiles, under, writeFiles } from "../base/files.ts";
+import { packagePath } from "../base/package.ts";
+import { lastLines } from "../base/strings.ts";
 import type { Layer } from "./layers.ts";
 import { buildOnce } from "./once.ts";
 

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { InputError } from "../errors.ts";
-import type { FileContent } from "../files.ts";
-import { under } from "../files.ts";
-import { packagePath } from "../package.ts";
+import { InputError } from "../base/errors.ts";
+import type { FileContent } from "../base/files.ts";
+import { under } from "../base/files.ts";
+import { packagePath } from "../base/package.ts";
 import type { Install } from "../project/app-schema.ts";
 import type { ClientVersions } from "../project/client-versions.ts";
 import type { App } from "../project/model.ts";

@@ -3,7 +3,7 @@ import { mkdir, mkdtemp, readdir, rm, symlink } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import lockfile from "proper-lockfile";
-import { cachePath } from "./cache.ts";
+import { cachePath } from "../base/cache.ts";
 
 /** How long after its holder's death a lock is taken over. */
 const STALE_MS = 6000;

@@ -7,7 +7,7 @@ import { execa } from "execa";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { createData } from "../../apps/demo/src/data.ts";
-import { packagePath } from "../../src/package.ts";
+import { packagePath } from "../../src/base/package.ts";
 import { tempDir } from "../support/project.ts";
 import { freePort } from "../support/server.ts";
 

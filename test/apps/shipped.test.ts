@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { parse } from "dotenv";
 import fg from "fast-glob";
 import { expect, test } from "vitest";
-import { packagePath } from "../../src/package.ts";
+import { packagePath } from "../../src/base/package.ts";
 import { tempProject } from "../support/project.ts";
 
 const APPS = ["apify", "github", "linear", "notion"];

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { packagePath } from "../../src/base/package.ts";
 import { faultsOfInstruction, promptHolds } from "../../src/check/prompt.ts";
-import { packagePath } from "../../src/package.ts";
 import { planRun } from "../../src/plan/plan.ts";
 import { readStudy } from "../../src/project/study.ts";
 import { shopProject, taskFiles } from "../support/shop.ts";

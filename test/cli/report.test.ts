@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
-import { packagePath } from "../../src/package.ts";
+import { packagePath } from "../../src/base/package.ts";
 import { arm, writeRun } from "../report/support.ts";
 import { writeJob, writeTrial } from "../support/job.ts";
 import { tempProject } from "../support/project.ts";

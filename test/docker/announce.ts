@@ -1,4 +1,4 @@
-import { engineFault } from "../../src/environment/docker/engine.ts";
+import { engineFault } from "../../src/sandboxes/docker/engine.ts";
 
 export default async function announce({ provide }) {
   const fault = await engineFault();

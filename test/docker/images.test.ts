@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { expect, onTestFinished, test } from "vitest";
-import { docker } from "../../src/environment/docker/engine.ts";
+import { docker } from "../../src/sandboxes/docker/engine.ts";
 import { tempProject } from "../support/project.ts";
 import { cellFiles, taskFiles } from "../support/shop.ts";
 import { outcomes, withEngine } from "./support.ts";

@@ -1,7 +1,7 @@
 // These need Docker's bridge networks, and download nothing once the other files have made the images.
 import { hostname } from "node:os";
 import { expect, onTestFinished, test } from "vitest";
-import { docker } from "../../src/environment/docker/engine.ts";
+import { docker } from "../../src/sandboxes/docker/engine.ts";
 import { demo, tempProject } from "../support/project.ts";
 import { cellFiles, taskFiles } from "../support/shop.ts";
 import { expectOnly, outcomes, resources, withEngine } from "./support.ts";

@@ -1,5 +1,5 @@
 import { beforeEach, describe, expect, inject } from "vitest";
-import { docker } from "../../src/environment/docker/engine.ts";
+import { docker } from "../../src/sandboxes/docker/engine.ts";
 
 /** Tests that need an engine. Each must leave it with the containers, networks and volumes that it had. */
 export function withEngine(define: () => void) {

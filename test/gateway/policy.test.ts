@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { isCredentialHeader, matchesHost, normalizeHost } from "../../src/base/hosts.ts";
 import { admit } from "../../src/gateway/admit.ts";
-import { isCredentialHeader, matchesHost, normalizeHost } from "../../src/gateway/hosts.ts";
 import { hostNetwork } from "../../src/gateway/network.ts";
 import { judge } from "../../src/gateway/policy.ts";
 import { specOf } from "./support.ts";

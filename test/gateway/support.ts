@@ -5,7 +5,7 @@ import tls from "node:tls";
 import { onTestFinished } from "vitest";
 import { createGateway } from "../../src/gateway/gateway.ts";
 import type { TrialSpec } from "../../src/gateway/spec.ts";
-import { PROXY_PORT } from "../../src/sandbox/layout.ts";
+import { PROXY_PORT } from "../../src/guest/layout.ts";
 import { listen } from "../support/server.ts";
 
 export const TOKEN = "acme_Zq81LmXw4Rt7Yb2Nc5Vd9Kf3Hj6Ps0Ga";

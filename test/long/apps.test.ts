@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { parse } from "yaml";
-import { packagePath } from "../../src/package.ts";
+import { packagePath } from "../../src/base/package.ts";
 import { startStandIns } from "../stand-ins/index.ts";
 import { CONNECTORS, shippedStudy } from "../stand-ins/study.ts";
 import { agentAt, MODEL_KEY } from "../support/harness.ts";

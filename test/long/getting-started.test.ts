@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import fg from "fast-glob";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { packagePath } from "../../src/package.ts";
+import { packagePath } from "../../src/base/package.ts";
 import { demoOutcomes, fingerprint, freshClone, outcomesIn, shellWith } from "../support/package.ts";
 import { CLI, tempDir } from "../support/project.ts";
 import { freePort } from "../support/server.ts";

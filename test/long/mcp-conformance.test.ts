@@ -5,7 +5,7 @@ import { delimiter, join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
 import packageJson from "../../package.json" with { type: "json" };
-import { packagePath } from "../../src/package.ts";
+import { packagePath } from "../../src/base/package.ts";
 import { installLayer } from "../../src/toolbox/install.ts";
 import { packagesLayer } from "../../src/toolbox/layers.ts";
 import { CLI, tempProject } from "../support/project.ts";

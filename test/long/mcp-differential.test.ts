@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { createServer as createEverything } from "@modelcontextprotocol/server-everything/dist/server/index.js";
 import { expect, test } from "vitest";
 import packageJson from "../../package.json" with { type: "json" };
-import { HARNESSES } from "../../src/harbor/agents/harnesses.ts";
+import { HARNESSES } from "../../src/harnesses/harnesses.ts";
 import { agentAt, MODEL_KEY, MODELS, NO_NETWORK, withoutModelKeys } from "../support/harness.ts";
 import { serveCurrent, serveOld } from "../support/mcp/servers.ts";
 import { scriptedModel } from "../support/model/server.ts";

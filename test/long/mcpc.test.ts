@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { MCP_CONFIG_FILE } from "../../src/sandbox/layout.ts";
-import { cell, server, startTrial } from "../sandbox/support.ts";
+import { MCP_CONFIG_FILE } from "../../src/guest/layout.ts";
+import { cell, server, startTrial } from "../guest/support.ts";
 
 test("mcpc waits for a server that takes 35 s to start", async () => {
   const slow = server({ command: "bash", args: ["-c", "sleep 35; exec node /fixtures/server.cjs"] });

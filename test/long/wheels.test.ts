@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
+import { cachePath } from "../../src/base/cache.ts";
 import { DEFAULT_CLIENTS } from "../../src/project/client-versions.ts";
-import { cachePath } from "../../src/toolbox/cache.ts";
 import { harborLayer } from "../../src/toolbox/harbor.ts";
 import { bootstrap } from "../../src/toolbox/install.ts";
 import { baseLayer, PYTHON_PACKAGE } from "../../src/toolbox/layers.ts";

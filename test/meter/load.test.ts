@@ -1,7 +1,7 @@
 import { rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { InputError } from "../../src/errors.ts";
+import { InputError } from "../../src/base/errors.ts";
 import { loadTrials } from "../../src/meter/load.ts";
 import { knownApps } from "../../src/project/apps.ts";
 import { bash, trajectoryOf, writeJob, writeTree } from "../support/job.ts";

@@ -3,7 +3,7 @@ import { Validator } from "@cfworker/json-schema";
 import fg from "fast-glob";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { packagePath } from "../../src/package.ts";
+import { packagePath } from "../../src/base/package.ts";
 import { jsonSchema, SCHEMAS } from "../../src/project/json-schema.ts";
 
 const SHIPPED = { config: "configs/*.yaml", cell: "apps/*/*/cell.yaml", app: "apps/*/app.yaml" };

@@ -1,12 +1,12 @@
 import { mkdirSync, renameSync, rmSync, symlinkSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { readFolder } from "../../src/base/folder.ts";
 import { planAsJson } from "../../src/plan/describe.ts";
 import { planRun } from "../../src/plan/plan.ts";
+import { prepareRun } from "../../src/prepare/prepare.ts";
 import { readEnv } from "../../src/project/env.ts";
-import { readFolder } from "../../src/project/folder.ts";
 import { readStudy } from "../../src/project/study.ts";
-import { prepareRun } from "../../src/run/prepare.ts";
 import { tempProject } from "../support/project.ts";
 import { cellFiles, taskFiles } from "../support/shop.ts";
 

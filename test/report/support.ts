@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { RECORD_FILE, type StoredTrial } from "../../src/meter/record.ts";
+import { RECORD_FILE, type StoredTrial } from "../../src/record/record.ts";
 import { writeTree } from "../support/job.ts";
 
 /** A passed trial of which nothing else is known. */

@@ -6,7 +6,7 @@ import { deflateSync, gzipSync } from "node:zlib";
 import { zipSync } from "fflate";
 import { Header } from "tar";
 import { expect, onTestFinished, test } from "vitest";
-import { writeFiles } from "../../src/files.ts";
+import { writeFiles } from "../../src/base/files.ts";
 import { scrubFolder } from "../../src/secrets/scrub.ts";
 
 const SECRET = "Zq81LmXw4Rt7Yb2Nc5Vd9Kf3";

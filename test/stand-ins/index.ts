@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import express from "express";
 import { parse } from "yaml";
-import { packagePath } from "../../src/package.ts";
+import { packagePath } from "../../src/base/package.ts";
 import { apify } from "./apify.ts";
 import { github } from "./github.ts";
 import { linear } from "./linear.ts";

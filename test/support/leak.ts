@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { gzipSync } from "node:zlib";
 import fg from "fast-glob";
 import { expect, onTestFinished, test } from "vitest";
-import { cachePath } from "../../src/toolbox/cache.ts";
+import { cachePath } from "../../src/base/cache.ts";
 import { serveApp } from "./app.ts";
 import { tempProject } from "./project.ts";
 import { cellFiles, taskFiles } from "./shop.ts";

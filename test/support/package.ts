@@ -2,7 +2,7 @@ import { cpSync, existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import fg from "fast-glob";
-import { packagePath } from "../../src/package.ts";
+import { packagePath } from "../../src/base/package.ts";
 
 /** A repository at `dir` with the checkout's files as they are now, and nothing installed or built. */
 export async function freshClone(dir) {

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { execa } from "execa";
 import fg from "fast-glob";
 import { onTestFinished } from "vitest";
-import { packagePath } from "../../src/package.ts";
+import { packagePath } from "../../src/base/package.ts";
 
 export const CLI = packagePath("dist/cli.js");
 

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { build } from "tsdown";
 import { onTestFinished } from "vitest";
-import { prepareLocal } from "../../src/environment/local.ts";
-import { packagePath } from "../../src/package.ts";
+import { packagePath } from "../../src/base/package.ts";
+import { prepareLocal } from "../../src/sandboxes/local.ts";
 import { tempDir } from "./project.ts";
 
 /** A local sandbox that stops when the test ends. `sh` gives a command's output, and throws if it fails. */

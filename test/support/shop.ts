@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { InputError } from "../../src/errors.ts";
+import { InputError } from "../../src/base/errors.ts";
 import { planRun } from "../../src/plan/plan.ts";
 import { readStudy } from "../../src/project/study.ts";
 import { tempProject } from "./project.ts";

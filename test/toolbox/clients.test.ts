@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { createToolbox } from "../../src/environment/docker/tools.ts";
-import { InputError } from "../../src/errors.ts";
+import { InputError } from "../../src/base/errors.ts";
 import { planRun } from "../../src/plan/plan.ts";
+import { prepareRun } from "../../src/prepare/prepare.ts";
 import { DEFAULT_CLIENTS } from "../../src/project/client-versions.ts";
 import { readStudy } from "../../src/project/study.ts";
-import { prepareRun } from "../../src/run/prepare.ts";
+import { createToolbox } from "../../src/sandboxes/docker/tools.ts";
 import { baseLayer } from "../../src/toolbox/layers.ts";
 import { cheapProject, config, ORACLE, RUN } from "../run/support.ts";
 import { localSandbox } from "../support/sandbox.ts";

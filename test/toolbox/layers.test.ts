@@ -1,8 +1,8 @@
 import { execa } from "execa";
 import { expect, test } from "vitest";
-import { QUICK_NODE } from "../../src/environment/path.ts";
-import { InputError } from "../../src/errors.ts";
+import { InputError } from "../../src/base/errors.ts";
 import { appSchema } from "../../src/project/app-schema.ts";
+import { QUICK_NODE } from "../../src/sandboxes/path.ts";
 import { installHarbor } from "../../src/toolbox/harbor.ts";
 import { appLayer, layerFiles, packagesLayer } from "../../src/toolbox/layers.ts";
 import { tempProject } from "../support/project.ts";

@@ -1,5 +1,5 @@
-import { distinct, type Group, sum } from "../../collections.ts";
-import { counted } from "../../strings.ts";
+import { distinct, type Group, sum } from "../../base/collections.ts";
+import { counted } from "../../base/strings.ts";
 import { differenceInterval, list, rateInterval, times } from "../format.ts";
 import type { ArmSummary, Comparison, Verdict } from "../model.ts";
 

@@ -1,6 +1,6 @@
-import { type Group, groupBy, groupsOf, known, sumOfKnown } from "../../collections.ts";
+import { type Group, groupBy, groupsOf, known, sumOfKnown } from "../../base/collections.ts";
 import { connectorCalls } from "../../meter/calls.ts";
-import type { AppUse, StoredTrial } from "../../meter/record.ts";
+import type { AppUse, StoredTrial } from "../../record/record.ts";
 import type { ArmSummary } from "../model.ts";
 import { mean, meanOfKnown } from "../statistics/basics.ts";
 import { chanceAllPass, estimateRate } from "../statistics/rate.ts";

@@ -1,5 +1,5 @@
-import type { Group } from "../../collections.ts";
-import type { StoredTrial } from "../../meter/record.ts";
+import type { Group } from "../../base/collections.ts";
+import type { StoredTrial } from "../../record/record.ts";
 import type { Comparison, Verdict } from "../model.ts";
 import { ALPHA, holm } from "../statistics/basics.ts";
 import { estimateDifference, tasksNeeded } from "../statistics/difference.ts";

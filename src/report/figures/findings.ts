@@ -1,5 +1,5 @@
-import { type Group, groupsOf, sum, sumOfKnown } from "../../collections.ts";
-import type { StoredTrial } from "../../meter/record.ts";
+import { type Group, groupsOf, sum, sumOfKnown } from "../../base/collections.ts";
+import type { StoredTrial } from "../../record/record.ts";
 import type { ErrorGroup, EscapeGroup, ToolSummary } from "../model.ts";
 import { subjectOf } from "../subjects.ts";
 

@@ -1,8 +1,9 @@
-import { distinct, groupsOf, sumOfKnown } from "../../collections.ts";
-import type { StoredTrial } from "../../meter/record.ts";
-import { counted } from "../../strings.ts";
+import { distinct, groupsOf, sumOfKnown } from "../../base/collections.ts";
+import { counted } from "../../base/strings.ts";
+import type { Skipped } from "../../record/manifest.ts";
+import type { StoredTrial } from "../../record/record.ts";
 import { dollars, list } from "../format.ts";
-import type { Note, Skipped, Subject, Summary } from "../model.ts";
+import type { Note, Subject, Summary } from "../model.ts";
 import { ofSubject, subjectName } from "../subjects.ts";
 import { guessed, mixedHarnesses, pooled, trialWarnings, unevenErrors } from "./warnings.ts";
 

@@ -1,5 +1,5 @@
-import { groupBy } from "../../collections.ts";
-import type { StoredTrial } from "../../meter/record.ts";
+import { groupBy } from "../../base/collections.ts";
+import type { StoredTrial } from "../../record/record.ts";
 import { meanOfKnown } from "../statistics/basics.ts";
 
 /** One trial's value, or null to leave the trial out. */

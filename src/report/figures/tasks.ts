@@ -1,6 +1,6 @@
-import { distinct, groupsOf, known } from "../../collections.ts";
+import { distinct, groupsOf, known } from "../../base/collections.ts";
 import { connectorCalls } from "../../meter/calls.ts";
-import type { StoredTrial } from "../../meter/record.ts";
+import type { StoredTrial } from "../../record/record.ts";
 import type { TaskResult, TaskSummary } from "../model.ts";
 import { subjectOf } from "../subjects.ts";
 import { countOutcomes, isControl } from "./trials.ts";

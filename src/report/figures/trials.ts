@@ -1,6 +1,6 @@
-import { sum } from "../../collections.ts";
+import { sum } from "../../base/collections.ts";
 import { connectorCalls } from "../../meter/calls.ts";
-import type { StoredTrial } from "../../meter/record.ts";
+import type { StoredTrial } from "../../record/record.ts";
 import type { Counts, TrialSummary } from "../model.ts";
 import { subjectOf } from "../subjects.ts";
 

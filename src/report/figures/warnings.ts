@@ -1,6 +1,6 @@
-import { distinct, groupBy } from "../../collections.ts";
-import type { StoredTrial } from "../../meter/record.ts";
-import { counted } from "../../strings.ts";
+import { distinct, groupBy } from "../../base/collections.ts";
+import { counted } from "../../base/strings.ts";
+import type { StoredTrial } from "../../record/record.ts";
 import { list, shorten } from "../format.ts";
 import type { Subject, Summary } from "../model.ts";
 import { ofSubject } from "../subjects.ts";

@@ -1,4 +1,4 @@
-import { counted } from "../../strings.ts";
+import { counted } from "../../base/strings.ts";
 import * as format from "../format.ts";
 import type { ArmSummary, Comparison, Ratio, Verdict } from "../model.ts";
 import { armName, VERDICT_TONES, verdictEntry } from "../sections/arms.ts";

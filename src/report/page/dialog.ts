@@ -1,4 +1,4 @@
-import { distinct } from "../../collections.ts";
+import { distinct } from "../../base/collections.ts";
 import type { Transcript } from "../../meter/transcript.ts";
 import type { TrialSummary } from "../model.ts";
 import { subjectName } from "../subjects.ts";

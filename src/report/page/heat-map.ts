@@ -1,4 +1,5 @@
-import type { ArmSummary, Skipped, TaskSummary } from "../model.ts";
+import type { Skipped } from "../../record/manifest.ts";
+import type { ArmSummary, TaskSummary } from "../model.ts";
 import { armName } from "../sections/arms.ts";
 import { GUESSABLE, taskEntry, taskName, widestFirst } from "../sections/tasks.ts";
 import { badge, el, search } from "./dom.ts";

@@ -1,5 +1,5 @@
-import { distinct } from "../../collections.ts";
-import { counted } from "../../strings.ts";
+import { distinct } from "../../base/collections.ts";
+import { counted } from "../../base/strings.ts";
 import type { Subject, Summary } from "../model.ts";
 import { armSections, findingSections, NO_TRIALS, notesOf } from "../sections/outline.ts";
 import { comparesNothing, ofSubject, subjectName } from "../subjects.ts";

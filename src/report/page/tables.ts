@@ -1,4 +1,4 @@
-import { counted } from "../../strings.ts";
+import { counted } from "../../base/strings.ts";
 import type { Section } from "../sections/section.ts";
 import { type Child, card, el, fill } from "./dom.ts";
 

@@ -1,5 +1,5 @@
+import { counted } from "../../base/strings.ts";
 import type { Transcript } from "../../meter/transcript.ts";
-import { counted } from "../../strings.ts";
 import { quantity, shorten } from "../format.ts";
 import { type PageData, TRANSCRIPT_CALLBACK, transcriptId } from "./data.ts";
 import { type Child, el } from "./dom.ts";

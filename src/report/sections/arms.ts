@@ -1,4 +1,4 @@
-import { distinct } from "../../collections.ts";
+import { distinct } from "../../base/collections.ts";
 import * as format from "../format.ts";
 import type { ArmSummary, Comparison, Ratio, Verdict } from "../model.ts";
 import { type Column, type Entry, ifAny, type Section, section, type Tone } from "./section.ts";

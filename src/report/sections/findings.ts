@@ -1,5 +1,5 @@
-import { distinct } from "../../collections.ts";
-import { counted } from "../../strings.ts";
+import { distinct } from "../../base/collections.ts";
+import { counted } from "../../base/strings.ts";
 import { bytes, shorten } from "../format.ts";
 import type { ErrorGroup, EscapeGroup, ToolSummary } from "../model.ts";
 import { type Column, ifAny, type Section, section } from "./section.ts";

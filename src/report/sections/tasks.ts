@@ -1,6 +1,7 @@
-import { counted } from "../../strings.ts";
+import { counted } from "../../base/strings.ts";
+import type { Skipped } from "../../record/manifest.ts";
 import { UNKNOWN } from "../format.ts";
-import type { Skipped, TaskResult, TaskSummary } from "../model.ts";
+import type { TaskResult, TaskSummary } from "../model.ts";
 import { type Column, type Entry, type Section, section } from "./section.ts";
 
 export const GUESSABLE = "* Guessable: it can be passed without the app.";

@@ -1,5 +1,5 @@
 import jStat from "jstat";
-import { known, sum } from "../../collections.ts";
+import { known, sum } from "../../base/collections.ts";
 
 export const ALPHA = 0.05;
 

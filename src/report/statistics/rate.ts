@@ -1,5 +1,5 @@
 import jStat from "jstat";
-import { sum } from "../../collections.ts";
+import { sum } from "../../base/collections.ts";
 import type { Estimate } from "../model.ts";
 import { ALPHA, criticalT } from "./basics.ts";
 

@@ -7,13 +7,13 @@ import { join } from "node:path";
 import { pipeline } from "node:stream";
 import { json } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
-import { installBubblewrap, spawnConfined } from "../../../src/environment/bubblewrap.ts";
-import { connectDaemon } from "../../../src/environment/daemon.ts";
-import { installLayers } from "../../../src/environment/local.ts";
-import { ETC_FILES, systemMounts } from "../../../src/environment/mounts.ts";
-import { packagePath } from "../../../src/package.ts";
-import { readFolder } from "../../../src/project/folder.ts";
-import { TOOLBOX_DIR } from "../../../src/sandbox/layout.ts";
+import { readFolder } from "../../../src/base/folder.ts";
+import { packagePath } from "../../../src/base/package.ts";
+import { TOOLBOX_DIR } from "../../../src/guest/layout.ts";
+import { installBubblewrap, spawnConfined } from "../../../src/sandboxes/bubblewrap.ts";
+import { connectDaemon } from "../../../src/sandboxes/daemon.ts";
+import { installLayers } from "../../../src/sandboxes/local.ts";
+import { ETC_FILES, systemMounts } from "../../../src/sandboxes/mounts.ts";
 
 export const CLOUD = "stand_in_cloud:Cloud";
 
@@ -71,7 +71,7 @@ async function boot(context, ports) {
   const image = existsSync(join(context, "layers")) ? await baseImage(bwrap, context) : hostImage();
   const options = [
     ...image,
-    ...["--ro-bind", packagePath("dist/sandbox"), "/provider/daemon", "--ro-bind", process.execPath, "/provider/node"],
+    ...["--ro-bind", packagePath("dist/guest"), "/provider/daemon", "--ro-bind", process.execPath, "/provider/node"],
     ...["--setenv", "HOME", "/root", "--chdir", "/app"],
   ];
   const { child } = spawnConfined(bwrap, options, ["/provider/node", "/provider/daemon/daemon.cjs"]);

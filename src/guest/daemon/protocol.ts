@@ -1,0 +1,30 @@
+// The host and the daemon speak HTTP/2 over the daemon's stdin and stdout. Every request is a POST to
+// /<operation>?<argument>. A status other than 200 has the reason as its body.
+import type { ExecRequest } from "../sandbox.ts";
+
+export type Operation =
+  "ping" | "exec" | "write-files" | "put-file" | "get-file" | "put-dir" | "get-dir" | "listen" | "accept";
+
+/** Cancelling the request kills the command. */
+export type WireExec = Omit<ExecRequest, "signal" | "timeoutSec">;
+
+export interface WireFile {
+  path: string;
+  base64: string;
+  executable?: boolean;
+}
+
+/** A line of the answer to `listen`. The host takes the connection with `accept?<id>`. */
+export interface WireConnection {
+  id: string;
+  port: number;
+  via: string[] | null;
+}
+
+export const SESSION_OPTIONS = {
+  settings: { initialWindowSize: 1 << 20 },
+  // In megabytes. Above it, a session refuses new streams; the default is less than one large answer.
+  maxSessionMemory: 1024,
+};
+
+export const SESSION_WINDOW_BYTES: number = 16 << 20;

@@ -1,0 +1,75 @@
+// A small MCP client for solutions and probes. It starts the very command that an agent is given.
+import { appendFileSync } from "node:fs";
+import { messageOf } from "../base/errors.ts";
+import { MCP_RESULTS_VARIABLE } from "./layout.ts";
+import { askKeeper, KEEP_FLAG, keep, type Question, startSession } from "./mcp-call/keeper.ts";
+import { type Result, toolTotals } from "./messages.ts";
+import { readServer, type TrialServer } from "./servers.ts";
+
+const USAGE = `Usage: mcp-call SERVER TOOL ['JSON']            call a tool and print its text
+       mcp-call SERVER --read URI               print a resource's text
+       mcp-call SERVER --prompt NAME ['JSON']   print a prompt's text
+       mcp-call SERVER --list [KIND]            print the names of its tools, resources or prompts
+       mcp-call SERVER --probe                  start the server, count its tools and stop it
+With --json, it prints the whole result.`;
+
+async function main(args: string[]): Promise<void> {
+  const [name, action, ...rest] = args.filter((arg) => arg !== "--json");
+  if (name === "--help") return console.log(USAGE);
+  if (name === undefined || action === undefined) throw new Error(USAGE);
+  const server = readServer(name);
+  if (action === KEEP_FLAG) return keep(server);
+  if (action === "--probe") return probe(server);
+  const question = questionOf(action, rest);
+  const result = await askKeeper(server, question);
+  const kept = process.env[MCP_RESULTS_VARIABLE];
+  if (kept && question.method === "tools/call")
+    appendFileSync(kept, `${JSON.stringify({ tool: action, ...result })}\n`);
+  const lines = args.includes("--json") ? [JSON.stringify(withoutEnvelope(result))] : textsOf(result);
+  if (lines.length > 0) console.log(lines.join("\n"));
+  if (result.isError) process.exitCode = 1;
+}
+
+async function probe(server: TrialServer): Promise<void> {
+  const { tools, instructions, close } = await startSession(server);
+  await close();
+  console.log(JSON.stringify(toolTotals(tools, instructions)));
+}
+
+function questionOf(action: string, [first, second, ...rest]: string[]): Question {
+  if (action === "--prompt" && first !== undefined && rest.length === 0) {
+    return { method: "prompts/get", params: { name: first, arguments: parseArguments(second) } };
+  }
+  if (second !== undefined) throw new Error(USAGE);
+  if (action === "--list" && /^(tools|resources|prompts)?$/.test(first ?? "")) {
+    return { method: `${first ?? "tools"}/list`, params: {} };
+  }
+  if (action === "--read" && first !== undefined) return { method: "resources/read", params: { uri: first } };
+  if (action.startsWith("--")) throw new Error(USAGE);
+  return { method: "tools/call", params: { name: action, arguments: parseArguments(first) } };
+}
+
+function parseArguments(json = "{}"): unknown {
+  try {
+    return JSON.parse(json);
+  } catch (error) {
+    throw new Error(`Arguments are one JSON object, such as '{"id": 7}'. ${messageOf(error)}`);
+  }
+}
+
+function textsOf({ content, contents, messages, structuredContent, tools, prompts, resources }: Result): string[] {
+  const names = (tools ?? prompts)?.map(({ name }) => name) ?? resources?.map(({ uri }) => uri);
+  const parts = content ?? contents ?? messages?.map((message) => message.content) ?? [];
+  const texts = names ?? parts.flatMap(({ text }) => text ?? []);
+  return texts.length === 0 && structuredContent !== undefined ? [JSON.stringify(structuredContent)] : texts;
+}
+
+/** So that a solution prints the same in either era. */
+function withoutEnvelope({ resultType, _meta, ...result }: Result & { _meta?: unknown }): Result {
+  return result;
+}
+
+main(process.argv.slice(2)).catch((error) => {
+  console.error(messageOf(error));
+  process.exitCode = 1;
+});

@@ -1,0 +1,84 @@
+// A server can hold state from call to call, so a background process keeps its session open for the whole trial.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { connect, createServer, type Socket } from "node:net";
+import { json, text } from "node:stream/consumers";
+import { messageOf } from "../../base/errors.ts";
+import type { Result } from "../messages.ts";
+import type { TrialServer } from "../servers.ts";
+import type { Session } from "./session.ts";
+
+export interface Question {
+  method: string;
+  params: object;
+}
+
+type Reply = { result: Result } | { failure: string };
+
+export const KEEP_FLAG = "--keep";
+
+export async function askKeeper(server: TrialServer, question: Question): Promise<Result> {
+  const socket = await reach(server).catch(() => startKeeper(server).then(() => reach(server)));
+  const reply = (await json(socket.end(JSON.stringify(question)))) as Reply;
+  if ("failure" in reply) throw new Error(reply.failure);
+  return reply.result;
+}
+
+/** The keeper's own life. The first question starts the server, so that someone is there to hear of a failure. */
+export function keep(server: TrialServer): void {
+  let session: Promise<Session> | undefined;
+  const forget = (): void => {
+    session = undefined;
+  };
+
+  async function answer({ method, params }: Question): Promise<Result> {
+    if (session === undefined) {
+      session = startSession(server);
+      session.then(({ ended }) => ended).then(forget, forget);
+    }
+    const { tools, features, ask } = await session;
+    if (method === "tools/list") return { tools };
+    return method.endsWith("/list") && !features.some((name) => method.startsWith(name)) ? {} : ask(method, params);
+  }
+
+  createServer({ allowHalfOpen: true }, (socket) => {
+    const chunks: Buffer[] = [];
+    socket.on("error", () => {}).on("data", (chunk) => chunks.push(chunk));
+    socket.on("end", async () => {
+      try {
+        socket.end(JSON.stringify({ result: await answer(JSON.parse(Buffer.concat(chunks).toString())) }));
+      } catch (error) {
+        socket.end(JSON.stringify({ failure: messageOf(error) }));
+      }
+    });
+  })
+    // Another keeper took the address first, and serves just as well.
+    .on("error", () => process.exit())
+    .listen(addressOf(server), () => process.stdout.end());
+}
+
+/** Loading the SDK takes longer than a call through a running keeper. */
+export async function startSession({ launcher }: TrialServer): Promise<Session> {
+  return (await import("./session.ts")).openSession(launcher);
+}
+
+async function reach(server: TrialServer): Promise<Socket> {
+  const socket = connect(addressOf(server));
+  await once(socket, "connect");
+  return socket;
+}
+
+/** The keeper closes its output when it listens. */
+async function startKeeper({ name }: TrialServer): Promise<void> {
+  const child = spawn(process.execPath, [...process.execArgv, process.argv[1] as string, name, KEEP_FLAG], {
+    stdio: ["ignore", "pipe", "ignore"],
+    detached: true,
+  });
+  child.unref();
+  await text(child.stdout);
+}
+
+/** An abstract socket: it belongs to the sandbox's network, and leaves no file to go stale. */
+function addressOf({ index }: TrialServer): string {
+  return `\0connector-evals/mcp-call/${index}`;
+}

@@ -1,0 +1,100 @@
+import { appendFileSync, existsSync } from "node:fs";
+import type { CallEvent } from "../../record/evidence.ts";
+import { AGENT_PHASE_FILE, CALLS_FILE } from "../layout.ts";
+import { type Message, messageReader, toolTotals } from "../messages.ts";
+import type { OpenCall, Watchdog } from "./watchdog.ts";
+
+type Settle = (response: Message, bytes: number) => void;
+type Listener = (chunk: Buffer) => void;
+
+const NO_ANSWER: Message = { error: {} };
+const MAX_TOOL_NAME = 200;
+
+/** A call that has begun, and the function that takes it back from the watchdog. */
+type Begun = { call: OpenCall; release(): void };
+
+/** Pairs the requests that the agent makes with their responses, and appends an event for each. */
+export function createRecorder(
+  origin: { app: string; server: string },
+  watchdog: Watchdog,
+): { fromClient: Listener; fromServer: Listener } {
+  const pending = new Map<Message["id"], Settle>();
+  /** Calls whose server has asked the client for input. The client then sends them again, and they are still one call. */
+  const awaitingInput: Begun[] = [];
+  let instructions: unknown;
+  let listing: { at: number; pages: unknown[][] } = { at: Date.now(), pages: [] };
+
+  function settle(id: Message["id"], response: Message, bytes: number): void {
+    pending.get(id)?.(response, bytes);
+    pending.delete(id);
+  }
+
+  function beginCall({ method = "", params }: Message, bytes_in: number): Settle {
+    const name = method === "tools/call" ? params?.name : method;
+    const tool = typeof name === "string" ? name.slice(0, MAX_TOOL_NAME) : "";
+    const isRepeat = params?.inputResponses !== undefined || params?.requestState !== undefined;
+    const earlier = isRepeat ? awaitingInput.findIndex(({ call }) => call.tool === tool) : -1;
+    const fresh: OpenCall = { type: "mcp", at: Date.now(), ...origin, tool, bytes_in, bytes_out: 0, failed: true };
+    const [begun = { call: fresh, release: watchdog.hold(fresh) }] =
+      earlier < 0 ? [] : awaitingInput.splice(earlier, 1);
+    return ({ error, result }, bytes_out) => {
+      if (result?.resultType === "input_required") return void awaitingInput.push(begun);
+      const { call, release } = begun;
+      release();
+      append({ ...call, ms: Date.now() - call.at, bytes_out, failed: Boolean(error) || result?.isError === true });
+    };
+  }
+
+  /** A harness does not ask a server without tools for a list, so its handshake stands for one. */
+  function beginHandshake(): Settle {
+    return ({ result }) => {
+      instructions = result?.instructions;
+      if (result?.capabilities && !result.capabilities.tools) noteTools(Date.now(), []);
+    };
+  }
+
+  function noteTools(at: number, tools: unknown[]): void {
+    if (existsSync(AGENT_PHASE_FILE)) append({ type: "tools", at, ...origin, ...toolTotals(tools, instructions) });
+  }
+
+  function beginList({ params }: Message): Settle {
+    if (!params?.cursor) listing = { at: Date.now(), pages: [] };
+    const { at, pages } = listing;
+    return ({ result }) => {
+      if (!Array.isArray(result?.tools)) return;
+      pages.push(result.tools);
+      if (!result.nextCursor) noteTools(at, pages.flat());
+    };
+  }
+
+  const watchers = new Map<string | undefined, (request: Message, bytes: number) => Settle>([
+    ["initialize", beginHandshake],
+    ["server/discover", beginHandshake],
+    ["tools/list", beginList],
+    ["tools/call", beginCall],
+    ["resources/read", beginCall],
+    ["prompts/get", beginCall],
+  ]);
+
+  return {
+    fromClient: messageReader((request, bytes) => {
+      if (request.method === "notifications/cancelled") settle(request.params?.requestId, NO_ANSWER, 0);
+      const begin = watchers.get(request.method);
+      if (!begin || request.id === undefined || (begin === beginCall && !existsSync(AGENT_PHASE_FILE))) return;
+      settle(request.id, NO_ANSWER, 0);
+      pending.set(request.id, begin(request, bytes));
+    }),
+    // The server's own requests have ids too, from another series.
+    fromServer: messageReader((message, bytes) => {
+      if (message.method === undefined) settle(message.id, message, bytes);
+    }),
+  };
+}
+
+function append(event: CallEvent): void {
+  try {
+    appendFileSync(CALLS_FILE, `${JSON.stringify(event)}\n`);
+  } catch (error) {
+    console.error(`connector-evals: a call was not recorded: ${error}`);
+  }
+}

@@ -1,0 +1,41 @@
+import { join } from "node:path";
+import { z } from "zod";
+import { readJsonLines } from "../../base/read.ts";
+
+export interface ToolCall {
+  name: string;
+  input: Record<string, unknown>;
+  output: string;
+  failed: boolean;
+}
+
+export interface HarnessLog {
+  /** The harness's own words for why it stopped, if it stopped on an error. */
+  lastError?: string;
+  /** The requests to the model that failed in a row at the log's end. */
+  modelFault?: { attempts: number; status: number | null; message: string };
+  /** MCP servers that were not connected when the agent began. */
+  missingServers: string[];
+  /** Every command and MCP call, where the trajectory shows only the JavaScript that made them. */
+  calls: ToolCall[];
+  /** By call id: the calls that failed, with the error's text where the trajectory lacks it. */
+  failures: Map<string, string | undefined>;
+  /** The harness's own count, which has calls that make no turn, such as those that compact the context. */
+  tokens?: { input: number; cached: number; output: number };
+  /** The harness did not know the model's price, and reported a cost all the same. */
+  costIsGuess?: boolean;
+}
+
+/** mcpc exits with 0 when a tool fails, and says so in words or, with --json, in the result. */
+export const MCPC_FAILURE: RegExp = /^✗ Tool \S+ returned an error|^ {2}"isError": true/m;
+
+export const text = z.string().nullish();
+export const message = z.object({ message: text }).nullish();
+
+export function eventsIn<Event>(stepDir: string, file: string, schema: z.ZodType<Event>): Event[] {
+  return readJsonLines(join(stepDir, "agent", file), schema)?.items ?? [];
+}
+
+export function noteModelFault(log: HarnessLog, status: number | null | undefined, words: string): void {
+  log.modelFault = { attempts: (log.modelFault?.attempts ?? 0) + 1, status: status ?? null, message: words };
+}

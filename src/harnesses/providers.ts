@@ -1,0 +1,44 @@
+import { MODEL_URL } from "../plan/secrets.ts";
+
+/** A model provider with a public endpoint that needs a key. Harbor knows more, and checks those itself. */
+export interface Provider {
+  /** Any one of these will do. */
+  keys: string[];
+  /** Variables that send its requests elsewhere. */
+  urlVariables: string[];
+  origin: string;
+}
+
+const usual = (prefix: string, origin: string): Provider => ({
+  keys: [`${prefix}_API_KEY`],
+  urlVariables: [`${prefix}_BASE_URL`, `${prefix}_API_BASE`],
+  origin,
+});
+
+export const PROVIDERS: Map<string, Provider> = new Map(
+  Object.entries({
+    anthropic: usual("ANTHROPIC", "https://api.anthropic.com"),
+    deepseek: usual("DEEPSEEK", "https://api.deepseek.com"),
+    gemini: {
+      keys: ["GOOGLE_API_KEY", "GEMINI_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY"],
+      urlVariables: ["GOOGLE_BASE_URL", "GEMINI_API_BASE"],
+      origin: "https://generativelanguage.googleapis.com",
+    },
+    groq: usual("GROQ", "https://api.groq.com"),
+    mistral: usual("MISTRAL", "https://api.mistral.ai"),
+    openai: usual("OPENAI", "https://api.openai.com"),
+    openrouter: usual("OPENROUTER", "https://openrouter.ai"),
+    xai: { ...usual("XAI", "https://api.x.ai"), urlVariables: ["XAI_BASE_URL"] },
+  }),
+);
+
+/** The model servers that a verifier with these variables calls as judges. */
+export function judgeUrls(variables: Record<string, string>): string[] {
+  // Any other address may be that of a server in the sandbox, and must not open the same port of this machine.
+  const named = Object.entries(variables).filter(([name, url]) => MODEL_URL.test(name) && URL.canParse(url));
+  const isSet = (name: string): boolean => Boolean(variables[name]);
+  const usual = [...PROVIDERS.values()].filter(
+    ({ keys, urlVariables }) => keys.some(isSet) && !urlVariables.some(isSet),
+  );
+  return [...named.map(([, url]) => url), ...usual.map(({ origin }) => origin)];
+}

@@ -1,0 +1,97 @@
+import { basename, resolve } from "node:path";
+import { hashFiles, hashOf } from "../base/files.ts";
+import { readFile, readFolder } from "../base/folder.ts";
+import { memoize } from "../base/memoize.ts";
+import { expand } from "../base/references.ts";
+import { taskFiles } from "../generate/task-copy.ts";
+import type { Link } from "../plan/assign.ts";
+import { cellHosts } from "../plan/hosts.ts";
+import { pastedKeys } from "../plan/job-config.ts";
+import type { Plan } from "../plan/plan.ts";
+import type { PlannedTrial } from "../plan/trials.ts";
+import { type Use, usesOfAgents, usesOfLink, usesOfTask } from "../plan/uses.ts";
+import { handWrittenCommands } from "../project/base-image.ts";
+import type { Task } from "../project/model.ts";
+import type { Study } from "../project/study.ts";
+import { isWorthHiding } from "../secrets/shape.ts";
+import { baseLayer } from "../toolbox/layers.ts";
+import { agentFiles } from "./agent-files.ts";
+import { agentCode, appFiles, cellFiles } from "./identity-files.ts";
+import { agentAffectsResult, configAffectsResult, pick } from "./identity-settings.ts";
+
+export interface Identities {
+  of(trial: PlannedTrial): string;
+  task(task: Task): string;
+  link(link: Link): string;
+}
+
+/** Hashes what can change a trial's result. No path and no secret is part of it. `harnesses` are by agent. */
+export function createIdentities(study: Study, plan: Plan, sandboxType: string, harnesses: unknown[]): Identities {
+  const { config, project } = study;
+  const { lookUp, secrets } = plan.variables;
+  const valuesOf = (uses: Use[]): string[] =>
+    uses.map(({ text }) =>
+      expand(text, (reference) => {
+        const value = secrets.get(reference.name)?.value;
+        return value === undefined || isWorthHiding(value) ? lookUp(reference) : value;
+      }),
+    );
+  const commands = handWrittenCommands(project.base);
+  const image = project.base.ownDockerfile
+    ? project.base.files.filter(({ path }) => !/^[^/]+\.sh$/.test(path))
+    : baseLayer(config.client_versions).files;
+  const shared = hashOf(JSON.stringify([sandboxType, hashFiles(image), pick(config, configAffectsResult)]));
+
+  const task = memoize((of: Task) => hashFiles(taskFiles(of)));
+  const link = memoize((of: Link) => {
+    const { app, cell } = of;
+    const files = [...appFiles(app), ...(cell ? cellFiles(cell) : [])];
+    const texts = JSON.stringify([cell?.servers, cell?.clientServers, files.map(({ content }) => String(content))]);
+    const used = commands.filter(({ path }) => texts.includes(path));
+    const { max_concurrent_trials: _, refusals: __, ...settings } = app.settings;
+    const shape = cell && [
+      cell.connector,
+      cell.kind,
+      cell.servers,
+      cell.clientServers,
+      cell.env,
+      cell.commands,
+      cell.probe,
+    ];
+    return hashOf(
+      JSON.stringify([
+        app.name,
+        settings,
+        shape,
+        cellHosts(app, cell, lookUp),
+        valuesOf(usesOfLink(of)),
+        hashFiles([...files, ...used]),
+      ]),
+    );
+  });
+  const agents = config.agents.map((agent, index) => {
+    const pasted = pastedKeys(agent);
+    const env = Object.fromEntries(Object.entries(agent.env ?? {}).filter(([name]) => pasted[name] === undefined));
+    const skills = (agent.skills ?? []).map((dir) => hashFiles(readFolder(resolve(project.root, dir))));
+    const values = valuesOf(usesOfAgents({ ...study, config: { ...config, agents: [{ ...agent, env }] } }));
+    const settings = pick({ ...agent, env, skills }, agentAffectsResult);
+    const named = agentFiles(agent, project.root).map((path) => readFile(path, basename(path)));
+    const files = hashFiles([...agentCode(agent, project.root), ...named]);
+    return hashOf(JSON.stringify([settings, values, harnesses[index], files]));
+  });
+  return {
+    task,
+    link,
+    of: ({ job, task: of, agentIndex, label }) =>
+      hashOf(
+        JSON.stringify([
+          label,
+          shared,
+          task(of),
+          valuesOf(usesOfTask(of, job.links)),
+          job.links.map(link),
+          agents[agentIndex],
+        ]),
+      ),
+  };
+}

@@ -1,0 +1,101 @@
+import { lastOfEach } from "../base/collections.ts";
+import { type Problem, throwIfAny } from "../base/errors.ts";
+import { takesBaseImage } from "../generate/environment.ts";
+import { materialize } from "../generate/materialize.ts";
+import { secretsAskedByDownloads } from "../plan/downloaded.ts";
+import { planExposure } from "../plan/exposure.ts";
+import { missingSolutions } from "../plan/missing.ts";
+import type { Plan } from "../plan/plan.ts";
+import { listTrials } from "../plan/trials.ts";
+import type { Study } from "../project/study.ts";
+import { attempt } from "../project/validate.ts";
+import { hasGateway, refusals, resolveSandboxType } from "../sandboxes/choose.ts";
+import { cloudRefusals, localModelRefusals } from "../sandboxes/cloud-refusals.ts";
+import { platformRefusals } from "../sandboxes/platforms.ts";
+import type { SandboxNeeds } from "../sandboxes/sandboxes.ts";
+import type { Redactions } from "../secrets/redactor.ts";
+import { type RunMode, sandboxSoFar } from "../store/choose-run.ts";
+import type { IdentifiedTrial } from "../store/reuse.ts";
+import { appLayer, baseLayer } from "../toolbox/layers.ts";
+import { type PreparedAgent, prepareAgents } from "./agents.ts";
+import { createIdentities, type Identities } from "./identity.ts";
+import { redactionsOf } from "./redactions.ts";
+
+/** A plan that can run on this machine. */
+export interface Prepared extends SandboxNeeds {
+  agents: PreparedAgent[];
+  exposed: Set<string>;
+  redactions: Redactions;
+  identities: Identities;
+  trials: IdentifiedTrial[];
+}
+
+/** Lists every reason for which the plan cannot run, before anything is installed, written or started. */
+export async function prepareRun(study: Study, plan: Plan, mode: RunMode = "fresh"): Promise<Prepared> {
+  const sandboxType = await resolveSandboxType(study, sandboxSoFar(study, mode));
+  const exposure = planExposure(plan, study, hasGateway(sandboxType));
+  const tasks = [...new Set(plan.jobs.flatMap((job) => job.tasks))];
+  const problems: Problem[] = [
+    ...plan.problems,
+    ...plan.variables.missing,
+    ...missingSolutions(tasks, study.config.agents),
+    ...platformRefusals(sandboxType, plan.jobs),
+    ...cloudRefusals(sandboxType, plan.jobs, study),
+    ...exposure.problems,
+    ...secretsAskedByDownloads(plan, study),
+    ...refusals(sandboxType, tasks, study),
+  ];
+  const agents = attempt(problems, () => prepareAgents(study, plan)) ?? [];
+  problems.push(...localModelRefusals(sandboxType, agents, study));
+  const apps = new Set(plan.jobs.flatMap((job) => job.links.map(({ app }) => app)));
+  const appLayers = new Map([...apps].map((app) => [app, attempt(problems, () => appLayer(app))]));
+  const layers = [
+    baseLayer(study.config.client_versions),
+    ...appLayers.values(),
+    ...agents.map((agent) => agent.layer),
+  ];
+  const identities = createIdentities(
+    study,
+    plan,
+    sandboxType,
+    agents.map(({ version, settings }) => [version, settings]),
+  );
+  for (const task of tasks) attempt(problems, () => identities.task(task));
+  if (problems.length + study.unresolved.length + plan.trials === 0) {
+    problems.push({
+      ...study.placeOf([]),
+      message: `every task is skipped, so there is nothing to run: ${plan.skipped[0]?.reason}.`,
+    });
+  }
+  throwIfAny(problems);
+  return {
+    study,
+    plan,
+    sandboxType,
+    agents,
+    appLayers,
+    layers: lastOfEach(
+      layers.filter((layer) => layer !== undefined),
+      ({ name }) => name,
+    ),
+    exposed: exposure.exposed,
+    redactions: redactionsOf(
+      study,
+      plan,
+      agents.map(({ config }) => config),
+    ),
+    identities,
+    trials: listTrials(plan).map((trial) => ({ ...trial, identity: identities.of(trial) })),
+  };
+}
+
+/** Writes the tasks' generated files. A task that builds its own image from them is known by them too. */
+export async function materializeRun(
+  prepared: Prepared,
+  mode: RunMode,
+): Promise<{ prepared: Prepared; kept: string[] }> {
+  const { study, plan } = prepared;
+  const { written, removed, kept } = materialize(study);
+  const same = written.length + removed.length === 0 || study.tasks.every(takesBaseImage);
+  return { prepared: same ? prepared : await prepareRun(study, plan, mode), kept };
+}

@@ -1,0 +1,14 @@
+import type { Phase } from "./evidence.ts";
+import type { StoredTrial, TrialLabel } from "./record.ts";
+
+/** What a run tells whoever shows its progress. `key` names one planned trial, through its retries. */
+export type RunEvent =
+  | { event: "message"; text: string }
+  | { event: "begin"; dir: string; arms: string[]; pending: TrialLabel[]; reused: StoredTrial[]; spent_usd: number }
+  | { event: "phase"; key: string; label: TrialLabel; phase: Phase }
+  | { event: "trial"; key: string; trial: StoredTrial; retrying: boolean };
+
+export interface Progress {
+  emit(event: RunEvent): void;
+  close(): void;
+}

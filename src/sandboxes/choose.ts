@@ -1,0 +1,58 @@
+import { resolve } from "node:path";
+import type { Problem } from "../base/errors.ts";
+import { HOSTED_ENVIRONMENT } from "../plan/job-config.ts";
+import type { Task } from "../project/model.ts";
+import type { Study } from "../project/study.ts";
+import { prepareCloud } from "./cloud.ts";
+import { prepareDocker } from "./docker/docker.ts";
+import { engineFault } from "./docker/engine.ts";
+import { prepareLocal } from "./local.ts";
+import { isCloud } from "./providers.ts";
+import type { Sandboxes, SandboxNeeds, Surroundings } from "./sandboxes.ts";
+
+/** The `--env` that a run really uses. `soFar` is that of the run that it goes on with. */
+export async function resolveSandboxType({ config }: Study, soFar?: string): Promise<string> {
+  if (config.environment_type !== "auto") return config.environment_type;
+  // An engine that has come or gone would otherwise have every finished trial paid for again.
+  if (soFar !== undefined && hasGateway(soFar)) return soFar;
+  return (await engineFault()) === undefined ? "docker" : "local";
+}
+
+export function hasGateway(type: string): boolean {
+  return type === "local" || type === "docker";
+}
+
+/** Why this kind of sandbox cannot run these tasks. */
+export function refusals(type: string, tasks: Task[], study: Study): Problem[] {
+  if (type !== "local") return [];
+  const fix = "which the local sandbox cannot honour. Use Docker: --env docker.";
+  const reasons = tasks.flatMap(({ needs, source }) =>
+    [
+      needs.ownImage && needs.platform !== "apptainer" && "an image of its own",
+      needs.compose && "Compose services",
+      needs.verifierImage && "a verifier image of its own",
+      needs.otherUser && "a user other than root",
+      needs.gpus && "GPUs",
+      needs.platform === "windows" && "Windows",
+    ].flatMap((need) => (need ? [{ file: source.file, message: `this task needs ${need}, ${fix}` }] : [])),
+  );
+  const base = { file: "images/base/Dockerfile", message: `this project has a Dockerfile of its own, ${fix}` };
+  return study.project.base.ownDockerfile ? [base, ...reasons] : reasons;
+}
+
+export async function prepareSandboxes(needs: SandboxNeeds, surroundings: Surroundings): Promise<Sandboxes> {
+  const { study, layers, sandboxType } = needs;
+  const { project, config } = study;
+  const { say } = surroundings;
+  if (sandboxType === "docker") return prepareDocker(needs, surroundings);
+  if (isCloud(config.environment_type)) return prepareCloud(study, layers);
+  const start = await prepareLocal(layers, { hide: [project.root, resolve(project.root, config.jobs_dir)], say });
+  return {
+    forTask: () => ({ environment: { import_path: HOSTED_ENVIRONMENT }, files: [] }),
+    async start(request) {
+      const sandbox = await start(request.layers);
+      return { shell: sandbox, sandbox, hasRuntime: true };
+    },
+    close: async () => {},
+  };
+}

@@ -1,0 +1,53 @@
+import type { Problem } from "../base/errors.ts";
+import { hostOfUrl } from "../base/hosts.ts";
+import { suggest } from "../base/suggest.ts";
+import type { Job } from "../plan/plan.ts";
+import type { Study } from "../project/study.ts";
+import { placeIn } from "../project/validate.ts";
+import { isCloud, OWN_SANDBOXES, PROVIDER_KEYS, PROVIDERS } from "./providers.ts";
+
+const USE_GATEWAY = "Use --env local or docker.";
+
+/** What is known to stand in a provider's way before anything is installed. Harbor's own checks come later. */
+export function cloudRefusals(type: string, jobs: Job[], study: Study): Problem[] {
+  if (!isCloud(type)) return [];
+  const served = jobs
+    .flatMap((job) => job.links)
+    .filter(({ app }) => app.settings.server !== undefined)
+    .map(({ app }) => ({
+      ...placeIn(app.source, ["server"]),
+      message: `app "${app.name}" is served from this machine, which a sandbox of ${type} cannot reach. ${USE_GATEWAY}`,
+    }));
+  const routes = Object.keys(study.config.routes).map((host) => ({
+    ...study.placeOf(["routes", host]),
+    message: `only the gateway can route ${host}, and ${type} has none. ${USE_GATEWAY}`,
+  }));
+  return [...providerProblems(study), ...served, ...routes];
+}
+
+/** Those that depend on no task. */
+export function providerProblems({ config, project, placeOf }: Study): Problem[] {
+  const type = config.environment_type;
+  const place = placeOf(["environment_type"]);
+  if (!isCloud(type) || type.includes(":")) return [];
+  if (!PROVIDERS.has(type)) {
+    const advice = suggest(type, [...OWN_SANDBOXES, ...PROVIDERS.keys()]);
+    return [{ ...place, message: `there is no sandbox "${type}". ${advice}` }];
+  }
+  const keys = PROVIDER_KEYS.get(type);
+  if (keys === undefined || keys.some((name) => name in project.env)) return [];
+  return [{ ...place, message: `${type} needs ${keys[0]}, which is not set. Put it in .env, or in the environment.` }];
+}
+
+/** A harness in a provider's sandbox would look for such a model server in the sandbox itself. */
+export function localModelRefusals(type: string, agents: { modelUrls: string[] }[], { placeOf }: Study): Problem[] {
+  const isRemote = PROVIDERS.get(type) !== undefined;
+  return agents.flatMap(({ modelUrls }, index) =>
+    modelUrls
+      .filter((url) => isRemote && /^(localhost|127\.[\d.]+|::1|0\.0\.0\.0)$/.test(hostOfUrl(url).host))
+      .map((url) => ({
+        ...placeOf(["agents", index, "base_url"]),
+        message: `the model server ${new URL(url).origin} is on this machine, which a sandbox of ${type} cannot reach. ${USE_GATEWAY}`,
+      })),
+  );
+}

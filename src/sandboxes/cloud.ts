@@ -1,0 +1,73 @@
+import type { FileContent } from "../base/files.ts";
+import { under } from "../base/files.ts";
+import { lastLines } from "../base/strings.ts";
+import { renderEnvironment, takesBaseImage } from "../generate/environment.ts";
+import { runtimeFiles } from "../generate/runtime.ts";
+import { BIN_DIR, ROOT, RUNTIME_DIR, SHIM_DIR, TOOLBOX_DIR } from "../guest/layout.ts";
+import type { Shell } from "../guest/sandbox.ts";
+import { keptByHarbor } from "../harbor/provider.ts";
+import type { Task } from "../project/model.ts";
+import type { Study } from "../project/study.ts";
+import { BASE_LAYER, type Layer, layerFiles } from "../toolbox/layers.ts";
+import type { Sandboxes } from "./sandboxes.ts";
+
+const TOOLS = `${BIN_DIR}:${RUNTIME_DIR}/bin:${TOOLBOX_DIR}/${BASE_LAYER}/bin:${TOOLBOX_DIR}/bin`;
+
+/** E2B refuses a COPY with a pattern that matches nothing, and the Dockerfile has two that may. */
+const FOR_PATTERNS: FileContent[] = [
+  { path: "wrappers/none", content: "" },
+  { path: "connector-evals-none.sh", content: "#!/bin/sh\n" },
+];
+
+/** Sandboxes that a provider builds from each task's `environment/`. `layers` are those that the run uses. */
+export function prepareCloud({ config, project, tasks }: Study, layers: Layer[]): Sandboxes {
+  const appsOf = (task: Task): string[] => config.apps ?? task.apps ?? [];
+  const used = new Set(tasks.flatMap(appsOf));
+  const apps = new Map([...project.apps].filter(([name]) => used.has(name)));
+  const image = [
+    ...renderEnvironment({ ...project, apps }, config.client_versions),
+    ...layerFiles(layers),
+    ...FOR_PATTERNS,
+  ];
+  const runtime = under(RUNTIME_DIR, runtimeFiles());
+  const environment = keptByHarbor(config.environment_type, config.environment_kwargs);
+  return {
+    forTask: (task) => ({ environment, files: takesBaseImage(task) ? image : [] }),
+    async start({ task, role, layers: wanted, harborShell: shell }) {
+      const isOurs = takesBaseImage(task);
+      if ((role === "verifier" && task.needs.verifierImage) || (!isOurs && appsOf(task).length === 0)) {
+        return { shell, hasRuntime: false };
+      }
+      await shell.writeFiles(runtime);
+      if (!isOurs) await addToolbox(shell, image, wanted);
+      // The programs of an image that someone else wrote come before the toolbox's.
+      const path = isOurs && !project.base.ownDockerfile ? `${TOOLS}:$PATH` : `$PATH:${TOOLS}`;
+      return { shell: withPath(shell, `${SHIM_DIR}:${path}`), hasRuntime: true };
+    },
+    close: async () => {},
+  };
+}
+
+/** A provider builds a task's own image as it is written, so the cells' tools go into the running sandbox. */
+async function addToolbox(shell: Shell, image: FileContent[], layers: string[]): Promise<void> {
+  const folders = ["toolbox/", ...[BASE_LAYER, ...layers].map((name) => `layers/${name}/`)];
+  await shell.writeFiles(
+    image
+      .filter(({ path }) => folders.some((folder) => path.startsWith(folder)))
+      .map((file) => ({ ...file, path: `${ROOT}/${file.path.replace(/^toolbox/, "installer")}` })),
+  );
+  const { code, stdout } = await shell.exec({ command: `bash ${ROOT}/installer/image.sh beside 2>&1`, user: "root" });
+  if (code === 0) return;
+  const needs =
+    "That needs bash, python3 with pip or else apt-get, and a network that reaches PyPI, npm and conda-forge.";
+  const output = lastLines(stdout.trimEnd(), 8);
+  throw new Error(`Could not install the cells' tools in the task's own image. ${needs}\n${output}`);
+}
+
+/** The image's own PATH is not enough: Tensorlake replaces it, and so does the `su` that others run commands by. */
+function withPath(shell: Shell, path: string): Shell {
+  return {
+    ...shell,
+    exec: (request) => shell.exec({ ...request, command: `export PATH="${path}"; ${request.command}` }),
+  };
+}

@@ -1,0 +1,51 @@
+import type { Sandbox } from "../../guest/sandbox.ts";
+import { connectDaemon, DAEMON_FILE } from "../daemon.ts";
+import { QUICK_NODE } from "../path.ts";
+import type { StartRequest } from "../sandboxes.ts";
+import { spawnDocker } from "./engine.ts";
+import { type Labels, removeSandbox } from "./leftovers.ts";
+
+/** One sandbox, about to start. */
+export interface Launch {
+  /** Unique among all runs. */
+  id: string;
+  labels: Labels;
+  image: string;
+  settings: StartRequest["settings"];
+  /** The daemon needs SYS_PTRACE to tell which connector another user's process belongs to. */
+  capabilities: string[];
+  signal: AbortSignal;
+}
+
+/** One container with no network, whose only process is the daemon. It ends when the daemon's input does. */
+export async function runContainer({ id, labels, image, settings, capabilities }: Launch): Promise<Sandbox> {
+  const { cpus, memory_mb, gpus } = settings;
+  const child = spawnDocker([
+    ...["run", "--interactive", "--rm", "--init", "--pull=never", "--network=none", `--name=${id}`],
+    // The engine would otherwise write all that the daemon says to its disk.
+    "--log-driver=none",
+    ...["--hostname=sandbox", "--add-host=sandbox:127.0.0.1", `--entrypoint=${QUICK_NODE}`],
+    ...Object.entries(labels).map(([name, value]) => `--label=${name}=${value}`),
+    ...capabilities.map((name) => `--cap-add=${name}`),
+    ...(cpus ? [`--cpus=${cpus}`] : []),
+    ...(memory_mb ? [`--memory=${memory_mb}m`] : []),
+    ...(gpus ? [`--gpus=${gpus}`] : []),
+    ...[image, DAEMON_FILE],
+  ]);
+  const sandbox = await connectDaemon(child);
+  return {
+    ...sandbox,
+    async stop() {
+      await sandbox.stop();
+      if (child.exitCode !== 0) await removeSandbox(id);
+    },
+  };
+}
+
+/** Starts the daemon in a running container. Commands that name no user run as `user`, the container's own. */
+export async function enterContainer(container: string, user: string): Promise<Sandbox> {
+  const sandbox = await connectDaemon(
+    spawnDocker(["exec", "--interactive", "--user=0", container, QUICK_NODE, DAEMON_FILE]),
+  );
+  return { ...sandbox, exec: (request) => sandbox.exec({ ...request, user: request.user ?? (user || undefined) }) };
+}

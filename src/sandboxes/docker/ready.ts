@@ -1,0 +1,104 @@
+import { dirname, join } from "node:path";
+import pLimit from "p-limit";
+import { InputError, messageOf } from "../../base/errors.ts";
+import { createCopies } from "../../generate/task-copy.ts";
+import type { Task } from "../../project/model.ts";
+import type { Layer } from "../../toolbox/layers.ts";
+import type { SandboxNeeds, Surroundings } from "../sandboxes.ts";
+import { type Blueprint, drawBlueprint } from "./blueprint.ts";
+import { COMPOSE_FILE, type Definition } from "./compose-file.ts";
+import { wayAround } from "./compose-project.ts";
+import { createImages } from "./images.ts";
+import { createToolbox } from "./tools.ts";
+
+/** A sandbox that can start at once. */
+export interface Ready extends Blueprint {
+  hasApps: boolean;
+  imageFor(layers: string[]): string;
+}
+
+const TASKS_AT_ONCE = 8;
+const USUAL: Definition = { folder: "environment", role: "agent", docker_image: null, env: {} };
+
+/** Each task's sandboxes. A task that cannot have the daemon is left out, for Harbor to run as it is. */
+export async function prepareTasks(
+  { study: { project, config }, plan, agents, appLayers }: SandboxNeeds,
+  { bridge, env, dir, say }: Surroundings,
+): Promise<Map<Task, Ready[]>> {
+  const ensure = createImages(dir, say);
+  const toolbox = createToolbox(config.client_versions);
+  const workshop = { project, clients: config.client_versions, ensure, env };
+  const copies = createCopies(join(dir, "definitions"), () => []);
+
+  const blueprintsOf = async (task: Task): Promise<Blueprint[]> => {
+    const { ownImage, compose, verifierImage } = task.needs;
+    if (!(ownImage || compose || verifierImage || project.base.ownDockerfile)) {
+      return [{ definition: USUAL, onBase: true }];
+    }
+    const copy = copies.task(task);
+    const definitions = await (await bridge()).call<Definition[]>("describeSandboxes", { task_dir: copy });
+    return all(definitions.map((definition) => drawBlueprint(task, copy, definition, workshop)));
+  };
+
+  const equip = async (task: Task, blueprint: Blueprint, apps: (Layer | undefined)[]): Promise<Ready | undefined> => {
+    const { definition, own, onBase } = blueprint;
+    const hasApps = apps.length > 0;
+    // Without apps there is nothing to guard, and a task's own image needs nothing of ours.
+    const leaveToHarbor = (reason: string, refusal: InputError): undefined => {
+      if (onBase || hasApps) throw refusal;
+      say(`Harbor runs ${task.name} as it is, without the gateway: ${reason}`);
+    };
+    const way = blueprint.model && wayAround(blueprint.model);
+    if (way) return leaveToHarbor(`main has ${way}`, unguarded(task, definition, way));
+    const images = new Map<string, string>();
+    for (const agent of agents) {
+      // The harness goes first, since it is the largest.
+      const layers = [definition.role === "agent" ? agent.layer : undefined, ...apps].flatMap((layer) => layer ?? []);
+      const { tools, image } = own ? toolbox.onTopOf(own, layers, onBase || hasApps) : toolbox.base(layers);
+      try {
+        await ensure(image);
+      } catch (error) {
+        // With the tools in place, only the check of the image is left to fail.
+        await ensure(tools);
+        if (own === undefined) throw error;
+        return leaveToHarbor(`the daemon cannot run in ${own.recipe.title}`, unfit(task, own.recipe.title, error));
+      }
+      images.set(keyOf([agent.layer, ...apps].flatMap((layer) => layer?.name ?? [])), image.name);
+    }
+    return { ...blueprint, hasApps, imageFor: (layers) => images.get(keyOf(layers)) ?? "" };
+  };
+
+  const appsOf = new Map(
+    plan.jobs.flatMap(({ tasks, links }) => tasks.map((task) => [task, links.map(({ app }) => appLayers.get(app))])),
+  );
+  const ready = new Map<Task, Ready[]>();
+  const prepare = async ([task, apps]: [Task, (Layer | undefined)[]]): Promise<void> => {
+    const sandboxes = await all((await blueprintsOf(task)).map((blueprint) => equip(task, blueprint, apps)));
+    if (sandboxes.every((sandbox) => sandbox !== undefined)) ready.set(task, sandboxes);
+  };
+  const limit = pLimit(TASKS_AT_ONCE);
+  await all([...appsOf].filter(([task]) => task.needs.platform === "linux").map((entry) => limit(prepare, entry)));
+  return ready;
+}
+
+function unguarded(task: Task, definition: Definition, way: string): InputError {
+  const message = `main has ${way}, by which an agent could go around the gateway. Remove that.`;
+  return new InputError([{ file: join(dirname(task.source.file), definition.folder, COMPOSE_FILE), message }]);
+}
+
+function unfit(task: Task, title: string, error: unknown): InputError {
+  const needs =
+    "It needs glibc 2.28 or later, bash and GNU tar, on the engine's own architecture, as Debian and Ubuntu have";
+  const message = `the cells' tools cannot run in ${title}. ${needs}.\n${messageOf(error)}`;
+  return new InputError([{ file: task.source.file, message }]);
+}
+
+function keyOf(layers: string[]): string {
+  return layers.toSorted().join();
+}
+
+/** Lets every build end before any failure is raised, since they work in a folder that is then removed. */
+async function all<Value>(work: Promise<Value>[]): Promise<Value[]> {
+  await Promise.allSettled(work);
+  return Promise.all(work);
+}

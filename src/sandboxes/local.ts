@@ -1,0 +1,78 @@
+import { homedir } from "node:os";
+import pLimit from "p-limit";
+import { cachePath } from "../base/cache.ts";
+import { hashFiles, writeFiles } from "../base/files.ts";
+import { runtimeFiles } from "../generate/runtime.ts";
+import { RUNTIME_DIR, WORKDIR } from "../guest/layout.ts";
+import type { Sandbox } from "../guest/sandbox.ts";
+import { DEFAULT_CLIENTS } from "../project/client-versions.ts";
+import { installLayer, type Say } from "../toolbox/install.ts";
+import { BASE_LAYER, baseLayer, type Layer } from "../toolbox/layers.ts";
+import { buildOnce } from "../toolbox/once.ts";
+import { AS_ROOT, installBubblewrap, spawnConfined } from "./bubblewrap.ts";
+import { connectDaemon, DAEMON_FILE } from "./daemon.ts";
+import { ETC_FILES, installerMounts, systemMounts } from "./mounts.ts";
+import { layerDir, QUICK_NODE, toolboxPath } from "./path.ts";
+
+/** Installs what is missing. The result starts one sandbox, with the base layer and the named ones. */
+export async function prepareLocal(
+  layers: Layer[],
+  { hide, say }: { hide: string[]; say: Say },
+): Promise<(layers: string[]) => Promise<Sandbox>> {
+  const bwrap = await installBubblewrap(say);
+  const dirs = await installLayers(bwrap, layers, say);
+  const files = runtimeFiles();
+  const runtime = await buildOnce(`runtime-${hashFiles(files)}`, async (dir) => writeFiles(dir, files));
+  const mounts = [...systemMounts([...hide, homedir(), cachePath()]), "--ro-bind", runtime, RUNTIME_DIR];
+
+  return async (wanted) => {
+    const names = [...new Set([BASE_LAYER, ...wanted])];
+    const layerMounts = names.flatMap((name) => {
+      const dir = dirs.get(name);
+      if (dir === undefined) throw new Error(`The layer "${name}" was not prepared.`);
+      return ["--ro-bind", dir, layerDir(name)];
+    });
+    const options = [...mounts, ...layerMounts, ...variables(names), "--chdir", WORKDIR];
+    const { child, emptied } = spawnConfined(bwrap, options, [QUICK_NODE, DAEMON_FILE]);
+    const sandbox = await connectDaemon(child);
+    await sandbox.writeFiles(ETC_FILES);
+    return { ...sandbox, stop: () => sandbox.stop().then(emptied) };
+  };
+}
+
+/**
+ * Each layer is installed at the path that it has in a sandbox, since packages record their prefix. Where `layers` has
+ * no base layer, it is the default one.
+ */
+export async function installLayers(bwrap: string, layers: Layer[], say: Say): Promise<Map<string, string>> {
+  const base = layers.find(({ name }) => name === BASE_LAYER) ?? baseLayer(DEFAULT_CLIENTS);
+  const install = (layer: Layer, mounts: string[]): Promise<string> => {
+    const prefix = layerDir(layer.name);
+    const launcher = (dir: string): string[] => [
+      bwrap,
+      ...AS_ROOT,
+      ...installerMounts(),
+      ...mounts,
+      "--bind",
+      dir,
+      prefix,
+    ];
+    return installLayer(layer, say, { prefix, inputs: base.files, launcher });
+  };
+  const baseDir = await install(base, []);
+  const others = new Map(layers.filter(({ name }) => name !== BASE_LAYER).map((layer) => [layer.name, layer]));
+  const dirs = new Map([[BASE_LAYER, baseDir]]);
+  const limit = pLimit(4);
+  const installs = [...others.values()].map((layer) =>
+    limit(async () => {
+      dirs.set(layer.name, await install(layer, ["--ro-bind", baseDir, layerDir(BASE_LAYER)]));
+    }),
+  );
+  await Promise.all(installs);
+  return dirs;
+}
+
+function variables(layers: string[]): string[] {
+  const PATH = toolboxPath(layers).join(":");
+  return Object.entries({ PATH, HOME: "/root", LANG: "C.UTF-8" }).flatMap((entry) => ["--setenv", ...entry]);
+}

@@ -1,0 +1,54 @@
+import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
+import { join } from "node:path";
+import type { FileContent } from "../base/files.ts";
+import { BIN_DIR, ROOT, TOOLBOX_DIR, WORKDIR } from "../guest/layout.ts";
+import { BASE_LAYER } from "../toolbox/layers.ts";
+
+const PROGRAM_DIRS: string[] = ["bin", "sbin", "lib", "lib32", "lib64", "libx32"];
+/** All that a sandbox sees of the host. The two in /etc only point into the others. */
+const SYSTEM_PATHS: string[] = [
+  ...PROGRAM_DIRS.map((name) => `/${name}`),
+  ...[...PROGRAM_DIRS, "libexec", "share", "include"].map((name) => `/usr/${name}`),
+  "/etc/alternatives",
+  "/etc/ld.so.cache",
+];
+const EMPTY_DIRS: string[] = [BIN_DIR, WORKDIR, "/root", "/home", "/logs", "/run", "/var/log"];
+
+export const ETC_FILES: FileContent[] = [
+  { path: "/etc/passwd", content: "root:x:0:0:root:/root:/bin/bash\n" },
+  { path: "/etc/group", content: "root:x:0:\n" },
+  { path: "/etc/hosts", content: "127.0.0.1 localhost sandbox\n::1 localhost\n" },
+  { path: "/etc/nsswitch.conf", content: "passwd: files\ngroup: files\nhosts: files\n" },
+];
+
+/** Bubblewrap's arguments for a sandbox's files: an empty root in memory, with the host's programs read-only. */
+export function systemMounts(hide: string[]): string[] {
+  const shown = SYSTEM_PATHS.filter((path) => existsSync(path));
+  const hidden = hide
+    .filter((path) => existsSync(path))
+    .map((path) => realpathSync(path))
+    .filter((path) => shown.some((parent) => path.startsWith(`${parent}/`)))
+    .filter((path, _, all) => !all.some((parent) => path.startsWith(`${parent}/`)));
+  return [
+    ...shown.flatMap((path) => mirror("--ro-bind", path)),
+    ...hidden.flatMap((path) => ["--tmpfs", path]),
+    // Where the real user is root, a writable /proc would let the sandbox change the kernel's settings.
+    ...["--proc", "/proc", "--remount-ro", "/proc", "--dev", "/dev"],
+    ...(existsSync("/proc/keys") ? ["--dev-bind", "/dev/null", "/proc/keys"] : []),
+    ...EMPTY_DIRS.flatMap((path) => ["--dir", path]),
+    ...["/tmp", "/var/tmp"].flatMap((path) => ["--perms", "1777", "--dir", path]),
+    ...["--symlink", "/usr/lib/os-release", "/etc/os-release"],
+    ...["--symlink", `${TOOLBOX_DIR}/${BASE_LAYER}/ssl/cacert.pem`, "/etc/ssl/certs/ca-certificates.crt"],
+  ];
+}
+
+/** The host's files as they are, but with room for ROOT, which only the real root could make there. */
+export function installerMounts(): string[] {
+  const children = (dir: string): string[] => (existsSync(dir) ? readdirSync(dir).map((name) => join(dir, name)) : []);
+  const paths = [...children("/"), ...children("/opt")].filter((path) => !["/opt", "/proc", ROOT].includes(path));
+  return [...paths.flatMap((path) => mirror("--dev-bind-try", path)), "--proc", "/proc"];
+}
+
+function mirror(bind: string, path: string): string[] {
+  return lstatSync(path).isSymbolicLink() ? ["--symlink", readlinkSync(path), path] : [bind, path, path];
+}

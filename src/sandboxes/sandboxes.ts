@@ -1,0 +1,76 @@
+import type { FileContent } from "../base/files.ts";
+import type { ExecRequest, ExecResult, Sandbox, Shell } from "../guest/sandbox.ts";
+import type { Bridge } from "../harbor/bridge.ts";
+import type { JobConfig } from "../plan/job-config.ts";
+import type { Plan } from "../plan/plan.ts";
+import type { App, Task } from "../project/model.ts";
+import type { Study } from "../project/study.ts";
+import type { Layer } from "../toolbox/layers.ts";
+
+export interface StartRequest {
+  task: Task;
+  role: "agent" | "verifier";
+  /** The toolbox's layers that the trial uses, beside the base. */
+  layers: string[];
+  settings: {
+    cpus?: number | null;
+    memory_mb?: number | null;
+    gpus?: number | null;
+    docker_image?: string | null;
+    /** The folder that defines the sandbox, in the private copy of the task. */
+    dir?: string;
+    /** Whether the task's network policy closes anything, in any phase. */
+    restricted?: boolean;
+  };
+  /** Aborts when Harbor stops waiting for the sandbox. */
+  signal: AbortSignal;
+  /** The way in, where `forTask` gave a `keptByHarbor` environment. Harbor has then started the sandbox already. */
+  harborShell: Shell;
+}
+
+export interface Started {
+  shell: Shell;
+  /** Present where our daemon runs, and with it the gateway. */
+  sandbox?: Sandbox;
+  /** Whether our own programs are there. */
+  hasRuntime: boolean;
+  sidecars?: Sidecars;
+}
+
+/** The Compose services of a sandbox that the CLI keeps. They stop with the sandbox. */
+export interface Sidecars {
+  /** Their names and addresses, which the sandbox reaches without the gateway. */
+  hosts: string[];
+  exec(service: string, request: ExecRequest): Promise<ExecResult>;
+  download(service: string, way: "downloadFile" | "downloadDir", source: string, target: string): Promise<void>;
+  stop(service: string): Promise<void>;
+}
+
+/** What a run's sandboxes are made for. */
+export interface SandboxNeeds {
+  study: Study;
+  plan: Plan;
+  sandboxType: string;
+  agents: { layer?: Layer }[];
+  appLayers: Map<App, Layer | undefined>;
+  layers: Layer[];
+}
+
+/** What a run lends to its sandboxes while they are made ready. */
+export interface Surroundings {
+  /** Resolves once Harbor has accepted the run's jobs and tasks. */
+  bridge(): Promise<Bridge>;
+  /** The bridge's variables, in which an app's secret is a mark. */
+  env: Record<string, string>;
+  /** A private folder that lasts as long as the run. */
+  dir: string;
+  say(line: string): void;
+}
+
+/** One kind of sandbox, made ready for one run. */
+export interface Sandboxes {
+  /** What Harbor is to use for a task, and the generated files that the task's `environment/` needs for that. */
+  forTask(task: Task): { environment: JobConfig["environment"]; files: FileContent[] };
+  start(request: StartRequest): Promise<Started>;
+  close(): Promise<void>;
+}

@@ -1,0 +1,64 @@
+import type { Gateway } from "../gateway/gateway.ts";
+import type { Copies } from "../generate/task-copy.ts";
+import type { Bridge } from "../harbor/bridge.ts";
+import type { Plan } from "../plan/plan.ts";
+import type { PreparedAgent } from "../prepare/agents.ts";
+import type { App } from "../project/model.ts";
+import type { Study } from "../project/study.ts";
+import type { Phase } from "../record/evidence.ts";
+import type { TrialError } from "../record/record.ts";
+import type { Sandboxes } from "../sandboxes/sandboxes.ts";
+import type { Redactions, Redactor } from "../secrets/redactor.ts";
+import type { IdentifiedTrial } from "../store/reuse.ts";
+import type { Layer } from "../toolbox/layers.ts";
+
+/** What all the trials of a run share. */
+export interface Services {
+  study: Study;
+  plan: Plan;
+  bridge: Bridge;
+  /** Absent where the sandboxes cannot reach this machine. */
+  gateway: Gateway | undefined;
+  sandboxes: Sandboxes;
+  /** In the order of the config's agents. */
+  agents: PreparedAgent[];
+  appLayers: Map<App, Layer | undefined>;
+  copies: Copies;
+  /** App secrets whose real values go into sandboxes. */
+  exposed: Set<string>;
+  redactions: Redactions;
+  redactor: Redactor;
+  staging: string;
+  /** Aborts when the user interrupts the run. */
+  interrupt: AbortSignal;
+  /** The trials that did not end in time after that. */
+  givenUp: Set<string>;
+  say(line: string): void;
+}
+
+export interface TrialContext extends IdentifiedTrial {
+  services: Services;
+  /** The name of the trial's folder. */
+  name: string;
+  /** Its private folder, before the scrub. */
+  dir: string;
+  /** CONNECTOR_EVALS_TRIAL_ID. */
+  id: string;
+  warnings: string[];
+  /** Aborts when its scripts have had their time after an interrupt. */
+  deadline: AbortController;
+  onPhase(phase: Phase): void;
+}
+
+/** What all the attempts of one agent at one task of a job share. */
+export type TrialKind = Pick<TrialContext, "services" | "job" | "task" | "agentIndex">;
+
+/** Ends a trial as an error that is not the agent's doing. */
+export class TrialFault extends Error {
+  readonly fault: TrialError;
+
+  constructor(fault: TrialError) {
+    super(fault.message);
+    this.fault = fault;
+  }
+}

@@ -1,0 +1,91 @@
+import { join } from "node:path";
+import { FatalError, messageOf } from "../base/errors.ts";
+import { writeAtomically } from "../base/files.ts";
+import { launcherPath } from "../guest/layout.ts";
+import type { TrialHandlers } from "../harbor/bridge.ts";
+import { withOpenHosts } from "../harbor/provider.ts";
+import { armVariables, type JobConfig } from "../plan/job-config.ts";
+import { EVIDENCE } from "../record/evidence.ts";
+import type { TrialError } from "../record/record.ts";
+import { startAppServer } from "./app-server.ts";
+import type { TrialContext, TrialKind } from "./context.ts";
+import { jsonLines } from "./evidence.ts";
+import { gatewaySpec, hostsToOpen } from "./gateway-spec.ts";
+import { Conductor } from "./hooks.ts";
+import type { Vault } from "./secrets.ts";
+import { windDownOn } from "./wind-down.ts";
+
+const INTERRUPTED: TrialError = { cause: "interrupted", message: "The run was interrupted.", retryable: false };
+
+/** Has Harbor run one trial into its private folder. Resolves to what went wrong on our side, if anything did. */
+export async function conductTrial(
+  context: TrialContext,
+  vault: Vault,
+  lasting: { dir: string; jobId: string },
+): Promise<TrialError | undefined> {
+  const { services, job, task, name, dir } = context;
+  const served = job.links.filter(({ app }) => app.settings.server !== undefined);
+  const servers = await Promise.all(
+    served.map(({ app }) => {
+      const env = { ...vault.reveal(app.settings.server?.env ?? {}), ...vault.tokens };
+      return startAppServer(app, env, join(dir, "scripts", `${app.name}-server.log`));
+    }),
+  );
+  const gateway = services.gateway?.openTrial(gatewaySpec(context, vault, servers));
+  const conductor = new Conductor(context, vault, gateway, servers);
+  const leave = services.bridge.attend(name, conductor as unknown as TrialHandlers);
+  const windDown = windDownOn(context, conductor);
+  try {
+    services.interrupt.throwIfAborted();
+    const params = { job: trialJob(context), job_id: lasting.jobId, name, kept_at: lasting.dir, task_dir: task.dir };
+    await Promise.race([services.bridge.call("runTrial", params, windDown.cancel), windDown.givenUp]);
+    // An agent that was cut short may still get a verdict, which must not count.
+    return windDown.cancel.aborted ? INTERRUPTED : conductor.fault;
+  } catch (error) {
+    // The run ends with the bridge, and what the trial has written so far is kept.
+    if (error instanceof FatalError) return { ...INTERRUPTED, message: error.message };
+    if (services.interrupt.aborted) return INTERRUPTED;
+    return (
+      conductor.fault ?? {
+        cause: "sandbox",
+        message: `Harbor could not run the trial: ${messageOf(error)}`,
+        retryable: false,
+      }
+    );
+  } finally {
+    await Promise.race([conductor.finish(), windDown.givenUp]).finally(windDown.close);
+    leave();
+    const requests = gateway?.requests();
+    gateway?.close();
+    await Promise.all(servers.map((server) => server.stop()));
+    if (requests) writeAtomically(join(dir, EVIDENCE.requests), jsonLines(requests));
+  }
+}
+
+/** The job, narrowed to this trial. The cells' variables are not in it: the hooks give them, with placeholders. */
+export function trialJob(kind: TrialKind): JobConfig {
+  const { services, job, task, agentIndex } = kind;
+  const { environment } = services.sandboxes.forTask(task);
+  const { copies, agents, staging } = services;
+  const planned = job.harbor.agents[agentIndex];
+  const servers = job.links.flatMap(({ cell }) => cell?.servers ?? []);
+  const agent = {
+    ...agents[agentIndex]?.config,
+    skills: planned?.skills?.map(copies.folder),
+    mcp_servers: planned?.mcp_servers?.map((entry) => {
+      const server = servers.find(({ name }) => name === entry.name);
+      return server === undefined ? entry : { ...entry, command: launcherPath(server), args: [] };
+    }),
+  };
+  return {
+    ...job.harbor,
+    job_name: "trials",
+    jobs_dir: staging,
+    n_attempts: 1,
+    environment: services.gateway ? environment : withOpenHosts(environment, hostsToOpen(kind)),
+    agents: [agent],
+    tasks: [{ path: copies.task(task) }],
+    extra_instruction_paths: job.harbor.extra_instruction_paths.map(copies.file),
+    verifier: { env: armVariables(job.links) },
+  };
+}

@@ -1,0 +1,235 @@
+import { messageOf } from "../base/errors.ts";
+import type { TrialGateway } from "../gateway/gateway.ts";
+import type { NetworkPolicy } from "../gateway/spec.ts";
+import { BEGIN_AGENT_PHASE, END_AGENT_PHASE, verifierFiles } from "../generate/trial-files.ts";
+import { LIB_DIR, PROXY_PORT } from "../guest/layout.ts";
+import type { ExecRequest, ExecResult, Sandbox } from "../guest/sandbox.ts";
+import { verifierVariables } from "../plan/job-config.ts";
+import type { Variables } from "../project/model.ts";
+import type { CallEvent } from "../record/evidence.ts";
+import type { TrialError } from "../record/record.ts";
+import type { Sidecars } from "../sandboxes/sandboxes.ts";
+import type { AppServer } from "./app-server.ts";
+import { type TrialContext, TrialFault } from "./context.ts";
+import { collectCalls } from "./evidence.ts";
+import { withoutModelHosts } from "./gateway-spec.ts";
+import { openStage, type StartParams } from "./open-sandbox.ts";
+import { probe } from "./probes.ts";
+import {
+  agentEnv,
+  enter,
+  exec,
+  libFiles,
+  libVariables,
+  removeVerifierFiles,
+  type Stage,
+  trialVariables,
+} from "./sandbox.ts";
+import { cleanUp, setUp, tearDown } from "./scripts.ts";
+import type { Access, Vault } from "./secrets.ts";
+
+type Transfer = keyof Pick<Sandbox, "uploadFile" | "uploadDir" | "downloadFile" | "downloadDir">;
+type Download = Parameters<Sidecars["download"]>[1];
+type Ends = { source: string; target: string };
+type AtService = { session: string; service: string };
+
+/** Answers Harbor at each turn of one trial. Its public methods are those that the bridge calls. */
+export class Conductor {
+  /** The first thing of ours that went wrong. */
+  fault: TrialError | undefined;
+  /** Whether all that costs money is over, and only the verdict is missing. */
+  agentDone = false;
+  /** Whether the verdict is in too. */
+  judged = false;
+  readonly #shared: Pick<Stage, "context" | "gateway" | "vault" | "access">;
+  readonly #servers: AppServer[];
+  readonly #stages = new Map<string, Promise<Stage>>();
+  /** The agent's sandbox. */
+  #main: Stage | undefined;
+  #user: string | undefined;
+  #verifier: Access | undefined;
+  #probed: CallEvent[] | undefined;
+  #owed = { teardown: false, cleanup: false };
+  #tornDown: Promise<void> | undefined;
+  #finished: Promise<void> | undefined;
+
+  constructor(context: TrialContext, vault: Vault, gateway: TrialGateway | undefined, servers: AppServer[]) {
+    this.#shared = { context, vault, gateway, access: vault.open("agent", gateway) };
+    this.#servers = servers;
+  }
+
+  async start(params: StartParams & { policy: NetworkPolicy }, signal: AbortSignal): Promise<void> {
+    const starting = this.#start(params, signal);
+    this.#stages.set(params.session, starting);
+    this.policy(params);
+    await this.#notingFault(() => starting);
+  }
+
+  policy({ policy }: { policy: NetworkPolicy }): void {
+    this.#shared.gateway?.setPolicy(withoutModelHosts(policy, this.#shared.context));
+  }
+
+  async exec(
+    { session, request }: { session: string; request: ExecRequest },
+    signal: AbortSignal,
+  ): Promise<ExecResult> {
+    const env = (this.#verifier ?? this.#shared.access).unmark(request.env ?? {});
+    return exec(await this.#stage(session), { ...request, env, signal });
+  }
+
+  async transfer({ session, way, source, target }: Ends & { session: string; way: Transfer }): Promise<void> {
+    await (await this.#stage(session)).started.sandbox?.[way](source, target);
+  }
+
+  async serviceExec(params: AtService & { request: ExecRequest }, signal: AbortSignal): Promise<ExecResult> {
+    return (await this.#sidecars(params)).exec(params.service, { ...params.request, signal });
+  }
+
+  async serviceDownload(params: AtService & Ends & { way: Download }): Promise<void> {
+    await (await this.#sidecars(params)).download(params.service, params.way, params.source, params.target);
+  }
+
+  /** Harbor stops `main` before it collects from sidecars. It stays while a script has yet to run in it. */
+  async serviceStop(params: AtService): Promise<void> {
+    if (!this.#owed.teardown && !this.#owed.cleanup) await (await this.#sidecars(params)).stop(params.service);
+  }
+
+  /** Harbor calls this for each step of a task. Resolves to the agent's variables. */
+  agentStart(
+    { user, policy }: { user: string | null; policy: NetworkPolicy },
+    signal: AbortSignal,
+  ): Promise<Variables> {
+    return this.#notingFault(async () => {
+      const stage = this.#main;
+      if (stage === undefined || this.fault) throw new Error(this.fault?.message ?? "The sandbox has not started");
+      this.#user = user ?? undefined;
+      stage.gateway?.setAgentPolicy(withoutModelHosts(policy, stage.context));
+      if (this.#probed === undefined) this.#probed = await this.#prepare(stage, signal);
+      else if (stage.started.hasRuntime) await removeVerifierFiles(stage);
+      const solves = stage.context.job.harbor.agents[stage.context.agentIndex]?.name === "oracle";
+      const hide = solves ? "" : `rm -rf ${LIB_DIR}; `;
+      if (stage.started.hasRuntime) await exec(stage, { command: hide + BEGIN_AGENT_PHASE, user: "root" });
+      enter(stage, "agent");
+      return { ...(solves && libVariables(stage)), ...agentEnv(stage) };
+    });
+  }
+
+  agentEnd({ last }: { last: boolean }): Promise<void> {
+    return this.#notingFault(async () => {
+      const stage = this.#main;
+      if (stage === undefined) return;
+      this.agentDone = last && !stage.context.services.interrupt.aborted;
+      enter(stage, "teardown");
+      if (stage.started.hasRuntime) {
+        await exec(stage, { command: END_AGENT_PHASE, user: "root" });
+        const missing = await collectCalls(stage, this.#probed ?? []);
+        this.fault ??= missing;
+        await stage.started.shell.writeFiles(libFiles(stage.context));
+      }
+      if (last) await this.#tearDown(stage);
+    });
+  }
+
+  /** Resolves to the verifier's variables. */
+  verifierStart({ session }: { session: string }): Promise<Variables> {
+    return this.#notingFault(async () => {
+      const stage = await this.#stage(session);
+      const { context, started, vault, gateway } = stage;
+      // Reward Kit would take a file that the agent put among the tests for a check.
+      if (stage === this.#main && !context.task.needs.ownImage && started.hasRuntime) {
+        await exec(stage, { command: "rm -rf /tests /logs/verifier/*", user: "root" });
+      }
+      if (started.hasRuntime) await started.shell.writeFiles([...verifierFiles(), ...libFiles(context)]);
+      enter(stage, "verifier");
+      this.#verifier = vault.open("task", gateway);
+      return {
+        ...libVariables(stage),
+        ...this.#verifier.resolve(verifierVariables(context.job.links)),
+        ...trialVariables(context),
+        ...(gateway && { CONNECTOR_EVALS_GATEWAY_PORTS: [PROXY_PORT, ...gateway.entrances.ports].join(",") }),
+      };
+    });
+  }
+
+  verifierEnd(): void {
+    this.judged ||= this.agentDone && this.#verifier !== undefined;
+    this.#verifier?.revoke();
+    this.#verifier = undefined;
+  }
+
+  warn({ text }: { text: string }): void {
+    this.#shared.context.warnings.push(text);
+  }
+
+  /** Resolves to whether the sandbox may go. The agent's must stay while a script has yet to run in it. */
+  async stop({ session }: { session: string }): Promise<boolean> {
+    const stage = await this.#stages.get(session)?.catch(() => undefined);
+    if (stage !== undefined && stage === this.#main && (this.#owed.teardown || this.#owed.cleanup)) return false;
+    await stage?.started.sandbox?.stop();
+    return true;
+  }
+
+  /** Runs the scripts that are still owed, and stops every sandbox. It is safe to call twice. */
+  finish(): Promise<void> {
+    this.#finished ??= (async () => {
+      this.verifierEnd();
+      const stage = this.#main;
+      if (stage !== undefined) await this.#tearDown(stage);
+      if (stage !== undefined && this.#owed.cleanup) {
+        enter(stage, "cleanup");
+        await stage.started.shell.writeFiles(libFiles(stage.context)).catch(() => {});
+        await cleanUp(stage);
+      }
+      this.#owed.cleanup = false;
+      await Promise.all([...this.#stages.keys()].map((session) => this.stop({ session })));
+    })();
+    return this.#finished;
+  }
+
+  async #start(params: StartParams, signal: AbortSignal): Promise<Stage> {
+    const role = this.#stages.size === 0 ? "agent" : "verifier";
+    const stage = await openStage(this.#shared, { ...params, role, signal });
+    if (role === "agent") this.#main = stage;
+    return stage;
+  }
+
+  async #prepare(stage: Stage, signal: AbortSignal): Promise<CallEvent[]> {
+    const { job, task } = stage.context;
+    await Promise.all(this.#servers.map((server) => server.ready(signal)));
+    this.#owed = { teardown: job.links.some(({ cell }) => cell?.teardown), cleanup: task.cleanup !== undefined };
+    await setUp(stage, this.#user, signal);
+    enter(stage, "probe");
+    return probe(stage, this.#user, signal);
+  }
+
+  async #tearDown(stage: Stage): Promise<void> {
+    if (this.#owed.teardown) {
+      enter(stage, "teardown");
+      // An interrupt can come while the scripts run, and the sandbox must then stay until they end.
+      this.#tornDown ??= tearDown(stage, this.#user);
+      await this.#tornDown;
+      this.#owed.teardown = false;
+    }
+    stage.access.revoke();
+  }
+
+  #stage(session: string): Promise<Stage> {
+    return this.#stages.get(session) ?? Promise.reject(new Error("The sandbox has not started"));
+  }
+
+  async #sidecars({ session, service }: AtService): Promise<Sidecars> {
+    const { sidecars } = (await this.#stage(session)).started;
+    if (sidecars === undefined) throw new Error(`The task has no service "${service}"`);
+    return sidecars;
+  }
+
+  async #notingFault<Result>(work: () => Promise<Result>): Promise<Result> {
+    try {
+      return await work();
+    } catch (error) {
+      this.fault ??=
+        error instanceof TrialFault ? error.fault : { cause: "sandbox", message: messageOf(error), retryable: true };
+      throw error;
+    }
+  }
+}

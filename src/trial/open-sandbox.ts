@@ -1,0 +1,40 @@
+import { harborShell } from "../harbor/provider.ts";
+import type { StartRequest } from "../sandboxes/sandboxes.ts";
+import { connectorFiles, libFiles, type Stage } from "./sandbox.ts";
+
+export interface StartParams {
+  /** Harbor's name for this sandbox. A separate verifier has one of its own. */
+  session: string;
+  settings: StartRequest["settings"] & { workdir?: string | null };
+}
+
+/** Starts one of a trial's sandboxes, leads it to the gateway, and gives it the trial's files. */
+export async function openStage(
+  shared: Omit<Stage, "started" | "workdir">,
+  params: StartParams & Pick<StartRequest, "role" | "signal">,
+): Promise<Stage> {
+  const { context, gateway } = shared;
+  const { services, job, task, name, agentIndex } = context;
+  const layers = [
+    ...job.links.map(({ app }) => services.appLayers.get(app)?.name),
+    services.agents[agentIndex]?.layer?.name,
+  ].filter((layer) => layer !== undefined);
+  const shell = harborShell(services.bridge, name, params.session);
+  const started = await services.sandboxes.start({ ...params, task, layers, harborShell: shell });
+  const stage = { ...shared, started, workdir: params.settings.workdir ?? undefined };
+  try {
+    const routed = started.sandbox && gateway;
+    const names = routed?.entrances.names.filter((host) => !started.sidecars?.hosts.includes(host)) ?? [];
+    await Promise.all([
+      routed && started.sandbox?.listen({ ...routed.entrances, names }, (connection) => routed.accept(connection)),
+      started.shell.writeFiles([
+        ...(routed?.files ?? []),
+        ...(started.hasRuntime ? [...connectorFiles(stage), ...libFiles(context)] : []),
+      ]),
+    ]);
+  } catch (error) {
+    await started.sandbox?.stop();
+    throw error;
+  }
+  return stage;
+}

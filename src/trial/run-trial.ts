@@ -1,0 +1,108 @@
+import { randomBytes } from "node:crypto";
+import { mkdirSync } from "node:fs";
+import { basename, join } from "node:path";
+import { writeAtomically } from "../base/files.ts";
+import { removeFolder } from "../base/staging.ts";
+import { meterTrial } from "../meter/trial.ts";
+import { appHosts, cellHosts } from "../plan/hosts.ts";
+import { secretsOf } from "../plan/secrets.ts";
+import { isFree } from "../plan/trials.ts";
+import { allServers } from "../project/servers.ts";
+import type { Phase } from "../record/evidence.ts";
+import { RECORD_FILE, type StoredTrial, type TrialError } from "../record/record.ts";
+import { createRedactor } from "../secrets/redactor.ts";
+import { scrubFolder } from "../secrets/scrub.ts";
+import { jobId } from "../store/job-files.ts";
+import type { IdentifiedTrial } from "../store/reuse.ts";
+import { CHECKPOINTS, INCOMING } from "../store/store.ts";
+import { openCheckpoints } from "./checkpoints.ts";
+import type { Services, TrialContext } from "./context.ts";
+import { conductTrial } from "./harbor-trial.ts";
+import { openVault, type Vault } from "./secrets.ts";
+
+const KILLED: TrialError = {
+  cause: "interrupted",
+  message: "The run was killed. This is the trial as it was last saved, so it may have cost more.",
+  retryable: false,
+};
+
+/** Runs a trial, and leaves it scrubbed, metered and recorded in the run's incoming folder. */
+export async function runTrial(
+  trial: IdentifiedTrial,
+  services: Services,
+  runDir: string,
+  onPhase: (phase: Phase) => void,
+): Promise<StoredTrial> {
+  const id = randomBytes(6).toString("hex");
+  const name = `${trial.task.name.replace(/[^\w-]/g, "_").slice(0, 40)}__${id}`;
+  const dir = join(services.staging, "trials", name);
+  const context: TrialContext = {
+    ...trial,
+    services,
+    name,
+    dir,
+    id,
+    warnings: [],
+    deadline: new AbortController(),
+    onPhase(phase) {
+      if (phase === "agent" && !isFree(trial.label)) checkpoints.begin();
+      onPhase(phase);
+    },
+  };
+  const vault = openVault(trial.job, services);
+  const jobDir = join(runDir, trial.job.name);
+  const saves = join(runDir, CHECKPOINTS, trial.job.name, name);
+  const checkpoints = openCheckpoints(context, saves, (source, target) => keep(context, vault, source, target, KILLED));
+  mkdirSync(dir, { recursive: true });
+  const lasting = { dir: join(jobDir, name), jobId: jobId(jobDir) };
+  const fault = await conductTrial(context, vault, lasting).finally(checkpoints.end);
+  if (fault !== undefined) checkpoints.fillIn();
+  const kept = await keep(context, vault, dir, join(runDir, INCOMING, trial.job.name, name), fault);
+  for (const folder of [saves, dir]) removeFolder(folder);
+  return kept;
+}
+
+/** The record is written last, so a folder that has one is whole. */
+async function keep(
+  trial: TrialContext,
+  vault: Vault,
+  source: string,
+  target: string,
+  fault: TrialError | undefined,
+): Promise<StoredTrial> {
+  const { services } = trial;
+  const redactions = {
+    ...services.redactions,
+    values: [...services.redactions.values, ...Object.values(vault.tokens)],
+  };
+  const { withheld } = await scrubFolder(source, target, redactions);
+  const warnings = [
+    ...trial.warnings,
+    ...withheld.map((path) => `${path} was withheld: it is an archive that may hold a secret.`),
+  ];
+  const { lookUp } = services.plan.variables;
+  const record = await meterTrial(target, {
+    label: trial.label,
+    identity: trial.identity,
+    attempt: trial.attempt,
+    apps: trial.job.links.map(({ app, cell }) => ({
+      name: app.name,
+      kind: cell?.kind ?? "none",
+      hosts: appHosts(app, lookUp),
+      cellHosts: cellHosts(app, cell, lookUp),
+      secrets: secretsOf(app.name, services.plan.variables),
+      commands: app.settings.commands,
+      cellCommands: cell?.commands ?? [],
+      servers: (cell ? allServers(cell) : []).map((server) => server.name),
+      skills: (cell?.skills ?? []).map((skill) => basename(skill)),
+    })),
+    allowEscapes: services.study.config.allow_escapes,
+    fault,
+    warnings,
+    guessable: trial.task.guessable,
+    settings: services.agents[trial.agentIndex]?.settings ?? {},
+  });
+  const text = createRedactor(redactions).text(JSON.stringify(record, null, 2));
+  writeAtomically(join(target, RECORD_FILE), `${text}\n`);
+  return { ...JSON.parse(text), dir: target };
+}

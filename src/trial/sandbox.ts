@@ -1,0 +1,122 @@
+import { join } from "node:path";
+import type { FileContent } from "../base/files.ts";
+import { under } from "../base/files.ts";
+import { readFolder } from "../base/folder.ts";
+import { referencesIn } from "../base/references.ts";
+import type { TrialGateway } from "../gateway/gateway.ts";
+import { trialFiles, verifierFiles } from "../generate/trial-files.ts";
+import { LIB_DIR, MCP_CONFIG_FILE, MCP_TRAITS_VARIABLE, PYTHON_DIR } from "../guest/layout.ts";
+import type { ExecRequest, ExecResult } from "../guest/sandbox.ts";
+import { cellsOf } from "../plan/assign.ts";
+import { agentVariables, armVariables } from "../plan/job-config.ts";
+import { handWrittenCommands } from "../project/base-image.ts";
+import type { McpServer } from "../project/cell-schema.ts";
+import type { Variables } from "../project/model.ts";
+import { allServers } from "../project/servers.ts";
+import type { Phase } from "../record/evidence.ts";
+import type { Started } from "../sandboxes/sandboxes.ts";
+import type { TrialContext } from "./context.ts";
+import type { Access, Vault } from "./secrets.ts";
+
+/** A trial's running sandbox, with all that commands in it need. */
+export interface Stage {
+  context: TrialContext;
+  started: Started;
+  gateway: TrialGateway | undefined;
+  vault: Vault;
+  /** The agent's placeholders, which the cells' scripts share so that a login lasts. */
+  access: Access;
+  /** The task's working folder, if it names one. */
+  workdir: string | undefined;
+}
+
+const COMMAND = "CONNECTOR_EVALS_COMMAND";
+
+export function exec(stage: Stage, request: ExecRequest): Promise<ExecResult> {
+  const { command } = request;
+  const env = { ...routeVariables(stage), ...request.env };
+  if (stage.context.services.redactor.text(command) === command) return stage.started.shell.exec({ ...request, env });
+  // Harbor writes a harness's settings with `echo`, pasted keys included, and anyone can read the shell's arguments.
+  const hidden = { command: `eval "unset ${COMMAND}; $${COMMAND}"`, env: { ...env, [COMMAND]: command } };
+  return stage.started.shell.exec({ ...request, ...hidden });
+}
+
+/** What sends clients to the gateway, for every host but the sandbox's own sidecars. */
+function routeVariables({ started, gateway }: Stage): Variables {
+  if (started.sandbox === undefined || gateway === undefined) return {};
+  const direct = [gateway.env.NO_PROXY, ...(started.sidecars?.hosts ?? [])].join(",");
+  return { ...gateway.env, NO_PROXY: direct, no_proxy: direct };
+}
+
+export function enter({ context, gateway }: Stage, phase: Phase): void {
+  gateway?.enter(phase);
+  context.onPhase(phase);
+}
+
+/** What everything that runs in the trial is told. */
+export function trialVariables({ job, id, services, agentIndex }: TrialContext): Variables {
+  const traits = services.agents[agentIndex]?.config.env?.[MCP_TRAITS_VARIABLE];
+  const hasClient = job.links.some(({ cell }) => cell?.clientServers.length);
+  return {
+    ...armVariables(job.links),
+    CONNECTOR_EVALS_TRIAL_ID: id,
+    ...(traits && { [MCP_TRAITS_VARIABLE]: traits }),
+    ...(hasClient && { CONNECTOR_EVALS_MCP_CONFIG: MCP_CONFIG_FILE }),
+  };
+}
+
+export function agentEnv({ context, access }: Stage): Variables {
+  return { ...access.resolve(agentVariables(context.job.links)), ...trialVariables(context) };
+}
+
+/** Lets scripts, solutions and checks find the apps' shared code. */
+export function libVariables({ context: { job }, started }: Stage): Variables {
+  if (!started.hasRuntime) return {};
+  const folders = [PYTHON_DIR, ...job.links.map(({ app }) => `${LIB_DIR}/${app.name}`)];
+  return { CONNECTOR_EVALS_LIB: LIB_DIR, PYTHONPATH: folders.join(":") };
+}
+
+export function libFiles({ job, services }: TrialContext): FileContent[] {
+  return job.links.flatMap(({ app }) =>
+    under(`${LIB_DIR}/${app.name}`, readFolder(services.copies.folder(join(app.dir, "lib")))),
+  );
+}
+
+/** The wrappers, shims and commands of this trial's cells, and of no others. */
+export function connectorFiles(stage: Stage): FileContent[] {
+  const { context, access, vault } = stage;
+  const { config, project } = context.services.study;
+  const cells = cellsOf(context.job.links);
+  const serverEnv = cells.flatMap((cell) =>
+    allServers(cell).map((server) => [
+      server.name,
+      {
+        ...routeVariables(stage),
+        ...access.resolve({ ...mentionedBy(server), ...cell.env.agent }),
+        ...trialVariables(context),
+      },
+    ]),
+  );
+  return trialFiles({
+    apps: context.job.links.map(({ app }) => app),
+    cells,
+    commands: project.base.ownDockerfile ? [] : handWrittenCommands(project.base),
+    serverEnv: Object.fromEntries(serverEnv),
+    secretValues: vault.exposedValues,
+    allowEscapes: config.allow_escapes,
+  });
+}
+
+/** Between two steps. A verifier's shim may have replaced that of a cell's command. */
+export async function removeVerifierFiles(stage: Stage): Promise<void> {
+  const paths = verifierFiles().map(({ path }) => path);
+  await exec(stage, { command: `rm -f ${paths.join(" ")}`, user: "root" });
+  await stage.started.shell.writeFiles(connectorFiles(stage).filter(({ path }) => paths.includes(path)));
+}
+
+function mentionedBy({ url, command, args, headers }: McpServer): Variables {
+  const references = [url ?? "", command ?? "", ...args, ...Object.values(headers)].flatMap(referencesIn);
+  return Object.fromEntries(
+    references.map(({ name, fallback }) => [name, `\${${name}${fallback === undefined ? "" : `:-${fallback}`}}`]),
+  );
+}

@@ -1,0 +1,80 @@
+import { randomBytes } from "node:crypto";
+import { mapValues } from "../base/collections.ts";
+import { expandAll } from "../base/references.ts";
+import type { TrialGateway } from "../gateway/gateway.ts";
+import type { TrialSpec } from "../gateway/spec.ts";
+import type { Job, Plan } from "../plan/plan.ts";
+import { cleanToken, type Secret } from "../plan/secrets.ts";
+import type { Variables } from "../project/model.ts";
+import { isWorthHiding } from "../secrets/shape.ts";
+import type { Services } from "./context.ts";
+
+/** The variables as one holder in the sandbox sees them, with its own placeholders for the guarded secrets. */
+export interface Access {
+  resolve(variables: Variables): Variables;
+  /** Fills the marks that the bridge has in place of app secrets. */
+  unmark(variables: Variables): Variables;
+  revoke(): void;
+}
+
+export interface Vault {
+  /** Made for this trial. */
+  tokens: Variables;
+  guarded: TrialSpec["secrets"];
+  /** Real values that go into the sandbox. */
+  exposedValues: string[];
+  /** With real values: for this machine only. */
+  reveal(variables: Variables): Variables;
+  open(role: "agent" | "task", gateway: TrialGateway | undefined): Access;
+}
+
+// Random, so that no text of a user's is taken for a mark: some agents get their instruction in a variable.
+const MARK_START = `@@secret:${randomBytes(8).toString("hex")}:`;
+const MARK = new RegExp(`${MARK_START}(\\w+)@@`, "g");
+
+export function openVault(job: Job, { plan, study, exposed, gateway }: Services): Vault {
+  const { secrets, lookUp } = plan.variables;
+  const made = job.links.flatMap(({ app }) => Object.entries(app.settings.server?.tokens ?? {}));
+  const tokens = Object.fromEntries(
+    made.map(([name, prefix]) => [
+      name,
+      cleanToken(study.project.env[name] ?? prefix + randomBytes(18).toString("hex")),
+    ]),
+  );
+  const real = (name: string): string | undefined => tokens[name] ?? secrets.get(name)?.value;
+  const ofApps = [...secrets].flatMap(([name, { apps }]) => {
+    const value = real(name);
+    return value !== undefined && apps.length > 0 && isWorthHiding(value) ? [{ name, value, apps }] : [];
+  });
+  const isGuarded = ({ name }: { name: string }): boolean => gateway !== undefined && !exposed.has(name);
+  const resolveWith = (placeholders: Variables, variables: Variables): Variables =>
+    expandAll(
+      variables,
+      (reference) => placeholders[reference.name] ?? real(reference.name) ?? lookUp(reference) ?? "",
+    );
+  return {
+    tokens,
+    guarded: ofApps.filter(isGuarded),
+    exposedValues: ofApps
+      .filter((secret) => !isGuarded(secret) && secret.apps.some((app) => app in job.connectors))
+      .map(({ value }) => value),
+    reveal: (variables) => resolveWith({}, variables),
+    open(role, trialGateway) {
+      const { placeholders = {}, revoke = () => {} } = trialGateway?.grant(role) ?? {};
+      const fill = (text: string): string =>
+        text.replace(MARK, (_, name: string) => placeholders[name] ?? real(name) ?? "");
+      return {
+        resolve: (variables) => resolveWith(placeholders, variables),
+        unmark: (variables) => mapValues(variables, fill),
+        revoke,
+      };
+    },
+  };
+}
+
+/** The bridge's values for the run's secrets. Harbor fills in a task's variables, so it gets marks for the guarded ones. */
+export function secretsForBridge(plan: Plan, isGuarded: (name: string) => boolean): Variables {
+  const forBridge = (name: string, { value, apps }: Secret): string =>
+    value === undefined || (apps.length > 0 && isGuarded(name)) ? `${MARK_START}${name}@@` : value;
+  return Object.fromEntries([...plan.variables.secrets].map(([name, secret]) => [name, forBridge(name, secret)]));
+}

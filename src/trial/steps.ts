@@ -1,0 +1,78 @@
+import { join } from "node:path";
+import { messageOf } from "../base/errors.ts";
+import { writeAtomically } from "../base/files.ts";
+import type { ExecRequest } from "../guest/sandbox.ts";
+import { diagnose } from "../meter/diagnose.ts";
+import { secretsOf } from "../plan/secrets.ts";
+import type { RequestEvent } from "../record/evidence.ts";
+import type { TrialError } from "../record/record.ts";
+import { stallAdvice } from "../sandboxes/providers.ts";
+import { TrialFault } from "./context.ts";
+import { lastWords } from "./last-words.ts";
+import { exec, type Stage } from "./sandbox.ts";
+
+/** A command of ours that must succeed: a script or a probe. */
+export interface Step {
+  /** How messages name it. */
+  title: string;
+  /** The name of its log under the trial's `scripts/`. */
+  log: string;
+  cause: "script" | "probe";
+  /** The app whose cell it belongs to. */
+  app?: string;
+  request: ExecRequest & { timeoutSec: number };
+}
+
+/** Resolves to the step's standard output. Its failure is explained by what the gateway saw, where that can be. */
+export async function runStep(stage: Stage, { title, log, cause, app, request }: Step): Promise<string> {
+  const startedAt = Date.now();
+  const result = await exec(stage, request).catch((error: unknown) => {
+    request.signal?.throwIfAborted();
+    const timedOut = Date.now() - startedAt >= request.timeoutSec * 1000;
+    return {
+      code: undefined,
+      stdout: "",
+      stderr: "",
+      fault: timedOut ? `did not end within ${request.timeoutSec} s` : `could not run (${messageOf(error)})`,
+    };
+  });
+  const output = result.stdout + result.stderr;
+  writeAtomically(join(stage.context.dir, "scripts", `${log}.log`), output);
+  const soFar = stage.gateway?.requests() ?? [];
+  const requests = soFar.filter(({ at }) => at >= startedAt);
+  const fault =
+    "fault" in result
+      ? result.fault
+      : result.code === 0
+        ? hiddenFailure({ cause, app }, requests)
+        : `failed with exit code ${result.code}`;
+  if (fault === undefined) return result.stdout;
+
+  // A client whose session failed in setup.sh may not try the app again for the probe.
+  const silent = cause === "probe" && !requests.some((event) => event.app === app);
+  const reason = explain(stage, silent ? [...soFar.filter((event) => event.app === app), ...requests] : requests, app);
+  const mayHaveStalled = cause === "probe" || result.code === undefined;
+  const advice =
+    reason?.message ?? (mayHaveStalled && stallAdvice(stage.context.services.study.config.environment_type));
+  const message = `${title} ${fault}.${advice ? ` ${advice}` : ""}${lastWords(output)}`;
+  throw new TrialFault({ cause, retryable: true, ...reason, app, message });
+}
+
+/** Some clients exit 0 whatever the server said. */
+function hiddenFailure({ cause, app }: Pick<Step, "cause" | "app">, requests: RequestEvent[]): string | undefined {
+  // A cell's login is judged by the probe that follows it.
+  if (cause === "script" && app !== undefined) return undefined;
+  const own = requests.filter((event) => event.phase !== "leftover" && (app === undefined || event.app === app));
+  if (cause === "probe" && onlyFailures(own)) return "got only errors from the app";
+  return own.some((event) => event.not_retried) ? "went on after the app had refused a request" : undefined;
+}
+
+function onlyFailures(requests: RequestEvent[]): boolean {
+  return requests.length > 0 && requests.every(({ status, fault }) => fault !== null || (status ?? 0) >= 400);
+}
+
+function explain({ context }: Stage, requests: RequestEvent[], app: string | undefined): TrialError | undefined {
+  return (app === undefined ? Object.keys(context.job.connectors) : [app])
+    .map((name) => diagnose(requests, { name, secrets: secretsOf(name, context.services.plan.variables) }))
+    .find(Boolean);
+}

@@ -1,0 +1,58 @@
+import { isFree } from "../plan/trials.ts";
+import type { TrialContext } from "./context.ts";
+import type { Conductor } from "./hooks.ts";
+
+/** What happens to a running trial, in seconds after an interrupt. */
+const AFTER_INTERRUPT = {
+  /** A finished agent's verifier gets a moment. Any other trial is cancelled at once. */
+  cancel: 3,
+  /** The owed scripts run and the sandboxes stop, without waiting any longer for Harbor to ask. */
+  finish: 5,
+  endScripts: 8,
+  /** The trial is saved as it stands. */
+  giveUp: 9,
+};
+
+/** What a trial gets on top of those times if its agent's finished work has been paid for. */
+export const GRACE_SECONDS = 27;
+
+export interface WindDown {
+  /** Cancels Harbor's work. It never aborts once the verdict is in. */
+  cancel: AbortSignal;
+  /** Resolves when no more time is left to wait for anything. */
+  givenUp: Promise<void>;
+  close(): void;
+}
+
+/** Ends one trial after an interrupt, by ever stronger means. */
+export function windDownOn({ services, name, label, deadline }: TrialContext, conductor: Conductor): WindDown {
+  const { interrupt, say } = services;
+  const controller = new AbortController();
+  const timers: NodeJS.Timeout[] = [];
+  const after = (seconds: number, act: () => void): number => timers.push(setTimeout(act, seconds * 1000));
+  let giveUp = (): void => {};
+  const begin = (): void => {
+    const grace = conductor.agentDone && !conductor.judged && !isFree(label) ? GRACE_SECONDS : 0;
+    const waiting = `Waiting up to ${grace} s for the verdict on ${label.task} (${label.arm}), which is paid for. A second Ctrl-C stops at once.`;
+    if (grace > 0) after(AFTER_INTERRUPT.cancel, () => conductor.judged || say(waiting));
+    after(conductor.agentDone ? grace + AFTER_INTERRUPT.cancel : 0, () => conductor.judged || controller.abort());
+    // Whoever waits for the trial meets the same failure.
+    after(grace + AFTER_INTERRUPT.finish, () => conductor.finish().catch(() => {}));
+    after(grace + AFTER_INTERRUPT.endScripts, () => deadline.abort());
+    after(grace + AFTER_INTERRUPT.giveUp, () => {
+      services.givenUp.add(name);
+      giveUp();
+    });
+  };
+  interrupt.addEventListener("abort", begin);
+  return {
+    cancel: controller.signal,
+    givenUp: new Promise((resolve) => {
+      giveUp = resolve;
+    }),
+    close() {
+      interrupt.removeEventListener("abort", begin);
+      for (const timer of timers) clearTimeout(timer);
+    },
+  };
+}

@@ -1,0 +1,69 @@
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { packagePath } from "../../src/base/package.ts";
+import { planRun } from "../../src/plan/plan.ts";
+import { prepareRun } from "../../src/prepare/prepare.ts";
+import { readStudy } from "../../src/project/study.ts";
+import { slotOf } from "../../src/store/store.ts";
+import { cheapProject, RUN } from "../run/support.ts";
+import { demo } from "../support/project.ts";
+
+// A real run of this config made the stored one, with its paths then replaced by /project and /cache. It pins format 1:
+// never make it again, but add another beside it for a new format.
+const CONFIG = `environment_type: local
+connectors: [mcp, cli]
+n_concurrent_trials: 1
+max_retries: 1
+tasks: [{path: tasks/demo-lookup}]
+agents: [{name: oracle}, {import_path: 'paid:Paid', model_name: test/paid}]
+`;
+const STORED = "jobs/study-stored";
+
+function storedProject() {
+  const project = cheapProject("", { "configs/study.yaml": CONFIG }, demo("lookup"));
+  cpSync(packagePath("test/fixtures/stored-run"), join(project.dir, STORED), { recursive: true });
+  return project;
+}
+
+test("report opens the stored run whole", async () => {
+  const { cli } = storedProject();
+  const { trials, arms, notes } = JSON.parse((await cli(["report", STORED, "--format", "json"])).stdout);
+  expect(trials.map(({ agent, arm, outcome }) => `${agent} ${arm} ${outcome}`).sort()).toEqual([
+    "oracle cli passed",
+    "oracle mcp passed",
+    "paid:Paid cli error",
+    "paid:Paid mcp failed",
+  ]);
+  for (const trial of trials.filter(({ agent }) => agent === "oracle"))
+    expect(trial.connector_calls).toBeGreaterThan(0);
+  expect(arms).toContainEqual(expect.objectContaining({ arm: "mcp", model: "test/paid", mean_cost_usd: 1 }));
+  expect(JSON.stringify(notes)).toContain("$1.00 on trials that were run again");
+});
+
+test("the stored run resumes, and only its error runs again", async () => {
+  const { dir, cli, records, acted, shelved, manifests } = storedProject();
+  // Identities rightly follow the toolbox's pins and the demo's files, so the records get today's.
+  const study = readStudy(join(dir, "configs/study.yaml"), {});
+  const { trials } = await prepareRun(study, planRun(study));
+  for (const { dir, ...record } of records()) {
+    const { identity } = trials.find(({ label }) => slotOf(label) === slotOf(record));
+    writeFileSync(join(dir, "connector-evals.json"), JSON.stringify({ ...record, identity }));
+  }
+  const [{ commands, started_at }] = manifests();
+  const { exitCode, stderr } = await cli(RUN);
+  expect([exitCode, stderr]).toEqual([0, expect.stringContaining("Reusing 3 finished trials")]);
+  expect([acted().length, records().length, shelved("retried").length, shelved("*").length]).toEqual([1, 4, 2, 2]);
+  expect(manifests()).toMatchObject([
+    { started_at, commands: { [Object.keys(commands)[0]]: "finished" }, history_cost_usd: 2 },
+  ]);
+});
+
+test("a newer format is refused by report and by resume", async () => {
+  const { dir, cli } = storedProject();
+  const file = join(dir, STORED, "run.json");
+  writeFileSync(file, JSON.stringify({ ...JSON.parse(readFileSync(file, "utf8")), format: 99 }));
+  for (const args of [["report", STORED], RUN]) {
+    expect(await cli(args)).toMatchObject({ exitCode: 2, stderr: expect.stringMatching(/has format 99.*Upgrade/) });
+  }
+});
