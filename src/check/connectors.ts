@@ -35,7 +35,7 @@ export function probeTask(app: App, { base }: Project, scratch: string): Task {
 
 export function judgeConnector(tried: Tried, clients: McpClient[]): ConnectorResult {
   const { subject, oracle, obstacle } = tried;
-  const { app = "", connector = "", servers = [], probe } = subject.job.links[0]?.cell ?? {};
+  const { app = "", connector = "", servers = [], probe } = subject.job.appCells[0]?.cell ?? {};
   const unknown = { app, connector, tools: null, schema_bytes: null, latency_ms: null, notes: [] };
   if (oracle === undefined) return { ...unknown, status: "not checked", reason: obstacle ?? "It did not run." };
   const { error, apps, warnings } = oracle.trial;

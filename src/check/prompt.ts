@@ -10,7 +10,7 @@ import type { Subject } from "./subjects.ts";
 /** What is wrong with a task's instruction in any arm. `tools` are those of its apps' servers. */
 export function faultsOfInstruction({ job, task }: Subject, tools: string[]): string[] {
   const text = instructionOf(task);
-  const apps = job.links.map(({ app }) => app);
+  const apps = job.appCells.map(({ app }) => app);
   const skills = apps
     .flatMap((app) => [...app.cells.values()])
     .flatMap((cell) => cell.skills.map((dir) => basename(dir)));
@@ -31,7 +31,7 @@ export function faultsOfInstruction({ job, task }: Subject, tools: string[]): st
 
 /** Whether an agent that reads its prompt, with its skills, has been told all of these. */
 export function promptHolds({ job, task }: Subject, values: string[]): boolean {
-  const cells = cellsOf(job.links);
+  const cells = cellsOf(job.appCells);
   const prompt = [
     instructionOf(task),
     ...cells.map((cell) => readText(cell.instruction)),

@@ -9,7 +9,7 @@ import type { Tried } from "./tried.ts";
 /** Prepares a run of the subjects that can run. Each of the others gets its obstacle, and holds up no other. */
 export async function getReady(subjects: Subjects, all: Tried[], problems: Problem[]): Promise<Prepared | undefined> {
   for (const tried of all) {
-    const missing = missingOf(tried.subject.job.links, tried.subject.task, subjects.study.project.env);
+    const missing = missingOf(tried.subject.job.appCells, tried.subject.task, subjects.study.project.env);
     if (missing.length > 0) tried.obstacle = `${missing.join(" and ")} ${missing.length > 1 ? "are" : "is"} not set.`;
   }
   const free = (): Tried[] => all.filter(({ obstacle }) => obstacle === undefined);

@@ -19,7 +19,7 @@ export function judgeTask(tried: Tried, tools: string[], clients: McpClient[]): 
   const solved = oracle?.trial.outcome === "passed";
   const uncalled = solved && !task.guessable ? oracle.trial.apps.filter(({ tools: used }) => used.length === 0) : [];
   const answers = solved && nop ? answersOf(oracle, nop) : [];
-  const hasServers = job.links.some(({ cell }) => cell?.servers.length);
+  const hasServers = job.appCells.some(({ cell }) => cell?.servers.length);
   const byHarness = (solved && hasServers ? clients : []).map((client) => judgeAs(client, tried, answers));
   const faults = [
     ...faultsOfInstruction(subject, tools),

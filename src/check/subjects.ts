@@ -1,8 +1,8 @@
 import { distinct } from "../base/collections.ts";
 import { MCP_RESULTS_VARIABLE, MCP_TRAITS_VARIABLE } from "../guest/layout.ts";
-import type { Link } from "../plan/assign.ts";
+import type { AppCell } from "../plan/assign.ts";
 import { findClashes } from "../plan/clashes.ts";
-import { linksOf } from "../plan/missing.ts";
+import { appCellsOf } from "../plan/missing.ts";
 import { type Job, type Plan, planRun } from "../plan/plan.ts";
 import type { AgentSettings } from "../project/config-schema.ts";
 import type { Task } from "../project/model.ts";
@@ -35,10 +35,10 @@ export interface Subjects {
 /** Plans a study of its own: the config's arms, or else an arm for every connector, with the made-up tasks added. */
 export function chooseSubjects({ study: given, plan: planned }: Survey, scope: Scope, scratch: string): Subjects {
   const { config, project } = given;
-  const inScope = ({ app, cell }: Link): boolean =>
+  const inScope = ({ app, cell }: AppCell): boolean =>
     (scope.apps?.includes(app.name) ?? true) && (scope.connectors?.includes(cell?.connector ?? "") ?? true);
   const apps = [...project.apps.values()].filter(({ name }) => !planned || config.task_apps?.includes(name));
-  const used = planned?.jobs.length ? planned.jobs.flatMap((job) => job.links) : apps.flatMap(linksOf);
+  const used = planned?.jobs.length ? planned.jobs.flatMap((job) => job.appCells) : apps.flatMap(appCellsOf);
   const cells = new Set(used.filter(inScope).flatMap(({ cell }) => cell ?? []));
   const probes = [...new Set(used.map(({ app }) => app))].map((app) => probeTask(app, project, scratch));
   const tasks = scope.tasks ? given.tasks.map((task) => ({ ...task, apps: config.apps ?? task.apps })) : [];
@@ -66,15 +66,15 @@ export function chooseSubjects({ study: given, plan: planned }: Survey, scope: S
   const all = plan.jobs.flatMap((job) => job.tasks.map((task) => ({ job, task })));
   const fitsTask = ({ job, task }: Subject): boolean =>
     !probes.includes(task) &&
-    job.links.every(({ cell }) => cell !== undefined) &&
-    (job.links.length === 0 ? !scope.apps && !scope.connectors : job.links.some(inScope)) &&
-    findClashes(job.links).length === 0;
+    job.appCells.every(({ cell }) => cell !== undefined) &&
+    (job.appCells.length === 0 ? !scope.apps && !scope.connectors : job.appCells.some(inScope)) &&
+    findClashes(job.appCells).length === 0;
   return {
     study,
     plan,
     clients,
     connectors: [...cells].flatMap(
-      (cell) => all.find(({ job, task }) => probes.includes(task) && job.links[0]?.cell === cell) ?? [],
+      (cell) => all.find(({ job, task }) => probes.includes(task) && job.appCells[0]?.cell === cell) ?? [],
     ),
     tasks: all.filter(fitsTask),
   };

@@ -51,7 +51,7 @@ export async function attemptAll(
   const wanted = new Map<IdentifiedTrial, Tried>();
   for (const tried of subjects.filter(({ obstacle }) => obstacle === undefined)) {
     const { job, task } = tried.subject;
-    const hasServers = job.links.some(({ cell }) => cell?.servers.length);
+    const hasServers = job.appCells.some(({ cell }) => cell?.servers.length);
     for (const trial of bench.trials.filter((each) => each.job.name === job.name && each.task === task)) {
       const isPlain = agents.some((agent) => agent === trial.label.agent);
       if (isPlain || (hasServers && clientOf(trial))) wanted.set(trial, tried);

@@ -16,7 +16,7 @@ import type { TrialState } from "./trial-state.ts";
 /** Where a request goes, as its connection or its absolute URL says. */
 export interface Addressee extends Target {
   secure: boolean;
-  via: string[] | null;
+  tags: string[] | null;
 }
 
 /** Sends one request on, if the policy allows, with real values in and out again. It never follows a redirect. */
@@ -27,8 +27,8 @@ export async function forward(
   to: Addressee,
 ): Promise<void> {
   const target = { host: to.host, port: to.port };
-  const situation = situationOf(trial, to.via);
-  const verdict = judge(situation, target, to.via);
+  const situation = situationOf(trial, to.tags);
+  const verdict = judge(situation, target, to.tags);
   const { event, end } = trial.log.start(situation.phase, target, request.method ?? "", verdict);
   let closed = false;
   // The proxy library and the response's pipeline each add several.
@@ -50,7 +50,7 @@ export async function forward(
     if (verdict.refusal !== null) throw new GatewayFault("blocked", verdict.refusal);
     const destination = await admit(situation, target, to.secure, trial.network);
     const check = (): void => {
-      if (isStillOpen(situationOf(trial, to.via), target, destination)) return;
+      if (isStillOpen(situationOf(trial, to.tags), target, destination)) return;
       closed = true;
       response.destroy();
     };
@@ -94,7 +94,7 @@ function guard(trial: TrialState, { headers, method }: IncomingMessage, to: Addr
   for (const name of ["forwarded", "x-forwarded-host"]) delete headers[name];
   // TRACE exists to echo the request.
   const sender =
-    method === "TRACE" ? undefined : swapIn(headers, to, trial.grants.holders(), situationOf(trial, to.via));
+    method === "TRACE" ? undefined : swapIn(headers, to, trial.grants.holders(), situationOf(trial, to.tags));
   return sender?.filter ?? trial.grants.anonymous;
 }
 

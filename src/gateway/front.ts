@@ -3,10 +3,10 @@ import type { Duplex } from "node:stream";
 import { hostOfUrl } from "../base/hosts.ts";
 import { PROXY_PORT } from "../guest/layout.ts";
 import type { Outbound } from "../guest/sandbox.ts";
-import { localServers } from "./entrances.ts";
 import { type Addressee, forward } from "./forward.ts";
 import { intercept } from "./intercept.ts";
 import { judge } from "./policy.ts";
+import { localServers } from "./redirects.ts";
 import type { TrialState } from "./trial-state.ts";
 import { refuse, tunnel } from "./tunnel.ts";
 
@@ -14,7 +14,7 @@ const ESTABLISHED = "HTTP/1.1 200 Connection established\r\n\r\n";
 const BAD_REQUEST = "connector-evals: the gateway cannot tell which server this request is for.\n";
 
 /** What is known of a connection. `port` is absent while it speaks the proxy protocol. */
-type Origin = Partial<Addressee> & Pick<Addressee, "via">;
+type Origin = Partial<Addressee> & Pick<Addressee, "tags">;
 
 /** Finds out where each connection and request wants to go. Its server parses HTTP, and never listens. */
 export function createFront(trial: TrialState): (connection: Outbound) => void {
@@ -29,16 +29,16 @@ export function createFront(trial: TrialState): (connection: Outbound) => void {
   function open(
     socket: Duplex,
     { host, port }: { host?: string; port: number },
-    via: Origin["via"],
+    tags: Origin["tags"],
     greeting = "",
   ): void {
-    if (host !== undefined && !judge(trial, { host, port }, via).intercepted) {
-      return void tunnel(trial, socket, { host, port, via }, greeting);
+    if (host !== undefined && !judge(trial, { host, port }, tags).intercepted) {
+      return void tunnel(trial, socket, { host, port, tags }, greeting);
     }
     // A closed host of an app is opened too: clients show the body of a refused request, but not of a refused CONNECT.
     if (greeting !== "") socket.write(greeting);
     intercept(trial, socket, { host, port }, (opened) =>
-      serve(opened.socket, { host: opened.host, secure: opened.secure, port, via }),
+      serve(opened.socket, { host: opened.host, secure: opened.secure, port, tags }),
     );
   }
 
@@ -46,33 +46,33 @@ export function createFront(trial: TrialState): (connection: Outbound) => void {
     const origin = origins.get(socket);
     if (origin?.port !== undefined || !URL.canParse(`https://${url}`)) return refuse(socket, 400, BAD_REQUEST);
     socket.unshift(head);
-    open(socket, hostOfUrl(`https://${url}`), origin?.via ?? null, ESTABLISHED);
+    open(socket, hostOfUrl(`https://${url}`), origin?.tags ?? null, ESTABLISHED);
   });
 
   server.on("request", (request: IncomingMessage, response: ServerResponse) => {
-    const to = addresseeOf(request, origins.get(request.socket) ?? { via: null });
+    const to = addresseeOf(request, origins.get(request.socket) ?? { tags: null });
     if (to === undefined) return void response.writeHead(400).end(BAD_REQUEST);
     // A server would trust the host in an absolute URL over the Host header.
     request.url = request.url?.replace(/^[a-z][\w+.-]*:\/\/[^/?]*/i, "");
     void forward(trial, request, response, to);
   });
 
-  return ({ socket, port, via }) => {
-    if (port === PROXY_PORT) serve(socket, { via });
-    else open(socket, localServers(trial.spec).find((local) => local.port === port) ?? { port }, via);
+  return ({ socket, port, tags }) => {
+    if (port === PROXY_PORT) serve(socket, { tags });
+    else open(socket, localServers(trial.spec).find((local) => local.port === port) ?? { port }, tags);
   };
 }
 
 function addresseeOf(
   { url = "", headers }: IncomingMessage,
-  { host, port, secure = false, via }: Origin,
+  { host, port, secure = false, tags }: Origin,
 ): Addressee | undefined {
   if (port === undefined) {
     return /^https?:\/\//i.test(url) && URL.canParse(url)
-      ? { ...hostOfUrl(url), secure: /^https/i.test(url), via }
+      ? { ...hostOfUrl(url), secure: /^https/i.test(url), tags }
       : undefined;
   }
-  if (host !== undefined) return { host, port, secure, via };
+  if (host !== undefined) return { host, port, secure, tags };
   const named = `http://${headers.host ?? ""}`;
-  return URL.canParse(named) ? { host: hostOfUrl(named).host, port, secure, via } : undefined;
+  return URL.canParse(named) ? { host: hostOfUrl(named).host, port, secure, tags } : undefined;
 }

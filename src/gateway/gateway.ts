@@ -1,17 +1,17 @@
 import { randomUUID } from "node:crypto";
 import type { Duplex } from "node:stream";
 import type { FileContent } from "../base/files.ts";
-import { VIA_VARIABLE } from "../guest/layout.ts";
-import type { Entrances, Outbound } from "../guest/sandbox.ts";
+import { TAGS_VARIABLE } from "../guest/layout.ts";
+import type { Outbound, Redirects } from "../guest/sandbox.ts";
 import type { Phase, RequestEvent } from "../record/evidence.ts";
 import { createAuthority } from "./authority.ts";
 import { CLIENT_ENV } from "./client-env.ts";
-import { entrancesFor } from "./entrances.ts";
 import { createFront } from "./front.ts";
 import { createGrants, type Grant, type Role } from "./grants.ts";
 import { createLog } from "./log.ts";
 import { hostNetwork } from "./network.ts";
 import { createPool } from "./pool.ts";
+import { redirectsFor } from "./redirects.ts";
 import type { HostEnv, NetworkPolicy, TrialSpec } from "./spec.ts";
 import type { TrialState } from "./trial-state.ts";
 import { loadTrust } from "./trust.ts";
@@ -22,11 +22,11 @@ export interface Gateway {
 }
 
 export interface TrialGateway {
-  /** With `env` and `entrances`, what the sandbox needs so that every client just works. */
+  /** With `env` and `redirects`, what the sandbox needs so that every client just works. */
   files: FileContent[];
   /** Read it anew for each command. */
   readonly env: Record<string, string>;
-  entrances: Entrances;
+  redirects: Redirects;
   accept(connection: Outbound): void;
   enter(phase: Phase): void;
   /**
@@ -66,9 +66,9 @@ export async function createGateway({ env }: { env: HostEnv }): Promise<Gateway>
     const trial: TrialGateway = {
       files: trust.files,
       get env(): Record<string, string> {
-        return { ...CLIENT_ENV, ...(state.laterMark && { [VIA_VARIABLE]: state.laterMark }) };
+        return { ...CLIENT_ENV, ...(state.postAgentTag && { [TAGS_VARIABLE]: state.postAgentTag }) };
       },
-      entrances: entrancesFor(spec),
+      redirects: redirectsFor(spec),
       accept(connection): void {
         const { socket } = connection;
         socket.on("error", () => socket.destroy()).once("close", () => sockets.delete(socket));
@@ -77,8 +77,8 @@ export async function createGateway({ env }: { env: HostEnv }): Promise<Gateway>
         front(connection);
       },
       enter(phase): void {
-        if (phase === "agent") change({ phase, laterMark: undefined });
-        else change({ phase, laterMark: state.phase === "agent" ? randomUUID() : state.laterMark });
+        if (phase === "agent") change({ phase, postAgentTag: undefined });
+        else change({ phase, postAgentTag: state.phase === "agent" ? randomUUID() : state.postAgentTag });
       },
       grant: state.grants.grant,
       setPolicy: (policy) => change({ policy }),

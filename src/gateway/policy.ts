@@ -16,15 +16,15 @@ export interface Verdict {
 }
 
 /** Judges a target by its name. Unless it is refused or routed, `judgeAddresses` has the last word. */
-export function judge(situation: Situation, target: Target, via: string[] | null): Verdict {
+export function judge(situation: Situation, target: Target, tags: string[] | null): Verdict {
   const { spec, phase } = situation;
   const route = routeFor(spec, target);
   const cellApps = spec.apps.filter((app) => covers(app.cellHosts, target));
   const open = { refusal: null, app: null, escape: null, intercepted: route !== undefined, route };
   if (cellApps[0] !== undefined) {
-    const owner = cellApps.find((app) => via?.includes(app.name));
+    const owner = cellApps.find((app) => tags?.includes(app.name));
     const own = { ...open, intercepted: true, app: (owner ?? cellApps[0]).name };
-    const accounted = via === null || owner !== undefined || !cellApps.every((app) => app.metered);
+    const accounted = tags === null || owner !== undefined || !cellApps.every((app) => app.metered);
     if (accounted || (phase !== "agent" && phase !== "leftover")) return own;
     // The meter counts escapes while the agent works, so a later one must not get through.
     const late = phase === "leftover" && !spec.allowEscapes;

@@ -10,8 +10,8 @@ import type { NetworkPolicy, Situation } from "./spec.ts";
 export interface TrialState extends Situation {
   /** In place of `policy`, for whatever has the agent's limits. */
   agentPolicy?: NetworkPolicy;
-  /** Once the agent has ended: what every command started since then has in its `via`. */
-  laterMark?: string;
+  /** Once the agent has ended: what every command started since then has in its `tags`. */
+  postAgentTag?: string;
   network: Network;
   authority: Authority;
   grants: Grants;

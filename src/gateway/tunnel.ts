@@ -13,10 +13,10 @@ import type { TrialState } from "./trial-state.ts";
 export async function tunnel(
   trial: TrialState,
   client: Duplex,
-  { via, ...target }: Target & Pick<Outbound, "via">,
+  { tags, ...target }: Target & Pick<Outbound, "tags">,
   greeting: string,
 ): Promise<void> {
-  const situation = situationOf(trial, via);
+  const situation = situationOf(trial, tags);
   const { event, end } = trial.log.start(situation.phase, target, "CONNECT", judge(situation, target, null));
   client.once("close", end);
   try {
@@ -24,7 +24,7 @@ export async function tunnel(
     const server = await dial(destination);
     if (client.destroyed) return void server.destroy();
     const check = (): void => {
-      if (!isStillOpen(situationOf(trial, via), target, destination)) client.destroy();
+      if (!isStillOpen(situationOf(trial, tags), target, destination)) client.destroy();
     };
     trial.checks.add(check);
     client.once("close", () => {

@@ -33,7 +33,7 @@ export const SERVER_START_SECONDS = 60;
 
 export const PROXY_PORT = 31_280;
 /** A tap or shim lists its apps here, separated by commas, for the process that it starts. The gateway adds its own mark. */
-export const VIA_VARIABLE = "CONNECTOR_EVALS_VIA";
+export const TAGS_VARIABLE = "CONNECTOR_EVALS_TAGS";
 
 /** Lists the agent's `McpTrait`s, separated by commas, so that mcp-call and the wrappers meet a server as it does. */
 export const MCP_TRAITS_VARIABLE = "CONNECTOR_EVALS_MCP_TRAITS";

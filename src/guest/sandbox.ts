@@ -32,11 +32,11 @@ export interface Outbound {
   socket: Duplex;
   port: number;
   /** The apps whose tap or shim started the process. Empty if none did; null if that cannot be read. */
-  via: string[] | null;
+  tags: string[] | null;
 }
 
 /** How the sandbox's processes find the gateway, beside the proxy's port. */
-export interface Entrances {
+export interface Redirects {
   /** Names that resolve to the sandbox's loopback, for clients that ignore proxy variables. */
   names: string[];
   /** Loopback ports whose connections go to the gateway. */
@@ -49,8 +49,8 @@ export interface Sandbox extends Shell {
   /** These copy the folder's content. A download takes files and folders only, and stays inside `target`. */
   uploadDir(source: string, target: string): Promise<void>;
   downloadDir(source: string, target: string): Promise<void>;
-  /** Opens the proxy's port and the entrances. */
-  listen(entrances: Entrances, accept: (connection: Outbound) => void): Promise<void>;
+  /** Opens the proxy's port and the redirects. */
+  listen(redirects: Redirects, accept: (connection: Outbound) => void): Promise<void>;
   /** Resolves when every process of the sandbox is gone. */
   stop(): Promise<void>;
 }

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../base/errors.ts";
 import { createRedactor } from "../secrets/redactor.ts";
-import { RUNTIME_DIR, VIA_VARIABLE } from "./layout.ts";
+import { RUNTIME_DIR, TAGS_VARIABLE } from "./layout.ts";
 import { readServer } from "./servers.ts";
 import { expandCommand } from "./tap/command.ts";
 import { createRecorder } from "./tap/recorder.ts";
@@ -19,9 +19,9 @@ const LAST_WORDS_MS = 300;
 
 async function tap([app = "", name = "", ...words]: string[]): Promise<void> {
   const server = readServer(name);
-  const via = new Set([...(process.env[VIA_VARIABLE]?.match(/[^,]+/g) ?? []), app]);
+  const tags = new Set([...(process.env[TAGS_VARIABLE]?.match(/[^,]+/g) ?? []), app]);
   const inherited = Object.entries(process.env).map(([key, value]) => [key.replace(HELD, ""), value]);
-  const ours = { [VIA_VARIABLE]: [...via].join(","), CONNECTOR_EVALS_MCP_HOOK: `${RUNTIME_DIR}/mcp-remote-hook.cjs` };
+  const ours = { [TAGS_VARIABLE]: [...tags].join(","), CONNECTOR_EVALS_MCP_HOOK: `${RUNTIME_DIR}/mcp-remote-hook.cjs` };
   const env = { ...Object.fromEntries(inherited), ...server.env, ...ours };
   const [command = "", ...args] = expandCommand(words, env);
 

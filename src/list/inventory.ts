@@ -2,7 +2,7 @@ import { join, relative } from "node:path";
 import type { Problem } from "../base/errors.ts";
 import { HARNESSES } from "../harnesses/harnesses.ts";
 import { modelAccess } from "../harnesses/model-access.ts";
-import { linksOf, missingOf, missingOfApp } from "../plan/missing.ts";
+import { appCellsOf, missingOf, missingOfApp } from "../plan/missing.ts";
 import { type Plan, planRun } from "../plan/plan.ts";
 import { agentNames } from "../plan/trials.ts";
 import { configFiles } from "../project/configs.ts";
@@ -29,9 +29,9 @@ export function takeInventory(root: string, envFile?: string): { inventory: Inve
       missing: missingOfApp(app, env),
     })),
     tasks: everything.tasks.map((task) => {
-      const links = (task.apps ?? []).flatMap((name) => apps.get(name) ?? []).flatMap(linksOf);
+      const appCells = (task.apps ?? []).flatMap((name) => apps.get(name) ?? []).flatMap(appCellsOf);
       const { name, connectors = null } = task;
-      return { name, apps: task.apps ?? [], connectors, missing: missingOf(links, task, env) };
+      return { name, apps: task.apps ?? [], connectors, missing: missingOf(appCells, task, env) };
     }),
     configs: configFiles(root).flatMap(
       (file) => attempt(problems, () => summaryOf(readStudy(file, { envFile }, everything), problems)) ?? [],

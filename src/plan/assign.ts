@@ -8,13 +8,13 @@ import { placeIn } from "../project/validate.ts";
 import { type Arm, type Choice, NONE } from "./arms.ts";
 
 /** One app of a job, and how the job's arm reaches it. */
-export interface Link {
+export interface AppCell {
   app: App;
   /** Absent under `none`. */
   cell: Cell | undefined;
 }
 
-export type Assignment = { links: Link[] } | { skipped: string } | { problems: Problem[] };
+export type Assignment = { appCells: AppCell[] } | { skipped: string } | { problems: Problem[] };
 
 const STANDS_FOR: Record<string, string> = { skill: "cli+skill", "cli+skill": "skill" };
 
@@ -35,7 +35,7 @@ export function appsOf(task: Task, { config, project, placeOf }: Study, problems
 
 /** The cells through which an arm serves a task. */
 export function assign(task: Task, apps: App[], arm: Arm, study: Study): Assignment {
-  const links: Link[] = [];
+  const appCells: AppCell[] = [];
   const problems: Problem[] = [];
   for (const app of apps) {
     const choice = arm.pins.get(app.name) ?? arm.fallback;
@@ -51,14 +51,14 @@ export function assign(task: Task, apps: App[], arm: Arm, study: Study): Assignm
     if (task.connectors && !task.connectors.some((allowed) => names.includes(allowed))) {
       return { skipped: `the task is only for ${task.connectors.join(", ")}` };
     }
-    if (cell !== undefined || connector === NONE) links.push({ app, cell });
+    if (cell !== undefined || connector === NONE) appCells.push({ app, cell });
     else if (!app.unreadable.includes(connector)) problems.push(missingCell(app, choice, study));
   }
-  return links.length === apps.length ? { links } : { problems };
+  return appCells.length === apps.length ? { appCells } : { problems };
 }
 
-export function cellsOf(links: Link[]): Cell[] {
-  return links.flatMap(({ cell }) => cell ?? []);
+export function cellsOf(appCells: AppCell[]): Cell[] {
+  return appCells.flatMap(({ cell }) => cell ?? []);
 }
 
 function missingCell(app: App, { connector, path }: Choice, study: Study): Problem {

@@ -4,7 +4,7 @@ import type { KeyPath, Source } from "../project/model.ts";
 import { allServers } from "../project/servers.ts";
 import type { Study } from "../project/study.ts";
 import { placeIn, problemAt } from "../project/validate.ts";
-import type { Link } from "./assign.ts";
+import type { AppCell } from "./assign.ts";
 
 interface Claim {
   what: string;
@@ -15,9 +15,9 @@ interface Claim {
 }
 
 /** Two cells of one trial that want one variable, server name or skill name for different things. */
-export function findClashes(links: Link[]): Problem[] {
+export function findClashes(appCells: AppCell[]): Problem[] {
   const first = new Map<string, Claim>();
-  return links.flatMap(claimsOf).flatMap((claim) => {
+  return appCells.flatMap(claimsOf).flatMap((claim) => {
     const other = first.get(claim.what) ?? claim;
     first.set(claim.what, other);
     return other.value === claim.value ? [] : [problemAt(claim.source, claim.path, describeClash(other))];
@@ -25,8 +25,8 @@ export function findClashes(links: Link[]): Problem[] {
 }
 
 /** A server or a skill that an agent has in every arm, under a name that a cell uses too. */
-export function agentClashes(links: Link[], { config, project, placeOf }: Study): Problem[] {
-  const claims = links.flatMap(claimsOf);
+export function agentClashes(appCells: AppCell[], { config, project, placeOf }: Study): Problem[] {
+  const claims = appCells.flatMap(claimsOf);
   return config.agents.flatMap((agent, index) => {
     const own = [
       ...(agent.mcp_servers ?? []).map(({ name }) => ({ ...serverClaim(name, agent), key: "mcp_servers" })),
@@ -54,7 +54,7 @@ function skillClaim(dir: string): Pick<Claim, "what" | "value"> {
   return { what: `the skill "${basename(dir)}"`, value: Symbol.for(dir) };
 }
 
-function claimsOf({ app, cell }: Link): Claim[] {
+function claimsOf({ app, cell }: AppCell): Claim[] {
   const variables = (owner: string, key: string, source: Source, values: Record<string, string>): Claim[] =>
     Object.entries(values).map(([name, value]) => ({
       what: `the ${owner}'s variable ${name}`,

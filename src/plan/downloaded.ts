@@ -14,7 +14,9 @@ export function secretsAskedByDownloads({ jobs, variables }: Plan, { config, pro
     !MODEL_KEY.test(name) &&
     !allowed.includes(name);
   return jobs
-    .flatMap(({ tasks, links }) => tasks.filter((task) => task.downloaded).flatMap((task) => usesOfTask(task, links)))
+    .flatMap(({ tasks, appCells }) =>
+      tasks.filter((task) => task.downloaded).flatMap((task) => usesOfTask(task, appCells)),
+    )
     .flatMap((use) =>
       referencesIn(use.text)
         .filter(({ name }) => isWithheld(name))

@@ -6,7 +6,7 @@ import { isWorthHiding } from "../secrets/shape.ts";
 import { appHosts, cellHosts } from "./hosts.ts";
 import type { Job, Plan } from "./plan.ts";
 import { MODEL_KEY, type Secret } from "./secrets.ts";
-import { type Use, usesOfLink, usesOfTask } from "./uses.ts";
+import { type Use, usesOfAppCell, usesOfTask } from "./uses.ts";
 
 export interface Exposure {
   /** The app secrets whose real values go into sandboxes, with the user's leave. */
@@ -20,9 +20,12 @@ export function planExposure(plan: Plan, { config }: Study, gateway: boolean): E
   const exposed = new Set(always);
   const problems = new Map<string, Problem>();
   // Without a gateway such an app is refused, whatever becomes of its tokens.
-  const isServed = ({ links }: Job): boolean => links.some(({ app }) => app.settings.server !== undefined);
+  const isServed = ({ appCells }: Job): boolean => appCells.some(({ app }) => app.settings.server !== undefined);
   for (const job of plan.jobs.filter((each) => gateway || !isServed(each))) {
-    for (const use of [...job.links.flatMap(usesOfLink), ...job.tasks.flatMap((task) => usesOfTask(task, job.links))]) {
+    for (const use of [
+      ...job.appCells.flatMap(usesOfAppCell),
+      ...job.tasks.flatMap((task) => usesOfTask(task, job.appCells)),
+    ]) {
       for (const { name } of referencesIn(use.text)) {
         const secret = plan.variables.secrets.get(name);
         const guardable =
@@ -46,9 +49,9 @@ function obstacleTo(use: Use, job: Job, { variables: { lookUp } }: Plan, gateway
   if (!gateway) return "this kind of sandbox has no gateway. Use --env local or docker";
   if (use.role === "url") return "the gateway puts a token only in a header, never in a URL. Move it to `headers`";
   const forCell = use.role === "cell" || use.role === "credential header";
-  const links = job.links.filter(({ app }) => use.apps.includes(app.name));
-  const hosts = links.flatMap(({ app, cell }) => (forCell ? cellHosts(app, cell, lookUp) : appHosts(app, lookUp)));
-  if (links.length === 0 || hosts.length > 0) return undefined;
+  const appCells = job.appCells.filter(({ app }) => use.apps.includes(app.name));
+  const hosts = appCells.flatMap(({ app, cell }) => (forCell ? cellHosts(app, cell, lookUp) : appHosts(app, lookUp)));
+  if (appCells.length === 0 || hosts.length > 0) return undefined;
   return `the hosts that it is for are unknown. List them, as in hosts: [api.example.com], in app ${use.apps[0]}'s app.yaml`;
 }
 

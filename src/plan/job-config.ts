@@ -8,7 +8,7 @@ import type { Cell, Task, Variables } from "../project/model.ts";
 import type { Study } from "../project/study.ts";
 import { isWorthHiding } from "../secrets/shape.ts";
 import { NONE } from "./arms.ts";
-import type { Link } from "./assign.ts";
+import type { AppCell } from "./assign.ts";
 import { cellsOf } from "./assign.ts";
 import { SECRET_NAME, type VariablePlan } from "./secrets.ts";
 
@@ -36,14 +36,14 @@ export const HOSTED_ENVIRONMENT = "connector_evals_bridge.hosted:HostedEnvironme
 
 export function buildJobConfig(
   name: string,
-  links: Link[],
+  appCells: AppCell[],
   tasks: Task[],
   study: Study,
   { lookUp }: VariablePlan,
 ): JobConfig {
   const { config, project } = study;
-  const cells = cellsOf(links);
-  const agentEnv = expandAll({ ...agentVariables(links), ...armVariables(links) }, lookUp);
+  const cells = cellsOf(appCells);
+  const agentEnv = expandAll({ ...agentVariables(appCells), ...armVariables(appCells) }, lookUp);
   return {
     job_name: name,
     jobs_dir: resolve(project.root, config.jobs_dir),
@@ -65,21 +65,21 @@ export function buildJobConfig(
     })),
     tasks: tasks.map((task) => ({ path: task.dir })),
     extra_instruction_paths: cells.map((cell) => cell.instruction),
-    verifier: { env: expandAll({ ...verifierVariables(links), ...armVariables(links) }, lookUp) },
+    verifier: { env: expandAll({ ...verifierVariables(appCells), ...armVariables(appCells) }, lookUp) },
   };
 }
 
-export function agentVariables(links: Link[]): Variables {
-  return Object.assign({}, ...links.map(({ cell }) => cell?.env.agent));
+export function agentVariables(appCells: AppCell[]): Variables {
+  return Object.assign({}, ...appCells.map(({ cell }) => cell?.env.agent));
 }
 
-export function verifierVariables(links: Link[]): Variables {
-  return Object.assign({}, ...links.flatMap(({ app, cell }) => [app.settings.verifier_env, cell?.env.verifier]));
+export function verifierVariables(appCells: AppCell[]): Variables {
+  return Object.assign({}, ...appCells.flatMap(({ app, cell }) => [app.settings.verifier_env, cell?.env.verifier]));
 }
 
 /** What verifiers, solutions and scripts are told of the arm. */
-export function armVariables(links: Link[]): Variables {
-  const kinds = Object.fromEntries(links.map(({ app, cell }) => [app.name, cell?.kind ?? NONE]));
+export function armVariables(appCells: AppCell[]): Variables {
+  const kinds = Object.fromEntries(appCells.map(({ app, cell }) => [app.name, cell?.kind ?? NONE]));
   const [only, ...others] = new Set(Object.values(kinds));
   return {
     CONNECTOR_EVALS_CONNECTORS_JSON: JSON.stringify(kinds),

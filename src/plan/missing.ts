@@ -2,23 +2,23 @@ import type { Problem } from "../base/errors.ts";
 import { shown } from "../base/text.ts";
 import type { AgentSettings } from "../project/config-schema.ts";
 import type { App, Task } from "../project/model.ts";
-import type { Link } from "./assign.ts";
+import type { AppCell } from "./assign.ts";
 import { planVariables } from "./secrets.ts";
 import { agentNames } from "./trials.ts";
-import { usesOfLink, usesOfTask } from "./uses.ts";
+import { usesOfAppCell, usesOfTask } from "./uses.ts";
 
 /** The variables that these cells, and a task with them, need and do not have. */
-export function missingOf(links: Link[], task: Task | undefined, env: Record<string, string>): string[] {
-  const uses = [...links.flatMap(usesOfLink), ...(task ? usesOfTask(task, links) : [])];
-  const apps = links.map(({ app }) => app);
+export function missingOf(appCells: AppCell[], task: Task | undefined, env: Record<string, string>): string[] {
+  const uses = [...appCells.flatMap(usesOfAppCell), ...(task ? usesOfTask(task, appCells) : [])];
+  const apps = appCells.map(({ app }) => app);
   return planVariables(uses, apps, env).missing.map(({ name }) => name);
 }
 
 export function missingOfApp(app: App, env: Record<string, string>): string[] {
-  return missingOf(linksOf(app), undefined, env);
+  return missingOf(appCellsOf(app), undefined, env);
 }
 
-export function linksOf(app: App): Link[] {
+export function appCellsOf(app: App): AppCell[] {
   return [...app.cells.values()].map((cell) => ({ app, cell }));
 }
 

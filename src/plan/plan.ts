@@ -4,19 +4,19 @@ import type { Task } from "../project/model.ts";
 import type { Study } from "../project/study.ts";
 import type { Skipped } from "../record/manifest.ts";
 import { type Arm, NO_APPS_ARM, NONE, planArms } from "./arms.ts";
-import { appsOf, assign, type Link } from "./assign.ts";
+import { type AppCell, appsOf, assign } from "./assign.ts";
 import { agentClashes, findClashes } from "./clashes.ts";
 import { buildJobConfig, type JobConfig } from "./job-config.ts";
 import { misspeltReferences } from "./misspelt.ts";
 import { pastedTokens, planVariables, type VariablePlan } from "./secrets.ts";
-import { usesOfAgents, usesOfLink, usesOfTask } from "./uses.ts";
+import { usesOfAgents, usesOfAppCell, usesOfTask } from "./uses.ts";
 
 const MAX_TRIALS = 100_000;
 
 export interface Job {
   name: string;
   arm: string;
-  links: Link[];
+  appCells: AppCell[];
   /** App to connector. */
   connectors: Record<string, string>;
   tasks: Task[];
@@ -34,27 +34,27 @@ export interface Plan {
   problems: Problem[];
 }
 
-type Group = Pick<Job, "arm" | "links" | "tasks">;
+type Group = Pick<Job, "arm" | "appCells" | "tasks">;
 
 export function planRun(study: Study): Plan {
   const { config, project, placeOf } = study;
   const problems = [...study.problems, ...pastedTokens(project)];
   const arms = planArms(study, problems);
   const { groups, skipped } = groupTasks(study, arms, problems);
-  problems.push(...groups.flatMap(({ links }) => [...findClashes(links), ...agentClashes(links, study)]));
+  problems.push(...groups.flatMap(({ appCells }) => [...findClashes(appCells), ...agentClashes(appCells, study)]));
 
-  const links = groups.flatMap((group) => group.links);
+  const appCells = groups.flatMap((group) => group.appCells);
   const uses = [
-    ...links.flatMap(usesOfLink),
-    ...groups.flatMap((group) => group.tasks.flatMap((task) => usesOfTask(task, group.links))),
+    ...appCells.flatMap(usesOfAppCell),
+    ...groups.flatMap((group) => group.tasks.flatMap((task) => usesOfTask(task, group.appCells))),
     ...usesOfAgents(study),
   ];
   problems.push(...misspeltReferences(uses));
-  const variables = planVariables(uses, [...new Set(links.map(({ app }) => app))], project.env);
+  const variables = planVariables(uses, [...new Set(appCells.map(({ app }) => app))], project.env);
   const jobs = groups.map((group): Job => {
     const name = jobName(group);
-    const connectors = Object.fromEntries(group.links.map(({ app, cell }) => [app.name, cell?.connector ?? NONE]));
-    return { ...group, name, connectors, harbor: buildJobConfig(name, group.links, group.tasks, study, variables) };
+    const connectors = Object.fromEntries(group.appCells.map(({ app, cell }) => [app.name, cell?.connector ?? NONE]));
+    return { ...group, name, connectors, harbor: buildJobConfig(name, group.appCells, group.tasks, study, variables) };
   });
 
   const trials = jobs.reduce((sum, job) => sum + job.tasks.length, 0) * config.agents.length * config.n_attempts;
@@ -70,9 +70,9 @@ export function planRun(study: Study): Plan {
 function groupTasks(study: Study, arms: Arm[], problems: Problem[]): { groups: Group[]; skipped: Skipped[] } {
   const groups = new Map<string, Group>();
   const skipped: Skipped[] = [];
-  const add = (arm: string, links: Link[], task: Task): void => {
-    const key = JSON.stringify([arm, links.map(({ app }) => app.name)]);
-    const group = groups.get(key) ?? { arm, links, tasks: [] };
+  const add = (arm: string, appCells: AppCell[], task: Task): void => {
+    const key = JSON.stringify([arm, appCells.map(({ app }) => app.name)]);
+    const group = groups.get(key) ?? { arm, appCells, tasks: [] };
     group.tasks.push(task);
     groups.set(key, group);
   };
@@ -81,7 +81,7 @@ function groupTasks(study: Study, arms: Arm[], problems: Problem[]): { groups: G
     for (const { task, apps } of tasks) {
       if (!apps?.length) continue;
       const assignment = assign(task, apps, arm, study);
-      if ("links" in assignment) add(arm.name, assignment.links, task);
+      if ("appCells" in assignment) add(arm.name, assignment.appCells, task);
       else if ("skipped" in assignment) skipped.push({ task: task.name, arm: arm.name, reason: assignment.skipped });
       else problems.push(...assignment.problems);
     }
@@ -97,10 +97,10 @@ function groupTasks(study: Study, arms: Arm[], problems: Problem[]): { groups: G
 }
 
 /** A folder's name that depends on nothing but the arm and the apps, so that it is the same when a run grows. */
-function jobName({ arm, links }: Group): string {
-  const full = [arm, ...links.map(({ app }) => app.name)].join("--");
+function jobName({ arm, appCells }: Group): string {
+  const full = [arm, ...appCells.map(({ app }) => app.name)].join("--");
   const safe = full.replace(/[^\w.+=,-]/g, "_").slice(0, 120);
-  return safe === full && full.split("--").length === links.length + 1
+  return safe === full && full.split("--").length === appCells.length + 1
     ? full
     : `${safe}-${hashOf(JSON.stringify([arm, full])).slice(0, 6)}`;
 }

@@ -2,7 +2,7 @@ import type { Problem } from "../base/errors.ts";
 import { expand, type Reference, referencesIn } from "../base/references.ts";
 import type { App, Project } from "../project/model.ts";
 import { isWorthHiding, looksLikeToken } from "../secrets/shape.ts";
-import { type Use, usesOfLink } from "./uses.ts";
+import { type Use, usesOfAppCell } from "./uses.ts";
 
 export interface Secret {
   /** Absent if it is not set, or is made anew for each trial. */
@@ -73,7 +73,7 @@ export function secretsOf(app: string, { secrets }: VariablePlan): string[] {
 export function pastedTokens({ apps }: Project): Problem[] {
   return [...apps.values()].flatMap((app) =>
     [...app.cells.values()]
-      .flatMap((cell) => usesOfLink({ app, cell }))
+      .flatMap((cell) => usesOfAppCell({ app, cell }))
       .filter((use) => holdsPastedToken(use, app))
       .map((use) => ({
         ...use.place(),

@@ -4,7 +4,7 @@ import type { KeyPath, Source, Task, Variables } from "../project/model.ts";
 import { allServers } from "../project/servers.ts";
 import type { Study } from "../project/study.ts";
 import { placeIn } from "../project/validate.ts";
-import type { Link } from "./assign.ts";
+import type { AppCell } from "./assign.ts";
 
 /** One value in the project that may mention variables. */
 export interface Use {
@@ -17,7 +17,7 @@ export interface Use {
   place(): Place;
 }
 
-export function usesOfLink({ app, cell }: Link): Use[] {
+export function usesOfAppCell({ app, cell }: AppCell): Use[] {
   const apps = [app.name];
   const table = (source: Source, path: KeyPath, values: Variables, role: Use["role"]): Use[] =>
     usesIn(source, path, values, role, apps);
@@ -51,8 +51,8 @@ export function usesOfLink({ app, cell }: Link): Use[] {
   ];
 }
 
-export function usesOfTask(task: Task, links: Link[]): Use[] {
-  const apps = links.map(({ app }) => app.name);
+export function usesOfTask(task: Task, appCells: AppCell[]): Use[] {
+  const apps = appCells.map(({ app }) => app.name);
   return [
     ...usesIn(task.source, ["connector_evals", "env"], task.scriptEnv, "task script", apps),
     ...task.harborEnv.flatMap(({ path, variables }) => usesIn(task.source, path, variables, "harbor", [])),

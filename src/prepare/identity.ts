@@ -4,12 +4,12 @@ import { readFile, readFolder } from "../base/folder.ts";
 import { memoize } from "../base/memoize.ts";
 import { expand } from "../base/references.ts";
 import { taskFiles } from "../generate/task-copy.ts";
-import type { Link } from "../plan/assign.ts";
+import type { AppCell } from "../plan/assign.ts";
 import { cellHosts } from "../plan/hosts.ts";
 import { pastedKeys } from "../plan/job-config.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { PlannedTrial } from "../plan/trials.ts";
-import { type Use, usesOfAgents, usesOfLink, usesOfTask } from "../plan/uses.ts";
+import { type Use, usesOfAgents, usesOfAppCell, usesOfTask } from "../plan/uses.ts";
 import { handWrittenCommands } from "../project/base-image.ts";
 import type { Task } from "../project/model.ts";
 import type { Study } from "../project/study.ts";
@@ -22,7 +22,7 @@ import { agentAffectsResult, configAffectsResult, pick } from "./identity-settin
 export interface Identities {
   of(trial: PlannedTrial): string;
   task(task: Task): string;
-  link(link: Link): string;
+  appCell(appCell: AppCell): string;
 }
 
 /** Hashes what can change a trial's result. No path and no secret is part of it. `harnesses` are by agent. */
@@ -43,7 +43,7 @@ export function createIdentities(study: Study, plan: Plan, sandboxType: string, 
   const shared = hashOf(JSON.stringify([sandboxType, hashFiles(image), pick(config, configAffectsResult)]));
 
   const task = memoize((of: Task) => hashFiles(taskFiles(of)));
-  const link = memoize((of: Link) => {
+  const appCell = memoize((of: AppCell) => {
     const { app, cell } = of;
     const files = [...appFiles(app), ...(cell ? cellFiles(cell) : [])];
     const texts = JSON.stringify([cell?.servers, cell?.clientServers, files.map(({ content }) => String(content))]);
@@ -64,7 +64,7 @@ export function createIdentities(study: Study, plan: Plan, sandboxType: string, 
         settings,
         shape,
         cellHosts(app, cell, lookUp),
-        valuesOf(usesOfLink(of)),
+        valuesOf(usesOfAppCell(of)),
         hashFiles([...files, ...used]),
       ]),
     );
@@ -81,15 +81,15 @@ export function createIdentities(study: Study, plan: Plan, sandboxType: string, 
   });
   return {
     task,
-    link,
+    appCell,
     of: ({ job, task: of, agentIndex, label }) =>
       hashOf(
         JSON.stringify([
           label,
           shared,
           task(of),
-          valuesOf(usesOfTask(of, job.links)),
-          job.links.map(link),
+          valuesOf(usesOfTask(of, job.appCells)),
+          job.appCells.map(appCell),
           agents[agentIndex],
         ]),
       ),

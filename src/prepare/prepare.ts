@@ -47,7 +47,7 @@ export async function prepareRun(study: Study, plan: Plan, mode: RunMode = "fres
   ];
   const agents = attempt(problems, () => prepareAgents(study, plan)) ?? [];
   problems.push(...localModelRefusals(sandboxType, agents, study));
-  const apps = new Set(plan.jobs.flatMap((job) => job.links.map(({ app }) => app)));
+  const apps = new Set(plan.jobs.flatMap((job) => job.appCells.map(({ app }) => app)));
   const appLayers = new Map([...apps].map((app) => [app, attempt(problems, () => appLayer(app))]));
   const layers = [
     baseLayer(study.config.client_versions),

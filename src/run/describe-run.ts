@@ -12,7 +12,7 @@ import { HARBOR_VERSION } from "../toolbox/harbor.ts";
 /** The manifest of a run that this command starts now. */
 export function describeRun({ study, plan, sandboxType, agents, layers, identities, redactions }: Prepared): Manifest {
   const { config } = study;
-  const links = plan.jobs.flatMap((job) => job.links);
+  const appCells = plan.jobs.flatMap((job) => job.appCells);
   return {
     format: RUN_FORMAT,
     name: study.name,
@@ -40,7 +40,10 @@ export function describeRun({ study, plan, sandboxType, agents, layers, identiti
         plan.jobs.flatMap((job) => job.tasks).map((task) => [task.name, identities.task(task)]),
       ),
       cells: Object.fromEntries(
-        links.map((link) => [`${link.app.name}/${link.cell?.connector ?? "none"}`, identities.link(link)]),
+        appCells.map((appCell) => [
+          `${appCell.app.name}/${appCell.cell?.connector ?? "none"}`,
+          identities.appCell(appCell),
+        ]),
       ),
     },
   };

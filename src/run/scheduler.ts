@@ -111,7 +111,7 @@ function poolsOf({ job, agentIndex }: PlannedTrial): [pool: string, limit: numbe
   const agent = job.harbor.agents[agentIndex];
   return [
     [`agent ${agent?.concurrency_group ?? agentIndex}`, agent?.n_concurrent ?? Number.POSITIVE_INFINITY],
-    ...job.links.map(({ app }): [string, number] => [
+    ...job.appCells.map(({ app }): [string, number] => [
       `app ${app.name}`,
       app.settings.max_concurrent_trials ?? Number.POSITIVE_INFINITY,
     ]),

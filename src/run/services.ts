@@ -91,15 +91,15 @@ async function checkWithHarbor(bridge: Bridge, { study, plan }: Prepared): Promi
 
 /** Copies all that the user may edit, before any trial: a later one would run the edit under the old identity. */
 function copyAhead(copies: Copies, jobs: Job[]): void {
-  for (const { tasks, links, harbor } of jobs) {
+  for (const { tasks, appCells, harbor } of jobs) {
     const own = tasks.filter((task) => !task.downloaded);
     const files = [
       ...own.flatMap((task) => [task.setup, task.cleanup]),
-      ...links.flatMap(({ cell }) => [cell?.instruction, cell?.setup, cell?.teardown]),
+      ...appCells.flatMap(({ cell }) => [cell?.instruction, cell?.setup, cell?.teardown]),
     ];
     const skills = harbor.agents.flatMap((agent) => agent.skills ?? []);
     for (const task of own) copies.task(task);
     for (const path of files) if (path !== undefined) copies.file(path);
-    for (const path of [...skills, ...links.map(({ app }) => join(app.dir, "lib"))]) copies.folder(path);
+    for (const path of [...skills, ...appCells.map(({ app }) => join(app.dir, "lib"))]) copies.folder(path);
   }
 }

@@ -12,7 +12,7 @@ const USE_GATEWAY = "Use --env local or docker.";
 export function cloudRefusals(type: string, jobs: Job[], study: Study): Problem[] {
   if (!isCloud(type)) return [];
   const served = jobs
-    .flatMap((job) => job.links)
+    .flatMap((job) => job.appCells)
     .filter(({ app }) => app.settings.server !== undefined)
     .map(({ app }) => ({
       ...placeIn(app.source, ["server"]),

@@ -3,7 +3,7 @@ import { json } from "node:stream/consumers";
 import { z } from "zod";
 import type { WireConnection, WireExec, WireFile } from "../guest/daemon/protocol.ts";
 import { RUNTIME_DIR } from "../guest/layout.ts";
-import type { Entrances, ExecRequest, ExecResult, Outbound, Sandbox } from "../guest/sandbox.ts";
+import type { ExecRequest, ExecResult, Outbound, Redirects, Sandbox } from "../guest/sandbox.ts";
 import { type Channel, type DaemonProcess, openChannel } from "./channel.ts";
 import { relayedSocket } from "./relayed.ts";
 import { downloadDir, downloadFile, uploadDir, uploadFile } from "./transfer.ts";
@@ -16,7 +16,7 @@ const resultSchema: z.ZodType<ExecResult> = z.object({ code: z.int(), stdout: z.
 const connectionSchema: z.ZodType<WireConnection> = z.object({
   id: z.string(),
   port: z.int(),
-  via: z.array(z.string()).nullable(),
+  tags: z.array(z.string()).nullable(),
 });
 
 /** The sandbox in which `child` runs the daemon. Resolves once the daemon answers. */
@@ -39,7 +39,7 @@ export async function connectDaemon(child: DaemonProcess): Promise<Sandbox> {
     uploadDir: (source, target) => uploadDir(channel, source, target),
     downloadFile: (source, target) => downloadFile(channel, source, target),
     downloadDir: (source, target) => downloadDir(channel, source, target),
-    listen: (entrances, accept) => listen(channel, entrances, accept),
+    listen: (redirects, accept) => listen(channel, redirects, accept),
     stop: channel.close,
   };
 }
@@ -63,13 +63,13 @@ async function exec(channel: Channel, { timeoutSec, signal, ...request }: ExecRe
   }
 }
 
-function listen(channel: Channel, entrances: Entrances, accept: (connection: Outbound) => void): Promise<void> {
-  return channel.call("listen", { body: JSON.stringify(entrances) }, async (input) => {
+function listen(channel: Channel, redirects: Redirects, accept: (connection: Outbound) => void): Promise<void> {
+  return channel.call("listen", { body: JSON.stringify(redirects) }, async (input) => {
     const lines = createInterface({ input }).on("error", () => {});
     lines.on("line", (line) => {
       try {
-        const { id, port, via } = connectionSchema.parse(JSON.parse(line));
-        accept({ socket: relayedSocket(channel.open("accept", id)), port, via });
+        const { id, port, tags } = connectionSchema.parse(JSON.parse(line));
+        accept({ socket: relayedSocket(channel.open("accept", id)), port, tags });
       } catch {
         // The sandbox is ending, or its daemon has been tampered with. Either way, calls now say that it has ended.
         channel.close();

@@ -11,10 +11,10 @@ export function platformRefusals(type: string, jobs: Job[]): Problem[] {
   );
 }
 
-function reasons(type: string, { name, needs: { platform }, setup, cleanup }: Task, { links }: Job): string[] {
+function reasons(type: string, { name, needs: { platform }, setup, cleanup }: Task, { appCells }: Job): string[] {
   if (platform === "linux") return [];
   const task = `the ${PLATFORMS[platform]} task "${name}"`;
-  const apps = links.map(({ app }) => app.name).join(", ");
+  const apps = appCells.map(({ app }) => app.name).join(", ");
   return [
     apps &&
       `${task} needs the cells of ${apps}, which run only in Linux containers. Run it with no apps, or give it a Linux Docker image.`,

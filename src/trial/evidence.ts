@@ -4,14 +4,17 @@ import { writeAtomically } from "../base/files.ts";
 import { CALLS_FILE } from "../guest/layout.ts";
 import { type CallEvent, EVIDENCE } from "../record/evidence.ts";
 import type { TrialError } from "../record/record.ts";
-import type { Stage } from "./sandbox.ts";
+import type { TrialSandbox } from "./sandbox.ts";
 
 export function jsonLines(events: object[]): string {
   return events.map((event) => `${JSON.stringify(event)}\n`).join("");
 }
 
 /** Brings what the taps and shims wrote into the trial's folder. Resolves to a fault if the agent never had its tools. */
-export async function collectCalls({ context, started }: Stage, probed: CallEvent[]): Promise<TrialError | undefined> {
+export async function collectCalls(
+  { context, started }: TrialSandbox,
+  probed: CallEvent[],
+): Promise<TrialError | undefined> {
   const file = join(context.dir, EVIDENCE.calls);
   writeAtomically(file, "");
   try {

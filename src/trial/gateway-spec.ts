@@ -7,11 +7,11 @@ import { verifierVariables } from "../plan/job-config.ts";
 import { allServers } from "../project/servers.ts";
 import type { AppServer } from "./app-server.ts";
 import type { TrialKind } from "./context.ts";
-import { openVault, type Vault } from "./secrets.ts";
+import { createTrialSecrets, type TrialSecrets } from "./secrets.ts";
 
 export function gatewaySpec(
   { job, task, agentIndex, services }: TrialKind,
-  vault: Vault,
+  vault: TrialSecrets,
   servers: AppServer[],
 ): TrialSpec {
   const { config } = services.study;
@@ -19,9 +19,9 @@ export function gatewaySpec(
   const served = servers.flatMap(({ app, port }) =>
     app.settings.hosts.map((host) => [host, `http://127.0.0.1:${port}`]),
   );
-  const tables = [verifierVariables(job.links), ...task.harborEnv.map(({ variables }) => variables)];
+  const tables = [verifierVariables(job.appCells), ...task.harborEnv.map(({ variables }) => variables)];
   return {
-    apps: job.links.map(({ app, cell }) => ({
+    apps: job.appCells.map(({ app, cell }) => ({
       name: app.name,
       hosts: appHosts(app, lookUp),
       cellHosts: cellHosts(app, cell, lookUp),
@@ -49,6 +49,6 @@ export function withoutModelHosts(policy: NetworkPolicy, { task, agentIndex, ser
 
 /** What the gateway would keep open under any network policy, for a provider's allowlist, which knows no ports. */
 export function hostsToOpen(kind: TrialKind): string[] {
-  const spec = gatewaySpec(kind, openVault(kind.job, kind.services), []);
+  const spec = gatewaySpec(kind, createTrialSecrets(kind.job, kind.services), []);
   return [...new Set(neededHosts(spec).map((pattern) => parseHostPattern(pattern).host))];
 }

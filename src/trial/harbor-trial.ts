@@ -11,20 +11,20 @@ import { startAppServer } from "./app-server.ts";
 import type { TrialContext, TrialKind } from "./context.ts";
 import { jsonLines } from "./evidence.ts";
 import { gatewaySpec, hostsToOpen } from "./gateway-spec.ts";
-import { Conductor } from "./hooks.ts";
-import type { Vault } from "./secrets.ts";
+import { TrialHooks } from "./hooks.ts";
+import type { TrialSecrets } from "./secrets.ts";
 import { windDownOn } from "./wind-down.ts";
 
 const INTERRUPTED: TrialError = { cause: "interrupted", message: "The run was interrupted.", retryable: false };
 
 /** Has Harbor run one trial into its private folder. Resolves to what went wrong on our side, if anything did. */
-export async function conductTrial(
+export async function runHarborTrial(
   context: TrialContext,
-  vault: Vault,
+  vault: TrialSecrets,
   lasting: { dir: string; jobId: string },
 ): Promise<TrialError | undefined> {
   const { services, job, task, name, dir } = context;
-  const served = job.links.filter(({ app }) => app.settings.server !== undefined);
+  const served = job.appCells.filter(({ app }) => app.settings.server !== undefined);
   const servers = await Promise.all(
     served.map(({ app }) => {
       const env = { ...vault.reveal(app.settings.server?.env ?? {}), ...vault.tokens };
@@ -32,28 +32,28 @@ export async function conductTrial(
     }),
   );
   const gateway = services.gateway?.openTrial(gatewaySpec(context, vault, servers));
-  const conductor = new Conductor(context, vault, gateway, servers);
-  const leave = services.bridge.attend(name, conductor as unknown as TrialHandlers);
-  const windDown = windDownOn(context, conductor);
+  const hooks = new TrialHooks(context, vault, gateway, servers);
+  const leave = services.bridge.attend(name, hooks as unknown as TrialHandlers);
+  const windDown = windDownOn(context, hooks);
   try {
     services.interrupt.throwIfAborted();
     const params = { job: trialJob(context), job_id: lasting.jobId, name, kept_at: lasting.dir, task_dir: task.dir };
     await Promise.race([services.bridge.call("runTrial", params, windDown.cancel), windDown.givenUp]);
     // An agent that was cut short may still get a verdict, which must not count.
-    return windDown.cancel.aborted ? INTERRUPTED : conductor.fault;
+    return windDown.cancel.aborted ? INTERRUPTED : hooks.fault;
   } catch (error) {
     // The run ends with the bridge, and what the trial has written so far is kept.
     if (error instanceof FatalError) return { ...INTERRUPTED, message: error.message };
     if (services.interrupt.aborted) return INTERRUPTED;
     return (
-      conductor.fault ?? {
+      hooks.fault ?? {
         cause: "sandbox",
         message: `Harbor could not run the trial: ${messageOf(error)}`,
         retryable: false,
       }
     );
   } finally {
-    await Promise.race([conductor.finish(), windDown.givenUp]).finally(windDown.close);
+    await Promise.race([hooks.finish(), windDown.givenUp]).finally(windDown.close);
     leave();
     const requests = gateway?.requests();
     gateway?.close();
@@ -68,7 +68,7 @@ export function trialJob(kind: TrialKind): JobConfig {
   const { environment } = services.sandboxes.forTask(task);
   const { copies, agents, staging } = services;
   const planned = job.harbor.agents[agentIndex];
-  const servers = job.links.flatMap(({ cell }) => cell?.servers ?? []);
+  const servers = job.appCells.flatMap(({ cell }) => cell?.servers ?? []);
   const agent = {
     ...agents[agentIndex]?.config,
     skills: planned?.skills?.map(copies.folder),
@@ -86,6 +86,6 @@ export function trialJob(kind: TrialKind): JobConfig {
     agents: [agent],
     tasks: [{ path: copies.task(task) }],
     extra_instruction_paths: job.harbor.extra_instruction_paths.map(copies.file),
-    verifier: { env: armVariables(job.links) },
+    verifier: { env: armVariables(job.appCells) },
   };
 }

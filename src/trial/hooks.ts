@@ -13,7 +13,7 @@ import type { AppServer } from "./app-server.ts";
 import { type TrialContext, TrialFault } from "./context.ts";
 import { collectCalls } from "./evidence.ts";
 import { withoutModelHosts } from "./gateway-spec.ts";
-import { openStage, type StartParams } from "./open-sandbox.ts";
+import { openTrialSandbox, type StartParams } from "./open-sandbox.ts";
 import { probe } from "./probes.ts";
 import {
   agentEnv,
@@ -22,11 +22,11 @@ import {
   libFiles,
   libVariables,
   removeVerifierFiles,
-  type Stage,
+  type TrialSandbox,
   trialVariables,
 } from "./sandbox.ts";
 import { cleanUp, setUp, tearDown } from "./scripts.ts";
-import type { Access, Vault } from "./secrets.ts";
+import type { Access, TrialSecrets } from "./secrets.ts";
 
 type Transfer = keyof Pick<Sandbox, "uploadFile" | "uploadDir" | "downloadFile" | "downloadDir">;
 type Download = Parameters<Sidecars["download"]>[1];
@@ -34,18 +34,18 @@ type Ends = { source: string; target: string };
 type AtService = { session: string; service: string };
 
 /** Answers Harbor at each turn of one trial. Its public methods are those that the bridge calls. */
-export class Conductor {
+export class TrialHooks {
   /** The first thing of ours that went wrong. */
   fault: TrialError | undefined;
   /** Whether all that costs money is over, and only the verdict is missing. */
   agentDone = false;
   /** Whether the verdict is in too. */
   judged = false;
-  readonly #shared: Pick<Stage, "context" | "gateway" | "vault" | "access">;
+  readonly #shared: Pick<TrialSandbox, "context" | "gateway" | "vault" | "access">;
   readonly #servers: AppServer[];
-  readonly #stages = new Map<string, Promise<Stage>>();
+  readonly #stages = new Map<string, Promise<TrialSandbox>>();
   /** The agent's sandbox. */
-  #main: Stage | undefined;
+  #main: TrialSandbox | undefined;
   #user: string | undefined;
   #verifier: Access | undefined;
   #probed: CallEvent[] | undefined;
@@ -53,7 +53,7 @@ export class Conductor {
   #tornDown: Promise<void> | undefined;
   #finished: Promise<void> | undefined;
 
-  constructor(context: TrialContext, vault: Vault, gateway: TrialGateway | undefined, servers: AppServer[]) {
+  constructor(context: TrialContext, vault: TrialSecrets, gateway: TrialGateway | undefined, servers: AppServer[]) {
     this.#shared = { context, vault, gateway, access: vault.open("agent", gateway) };
     this.#servers = servers;
   }
@@ -144,9 +144,9 @@ export class Conductor {
       this.#verifier = vault.open("task", gateway);
       return {
         ...libVariables(stage),
-        ...this.#verifier.resolve(verifierVariables(context.job.links)),
+        ...this.#verifier.resolve(verifierVariables(context.job.appCells)),
         ...trialVariables(context),
-        ...(gateway && { CONNECTOR_EVALS_GATEWAY_PORTS: [PROXY_PORT, ...gateway.entrances.ports].join(",") }),
+        ...(gateway && { CONNECTOR_EVALS_GATEWAY_PORTS: [PROXY_PORT, ...gateway.redirects.ports].join(",") }),
       };
     });
   }
@@ -186,23 +186,23 @@ export class Conductor {
     return this.#finished;
   }
 
-  async #start(params: StartParams, signal: AbortSignal): Promise<Stage> {
+  async #start(params: StartParams, signal: AbortSignal): Promise<TrialSandbox> {
     const role = this.#stages.size === 0 ? "agent" : "verifier";
-    const stage = await openStage(this.#shared, { ...params, role, signal });
+    const stage = await openTrialSandbox(this.#shared, { ...params, role, signal });
     if (role === "agent") this.#main = stage;
     return stage;
   }
 
-  async #prepare(stage: Stage, signal: AbortSignal): Promise<CallEvent[]> {
+  async #prepare(stage: TrialSandbox, signal: AbortSignal): Promise<CallEvent[]> {
     const { job, task } = stage.context;
     await Promise.all(this.#servers.map((server) => server.ready(signal)));
-    this.#owed = { teardown: job.links.some(({ cell }) => cell?.teardown), cleanup: task.cleanup !== undefined };
+    this.#owed = { teardown: job.appCells.some(({ cell }) => cell?.teardown), cleanup: task.cleanup !== undefined };
     await setUp(stage, this.#user, signal);
     enter(stage, "probe");
     return probe(stage, this.#user, signal);
   }
 
-  async #tearDown(stage: Stage): Promise<void> {
+  async #tearDown(stage: TrialSandbox): Promise<void> {
     if (this.#owed.teardown) {
       enter(stage, "teardown");
       // An interrupt can come while the scripts run, and the sandbox must then stay until they end.
@@ -213,7 +213,7 @@ export class Conductor {
     stage.access.revoke();
   }
 
-  #stage(session: string): Promise<Stage> {
+  #stage(session: string): Promise<TrialSandbox> {
     return this.#stages.get(session) ?? Promise.reject(new Error("The sandbox has not started"));
   }
 

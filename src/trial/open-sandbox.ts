@@ -1,6 +1,6 @@
 import { harborShell } from "../harbor/provider.ts";
 import type { StartRequest } from "../sandboxes/sandboxes.ts";
-import { connectorFiles, libFiles, type Stage } from "./sandbox.ts";
+import { connectorFiles, libFiles, type TrialSandbox } from "./sandbox.ts";
 
 export interface StartParams {
   /** Harbor's name for this sandbox. A separate verifier has one of its own. */
@@ -9,14 +9,14 @@ export interface StartParams {
 }
 
 /** Starts one of a trial's sandboxes, leads it to the gateway, and gives it the trial's files. */
-export async function openStage(
-  shared: Omit<Stage, "started" | "workdir">,
+export async function openTrialSandbox(
+  shared: Omit<TrialSandbox, "started" | "workdir">,
   params: StartParams & Pick<StartRequest, "role" | "signal">,
-): Promise<Stage> {
+): Promise<TrialSandbox> {
   const { context, gateway } = shared;
   const { services, job, task, name, agentIndex } = context;
   const layers = [
-    ...job.links.map(({ app }) => services.appLayers.get(app)?.name),
+    ...job.appCells.map(({ app }) => services.appLayers.get(app)?.name),
     services.agents[agentIndex]?.layer?.name,
   ].filter((layer) => layer !== undefined);
   const shell = harborShell(services.bridge, name, params.session);
@@ -24,9 +24,9 @@ export async function openStage(
   const stage = { ...shared, started, workdir: params.settings.workdir ?? undefined };
   try {
     const routed = started.sandbox && gateway;
-    const names = routed?.entrances.names.filter((host) => !started.sidecars?.hosts.includes(host)) ?? [];
+    const names = routed?.redirects.names.filter((host) => !started.sidecars?.hosts.includes(host)) ?? [];
     await Promise.all([
-      routed && started.sandbox?.listen({ ...routed.entrances, names }, (connection) => routed.accept(connection)),
+      routed && started.sandbox?.listen({ ...routed.redirects, names }, (connection) => routed.accept(connection)),
       started.shell.writeFiles([
         ...(routed?.files ?? []),
         ...(started.hasRuntime ? [...connectorFiles(stage), ...libFiles(context)] : []),

@@ -1,14 +1,14 @@
 import { SERVER_START_SECONDS } from "../guest/layout.ts";
 import type { Cell } from "../project/model.ts";
 import type { CallEvent } from "../record/evidence.ts";
-import { agentEnv, type Stage } from "./sandbox.ts";
+import { agentEnv, type TrialSandbox } from "./sandbox.ts";
 import { runStep } from "./steps.ts";
 
 /** A server that refuses one era's handshake is started again for the other. */
 const PROBE_SECONDS: number = 2 * SERVER_START_SECONDS + 10;
 
 /** Proves that each connector answers, as the agent would reach it. Resolves to what each MCP server offers. */
-export async function probe(stage: Stage, user: string | undefined, signal: AbortSignal): Promise<CallEvent[]> {
+export async function probe(stage: TrialSandbox, user: string | undefined, signal: AbortSignal): Promise<CallEvent[]> {
   const ask = (cell: Cell, log: string, command: string, env: Record<string, string> = {}): Promise<string> =>
     runStep(stage, {
       title: `The probe of app ${cell.app} through ${cell.connector}`,
@@ -36,7 +36,7 @@ export async function probe(stage: Stage, user: string | undefined, signal: Abor
   };
   // Every probe ends before any failure is raised, so that none runs on into the teardown.
   const results = await Promise.allSettled(
-    stage.context.job.links.flatMap(({ cell }) => (cell ? [probeCell(cell)] : [])),
+    stage.context.job.appCells.flatMap(({ cell }) => (cell ? [probeCell(cell)] : [])),
   );
   return results.flatMap((result) => {
     if (result.status === "rejected") throw result.reason;

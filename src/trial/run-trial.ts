@@ -17,8 +17,8 @@ import type { IdentifiedTrial } from "../store/reuse.ts";
 import { CHECKPOINTS, INCOMING } from "../store/store.ts";
 import { openCheckpoints } from "./checkpoints.ts";
 import type { Services, TrialContext } from "./context.ts";
-import { conductTrial } from "./harbor-trial.ts";
-import { openVault, type Vault } from "./secrets.ts";
+import { runHarborTrial } from "./harbor-trial.ts";
+import { createTrialSecrets, type TrialSecrets } from "./secrets.ts";
 
 const KILLED: TrialError = {
   cause: "interrupted",
@@ -49,13 +49,13 @@ export async function runTrial(
       onPhase(phase);
     },
   };
-  const vault = openVault(trial.job, services);
+  const vault = createTrialSecrets(trial.job, services);
   const jobDir = join(runDir, trial.job.name);
   const saves = join(runDir, CHECKPOINTS, trial.job.name, name);
   const checkpoints = openCheckpoints(context, saves, (source, target) => keep(context, vault, source, target, KILLED));
   mkdirSync(dir, { recursive: true });
   const lasting = { dir: join(jobDir, name), jobId: jobId(jobDir) };
-  const fault = await conductTrial(context, vault, lasting).finally(checkpoints.end);
+  const fault = await runHarborTrial(context, vault, lasting).finally(checkpoints.end);
   if (fault !== undefined) checkpoints.fillIn();
   const kept = await keep(context, vault, dir, join(runDir, INCOMING, trial.job.name, name), fault);
   for (const folder of [saves, dir]) removeFolder(folder);
@@ -65,7 +65,7 @@ export async function runTrial(
 /** The record is written last, so a folder that has one is whole. */
 async function keep(
   trial: TrialContext,
-  vault: Vault,
+  vault: TrialSecrets,
   source: string,
   target: string,
   fault: TrialError | undefined,
@@ -85,7 +85,7 @@ async function keep(
     label: trial.label,
     identity: trial.identity,
     attempt: trial.attempt,
-    apps: trial.job.links.map(({ app, cell }) => ({
+    apps: trial.job.appCells.map(({ app, cell }) => ({
       name: app.name,
       kind: cell?.kind ?? "none",
       hosts: appHosts(app, lookUp),

@@ -16,14 +16,14 @@ import { allServers } from "../project/servers.ts";
 import type { Phase } from "../record/evidence.ts";
 import type { Started } from "../sandboxes/sandboxes.ts";
 import type { TrialContext } from "./context.ts";
-import type { Access, Vault } from "./secrets.ts";
+import type { Access, TrialSecrets } from "./secrets.ts";
 
 /** A trial's running sandbox, with all that commands in it need. */
-export interface Stage {
+export interface TrialSandbox {
   context: TrialContext;
   started: Started;
   gateway: TrialGateway | undefined;
-  vault: Vault;
+  vault: TrialSecrets;
   /** The agent's placeholders, which the cells' scripts share so that a login lasts. */
   access: Access;
   /** The task's working folder, if it names one. */
@@ -32,7 +32,7 @@ export interface Stage {
 
 const COMMAND = "CONNECTOR_EVALS_COMMAND";
 
-export function exec(stage: Stage, request: ExecRequest): Promise<ExecResult> {
+export function exec(stage: TrialSandbox, request: ExecRequest): Promise<ExecResult> {
   const { command } = request;
   const env = { ...routeVariables(stage), ...request.env };
   if (stage.context.services.redactor.text(command) === command) return stage.started.shell.exec({ ...request, env });
@@ -42,13 +42,13 @@ export function exec(stage: Stage, request: ExecRequest): Promise<ExecResult> {
 }
 
 /** What sends clients to the gateway, for every host but the sandbox's own sidecars. */
-function routeVariables({ started, gateway }: Stage): Variables {
+function routeVariables({ started, gateway }: TrialSandbox): Variables {
   if (started.sandbox === undefined || gateway === undefined) return {};
   const direct = [gateway.env.NO_PROXY, ...(started.sidecars?.hosts ?? [])].join(",");
   return { ...gateway.env, NO_PROXY: direct, no_proxy: direct };
 }
 
-export function enter({ context, gateway }: Stage, phase: Phase): void {
+export function enter({ context, gateway }: TrialSandbox, phase: Phase): void {
   gateway?.enter(phase);
   context.onPhase(phase);
 }
@@ -56,37 +56,37 @@ export function enter({ context, gateway }: Stage, phase: Phase): void {
 /** What everything that runs in the trial is told. */
 export function trialVariables({ job, id, services, agentIndex }: TrialContext): Variables {
   const traits = services.agents[agentIndex]?.config.env?.[MCP_TRAITS_VARIABLE];
-  const hasClient = job.links.some(({ cell }) => cell?.clientServers.length);
+  const hasClient = job.appCells.some(({ cell }) => cell?.clientServers.length);
   return {
-    ...armVariables(job.links),
+    ...armVariables(job.appCells),
     CONNECTOR_EVALS_TRIAL_ID: id,
     ...(traits && { [MCP_TRAITS_VARIABLE]: traits }),
     ...(hasClient && { CONNECTOR_EVALS_MCP_CONFIG: MCP_CONFIG_FILE }),
   };
 }
 
-export function agentEnv({ context, access }: Stage): Variables {
-  return { ...access.resolve(agentVariables(context.job.links)), ...trialVariables(context) };
+export function agentEnv({ context, access }: TrialSandbox): Variables {
+  return { ...access.resolve(agentVariables(context.job.appCells)), ...trialVariables(context) };
 }
 
 /** Lets scripts, solutions and checks find the apps' shared code. */
-export function libVariables({ context: { job }, started }: Stage): Variables {
+export function libVariables({ context: { job }, started }: TrialSandbox): Variables {
   if (!started.hasRuntime) return {};
-  const folders = [PYTHON_DIR, ...job.links.map(({ app }) => `${LIB_DIR}/${app.name}`)];
+  const folders = [PYTHON_DIR, ...job.appCells.map(({ app }) => `${LIB_DIR}/${app.name}`)];
   return { CONNECTOR_EVALS_LIB: LIB_DIR, PYTHONPATH: folders.join(":") };
 }
 
 export function libFiles({ job, services }: TrialContext): FileContent[] {
-  return job.links.flatMap(({ app }) =>
+  return job.appCells.flatMap(({ app }) =>
     under(`${LIB_DIR}/${app.name}`, readFolder(services.copies.folder(join(app.dir, "lib")))),
   );
 }
 
 /** The wrappers, shims and commands of this trial's cells, and of no others. */
-export function connectorFiles(stage: Stage): FileContent[] {
+export function connectorFiles(stage: TrialSandbox): FileContent[] {
   const { context, access, vault } = stage;
   const { config, project } = context.services.study;
-  const cells = cellsOf(context.job.links);
+  const cells = cellsOf(context.job.appCells);
   const serverEnv = cells.flatMap((cell) =>
     allServers(cell).map((server) => [
       server.name,
@@ -98,7 +98,7 @@ export function connectorFiles(stage: Stage): FileContent[] {
     ]),
   );
   return trialFiles({
-    apps: context.job.links.map(({ app }) => app),
+    apps: context.job.appCells.map(({ app }) => app),
     cells,
     commands: project.base.ownDockerfile ? [] : handWrittenCommands(project.base),
     serverEnv: Object.fromEntries(serverEnv),
@@ -108,7 +108,7 @@ export function connectorFiles(stage: Stage): FileContent[] {
 }
 
 /** Between two steps. A verifier's shim may have replaced that of a cell's command. */
-export async function removeVerifierFiles(stage: Stage): Promise<void> {
+export async function removeVerifierFiles(stage: TrialSandbox): Promise<void> {
   const paths = verifierFiles().map(({ path }) => path);
   await exec(stage, { command: `rm -f ${paths.join(" ")}`, user: "root" });
   await stage.started.shell.writeFiles(connectorFiles(stage).filter(({ path }) => paths.includes(path)));

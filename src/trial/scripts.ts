@@ -4,7 +4,7 @@ import { messageOf } from "../base/errors.ts";
 import { readFile } from "../base/folder.ts";
 import { cellsOf } from "../plan/assign.ts";
 import type { Cell, Variables } from "../project/model.ts";
-import { libVariables, type Stage, trialVariables } from "./sandbox.ts";
+import { libVariables, type TrialSandbox, trialVariables } from "./sandbox.ts";
 import { runStep } from "./steps.ts";
 
 interface Script {
@@ -16,28 +16,28 @@ interface Script {
 }
 
 /** The task's setup.sh, then each cell's. The first failure ends the trial. */
-export async function setUp(stage: Stage, user: string | undefined, signal: AbortSignal): Promise<void> {
+export async function setUp(stage: TrialSandbox, user: string | undefined, signal: AbortSignal): Promise<void> {
   await runTaskScript(stage, stage.context.task.setup, signal);
-  for (const cell of cellsOf(stage.context.job.links)) {
+  for (const cell of cellsOf(stage.context.job.appCells)) {
     await runScript(stage, { path: cell.setup, variables: stage.access.resolve(cell.env.setup), cell, user, signal });
   }
 }
 
 /** Every cell's teardown.sh. A failure is recorded, and changes no score. */
-export async function tearDown(stage: Stage, user: string | undefined): Promise<void> {
+export async function tearDown(stage: TrialSandbox, user: string | undefined): Promise<void> {
   const signal = stage.context.deadline.signal;
-  for (const cell of cellsOf(stage.context.job.links)) {
+  for (const cell of cellsOf(stage.context.job.appCells)) {
     const variables = stage.access.resolve(cell.env.teardown);
     await runScript(stage, { path: cell.teardown, variables, cell, user, signal }).catch((error) => warn(stage, error));
   }
 }
 
-export async function cleanUp(stage: Stage): Promise<void> {
+export async function cleanUp(stage: TrialSandbox): Promise<void> {
   const { task, deadline } = stage.context;
   await runTaskScript(stage, task.cleanup, deadline.signal).catch((error) => warn(stage, error));
 }
 
-async function runTaskScript(stage: Stage, path: string | undefined, signal: AbortSignal): Promise<void> {
+async function runTaskScript(stage: TrialSandbox, path: string | undefined, signal: AbortSignal): Promise<void> {
   if (path === undefined) return;
   const access = stage.vault.open("task", stage.gateway);
   try {
@@ -47,7 +47,7 @@ async function runTaskScript(stage: Stage, path: string | undefined, signal: Abo
   }
 }
 
-async function runScript(stage: Stage, { path, variables, cell, user, signal }: Script): Promise<void> {
+async function runScript(stage: TrialSandbox, { path, variables, cell, user, signal }: Script): Promise<void> {
   if (path === undefined) return;
   const { config, project } = stage.context.services.study;
   const folder = `/tmp/.${randomUUID()}`;
@@ -74,6 +74,6 @@ async function runScript(stage: Stage, { path, variables, cell, user, signal }: 
   }
 }
 
-function warn({ context }: Stage, error: unknown): void {
+function warn({ context }: TrialSandbox, error: unknown): void {
   context.warnings.push(messageOf(error));
 }

@@ -17,7 +17,7 @@ export interface Access {
   revoke(): void;
 }
 
-export interface Vault {
+export interface TrialSecrets {
   /** Made for this trial. */
   tokens: Variables;
   guarded: TrialSpec["secrets"];
@@ -32,9 +32,9 @@ export interface Vault {
 const MARK_START = `@@secret:${randomBytes(8).toString("hex")}:`;
 const MARK = new RegExp(`${MARK_START}(\\w+)@@`, "g");
 
-export function openVault(job: Job, { plan, study, exposed, gateway }: Services): Vault {
+export function createTrialSecrets(job: Job, { plan, study, exposed, gateway }: Services): TrialSecrets {
   const { secrets, lookUp } = plan.variables;
-  const made = job.links.flatMap(({ app }) => Object.entries(app.settings.server?.tokens ?? {}));
+  const made = job.appCells.flatMap(({ app }) => Object.entries(app.settings.server?.tokens ?? {}));
   const tokens = Object.fromEntries(
     made.map(([name, prefix]) => [
       name,

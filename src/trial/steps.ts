@@ -9,7 +9,7 @@ import type { TrialError } from "../record/record.ts";
 import { stallAdvice } from "../sandboxes/providers.ts";
 import { TrialFault } from "./context.ts";
 import { lastWords } from "./last-words.ts";
-import { exec, type Stage } from "./sandbox.ts";
+import { exec, type TrialSandbox } from "./sandbox.ts";
 
 /** A command of ours that must succeed: a script or a probe. */
 export interface Step {
@@ -24,7 +24,7 @@ export interface Step {
 }
 
 /** Resolves to the step's standard output. Its failure is explained by what the gateway saw, where that can be. */
-export async function runStep(stage: Stage, { title, log, cause, app, request }: Step): Promise<string> {
+export async function runStep(stage: TrialSandbox, { title, log, cause, app, request }: Step): Promise<string> {
   const startedAt = Date.now();
   const result = await exec(stage, request).catch((error: unknown) => {
     request.signal?.throwIfAborted();
@@ -71,7 +71,7 @@ function onlyFailures(requests: RequestEvent[]): boolean {
   return requests.length > 0 && requests.every(({ status, fault }) => fault !== null || (status ?? 0) >= 400);
 }
 
-function explain({ context }: Stage, requests: RequestEvent[], app: string | undefined): TrialError | undefined {
+function explain({ context }: TrialSandbox, requests: RequestEvent[], app: string | undefined): TrialError | undefined {
   return (app === undefined ? Object.keys(context.job.connectors) : [app])
     .map((name) => diagnose(requests, { name, secrets: secretsOf(name, context.services.plan.variables) }))
     .find(Boolean);

@@ -1,6 +1,6 @@
 import { isFree } from "../plan/trials.ts";
 import type { TrialContext } from "./context.ts";
-import type { Conductor } from "./hooks.ts";
+import type { TrialHooks } from "./hooks.ts";
 
 /** What happens to a running trial, in seconds after an interrupt. */
 const AFTER_INTERRUPT = {
@@ -25,19 +25,19 @@ export interface WindDown {
 }
 
 /** Ends one trial after an interrupt, by ever stronger means. */
-export function windDownOn({ services, name, label, deadline }: TrialContext, conductor: Conductor): WindDown {
+export function windDownOn({ services, name, label, deadline }: TrialContext, hooks: TrialHooks): WindDown {
   const { interrupt, say } = services;
   const controller = new AbortController();
   const timers: NodeJS.Timeout[] = [];
   const after = (seconds: number, act: () => void): number => timers.push(setTimeout(act, seconds * 1000));
   let giveUp = (): void => {};
   const begin = (): void => {
-    const grace = conductor.agentDone && !conductor.judged && !isFree(label) ? GRACE_SECONDS : 0;
+    const grace = hooks.agentDone && !hooks.judged && !isFree(label) ? GRACE_SECONDS : 0;
     const waiting = `Waiting up to ${grace} s for the verdict on ${label.task} (${label.arm}), which is paid for. A second Ctrl-C stops at once.`;
-    if (grace > 0) after(AFTER_INTERRUPT.cancel, () => conductor.judged || say(waiting));
-    after(conductor.agentDone ? grace + AFTER_INTERRUPT.cancel : 0, () => conductor.judged || controller.abort());
+    if (grace > 0) after(AFTER_INTERRUPT.cancel, () => hooks.judged || say(waiting));
+    after(hooks.agentDone ? grace + AFTER_INTERRUPT.cancel : 0, () => hooks.judged || controller.abort());
     // Whoever waits for the trial meets the same failure.
-    after(grace + AFTER_INTERRUPT.finish, () => conductor.finish().catch(() => {}));
+    after(grace + AFTER_INTERRUPT.finish, () => hooks.finish().catch(() => {}));
     after(grace + AFTER_INTERRUPT.endScripts, () => deadline.abort());
     after(grace + AFTER_INTERRUPT.giveUp, () => {
       services.givenUp.add(name);

@@ -159,9 +159,9 @@ test("a process that the agent left can use neither the verifier's placeholder n
   trial.enter("agent");
   trial.enter("teardown");
   const verifiers = trial.grant("task").placeholders.ACME_TOKEN;
-  const later = [trial.env.CONNECTOR_EVALS_VIA];
-  const statusOf = async (host: string, via: string[], token: string) =>
-    (await ask(await connectTls(host, via), bearer(token))).statusCode;
+  const later = [trial.env.CONNECTOR_EVALS_TAGS];
+  const statusOf = async (host: string, tags: string[], token: string) =>
+    (await ask(await connectTls(host, tags), bearer(token))).statusCode;
   await statusOf("mcp.acme.test", ["acme"], verifiers);
   expect(await statusOf("api.acme.test", ["acme"], placeholder)).toBe(403);
   await statusOf("api.acme.test", later, placeholder);

@@ -61,7 +61,7 @@ test("with escapes allowed, the other host works and is counted", async () => {
 test("a client that ignores the proxy is served by SNI or Host, over one connection to the server", async () => {
   const { url, seen } = await serve();
   const { trial, enter, ca, placeholder } = await openTrial(specOf({ routes: { "*.acme.test": url } }));
-  expect(trial.entrances).toEqual({ names: ["mcp.acme.test", "api.acme.test"], ports: [443, 80] });
+  expect(trial.redirects).toEqual({ names: ["mcp.acme.test", "api.acme.test"], ports: [443, 80] });
   trial.enter("agent");
   await (
     await ask(tls.connect({ socket: await enter(443, []), servername: "mcp.acme.test", ca }), bearer(placeholder))
@@ -82,7 +82,7 @@ test("a cell's server and a model server on this machine are reached at their ow
     openUrls: [`http://127.0.0.1:${model}/v1`],
   });
   trial.setPolicy({ network_mode: "no-network", allowed_hosts: [] });
-  expect(trial.entrances).toEqual({ names: [], ports: [port, model] });
+  expect(trial.redirects).toEqual({ names: [], ports: [port, model] });
   await ask(await enter(port), bearer(placeholder));
   expect(seen[0].headers.authorization).toBe(`Bearer ${TOKEN}`);
   expect((await (await enter(model)).end(placeholder).toArray()).join("")).toBe(placeholder);

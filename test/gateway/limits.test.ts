@@ -33,7 +33,7 @@ printenv ACME_TOKEN > /tmp/new && mv /tmp/new /tmp/verifiers
 timeout 120 bash -c 'until [ -e /tmp/done ]; do sleep 0.1; done'
 cp /logs/artifacts/leftover.txt /logs/verifier
 ask api https://api.acme.test/me
-echo "command: $(env -u CONNECTOR_EVALS_VIA acme me)"
+echo "command: $(env -u CONNECTOR_EVALS_TAGS acme me)"
 ACME_TOKEN=$(cat /tmp/agents) ask agents https://api.acme.test/me
 ask agents-host https://a.other.test/public
 ask listed https://b.other.test/public

@@ -116,7 +116,7 @@ test.each([
   ["agent", null, true, null],
   ["agent", [], false, null],
   ["setup", [], true, null],
-])("in the %s phase, via %j, metered %s: the escape is %s", (phase, via, metered, expected) => {
+])("in the %s phase, tags %j, metered %s: the escape is %s", (phase, tags, metered, expected) => {
   const now = situation("public", [], { apps: [{ ...specOf().apps[0], metered }] }, phase);
-  expect(judge(now, { host: "mcp.acme.test", port: 443 }, via)).toMatchObject({ refusal: null, escape: expected });
+  expect(judge(now, { host: "mcp.acme.test", port: 443 }, tags)).toMatchObject({ refusal: null, escape: expected });
 });

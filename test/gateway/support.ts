@@ -37,15 +37,15 @@ export async function openTrial(spec: TrialSpec, env = {}) {
   const trial = gateway.openTrial(spec);
   const ca = String(trial.files[0].content);
 
-  async function enter(port = PROXY_PORT, via: string[] | null = ["acme"]) {
+  async function enter(port = PROXY_PORT, tags: string[] | null = ["acme"]) {
     const door = await listen(
-      net.createServer({ allowHalfOpen: true }, (socket) => trial.accept({ socket, port, via })),
+      net.createServer({ allowHalfOpen: true }, (socket) => trial.accept({ socket, port, tags })),
     );
     return net.connect(door, "127.0.0.1").on("error", () => {});
   }
 
-  async function connect(authority: string, via?: string[] | null) {
-    const socket = await enter(PROXY_PORT, via);
+  async function connect(authority: string, tags?: string[] | null) {
+    const socket = await enter(PROXY_PORT, tags);
     const [{ statusCode }] = await once(
       http.request({ method: "CONNECT", path: authority, createConnection: () => socket }).end(),
       "connect",
@@ -53,8 +53,8 @@ export async function openTrial(spec: TrialSpec, env = {}) {
     return { status: statusCode, socket };
   }
 
-  async function connectTls(host: string, via?: string[] | null) {
-    return tls.connect({ socket: (await connect(`${host}:443`, via)).socket, servername: host, ca });
+  async function connectTls(host: string, tags?: string[] | null) {
+    return tls.connect({ socket: (await connect(`${host}:443`, tags)).socket, servername: host, ca });
   }
 
   /** Through the proxy, as a client would: CONNECT for https, an absolute URL for http. */

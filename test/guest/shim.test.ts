@@ -12,7 +12,7 @@ const python = (body) => `python3 - <<'PY'\nimport os, subprocess, time\n${body}
 
 test("a call keeps its input, output and exit code, and is recorded", async () => {
   const { sh, events } = await shimmed();
-  const body = "cat; echo $CONNECTOR_EVALS_VIA >&2; exit 4";
+  const body = "cat; echo $CONNECTOR_EVALS_TAGS >&2; exit 4";
   expect(await sh(`printf héllo | shop '${body}' two`)).toEqual({ code: 4, stdout: "héllo", stderr: "shop\n" });
   const counts = { bytes_in: body.length + 4, bytes_out: 11, code: 4, escape: false };
   const times = { at: expect.closeTo(Date.now(), -5), ms: expect.any(Number) };
@@ -23,7 +23,7 @@ test("a call keeps its input, output and exit code, and is recorded", async () =
 
 test("the command finds the same variables, descriptors and signal handling as with no shim", async () => {
   const { sh } = await shimmed();
-  const look = `'env | grep -v "^CONNECTOR_EVALS_VIA\\|^SHLVL" | sort; ls /proc/self/fd; grep SigIgn /proc/self/status'`;
+  const look = `'env | grep -v "^CONNECTOR_EVALS_TAGS\\|^SHLVL" | sort; ls /proc/self/fd; grep SigIgn /proc/self/status'`;
   const env = { name: "a", code: "b", LC_ALL: "C.UTF-8" };
   expect(await sh(`shop ${look}`, env)).toEqual(await sh(`/usr/local/bin/shop ${look}`, env));
 });

@@ -13,7 +13,7 @@ const call = (id, name, args = {}) => JSON.stringify({ id, method: "tools/call",
 const gone = (file) => until(`! kill -0 $(cat ${file}) 2>/dev/null`);
 
 test("a server gets its variables and references from a harness that passes none", async () => {
-  const body = 'printf "%s|" "$REGION" "$CONNECTOR_EVALS_VIA" "$0" "$@"';
+  const body = 'printf "%s|" "$REGION" "$CONNECTOR_EVALS_TAGS" "$0" "$@"';
   const { sh } = await tapped("bash", ["-c", body, "${REGION}", "${UNSET:-a b}", "$(id)"], { REGION: "eu" });
   expect(await sh(`env -i ${LAUNCHER}`)).toEqual({ code: 0, stdout: "eu|shop|eu|a b|$(id)|", stderr: "" });
 });

@@ -127,10 +127,10 @@ test("input just inside each limit is taken", () => {
   });
   const plan = planRun(readStudy(join(project.dir, CONFIG), {}));
   expect([plan.problems, plan.trials]).toEqual([[], 100_000]);
-  expect(plan.jobs[0].links[0].cell.env.setup.V1999).toBe("same");
+  expect(plan.jobs[0].appCells[0].cell.env.setup.V1999).toBe("same");
 });
 
-test("a folder past its limit in bytes, or in files through links, is refused", () => {
+test("a folder past its limit in bytes, or in files through appCells, is refused", () => {
   const project = tempProject({ "big/data.bin": "", "wide/0/file": "" });
   truncateSync(join(project.dir, "big/data.bin"), 2 ** 30 + 1);
   expect(() => readFolder(join(project.dir, "big"))).toThrow(/big: this folder is past the limit of 50,000 files/);

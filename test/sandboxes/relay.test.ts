@@ -1,6 +1,6 @@
 import { createServer } from "node:http";
 import { expect, test } from "vitest";
-import { PROXY_PORT, VIA_VARIABLE } from "../../src/guest/layout.ts";
+import { PROXY_PORT, TAGS_VARIABLE } from "../../src/guest/layout.ts";
 import { localSandbox } from "../support/sandbox.ts";
 
 async function listening(accept) {
@@ -12,17 +12,17 @@ async function listening(accept) {
 const python = (lines) =>
   `python3 -c 'import socket, sys, time; s = socket.create_connection(("app.test", 443))\n${lines}'`;
 
-test("connections to the proxy's port and the entrances reach the host, with the apps that they came through", async () => {
+test("connections to the proxy's port and the redirects reach the host, with the apps that they came through", async () => {
   const seen = [];
   const server = createServer((request, response) => response.end(`hello ${request.headers.host}`));
-  const { sh } = await listening(({ socket, port, via }) => {
-    seen.push([port, via]);
+  const { sh } = await listening(({ socket, port, tags }) => {
+    seen.push([port, tags]);
     server.emit("connection", socket);
   });
   expect(await sh("curl -sS app.test")).toBe("hello app.test");
-  await sh(`${VIA_VARIABLE}=a,b curl -sS localhost:${PROXY_PORT}`);
-  await sh(`${VIA_VARIABLE}=a bash -c 'env -i "$(command -v curl)" -sS app.test:443; true'`);
-  await sh(`${VIA_VARIABLE}=c curl -sS 'http://[::ffff:127.0.0.1]'`);
+  await sh(`${TAGS_VARIABLE}=a,b curl -sS localhost:${PROXY_PORT}`);
+  await sh(`${TAGS_VARIABLE}=a bash -c 'env -i "$(command -v curl)" -sS app.test:443; true'`);
+  await sh(`${TAGS_VARIABLE}=c curl -sS 'http://[::ffff:127.0.0.1]'`);
   expect(seen).toEqual([
     [80, []],
     [PROXY_PORT, ["a", "b"]],

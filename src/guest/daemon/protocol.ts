@@ -18,7 +18,7 @@ export interface WireFile {
 export interface WireConnection {
   id: string;
   port: number;
-  via: string[] | null;
+  tags: string[] | null;
 }
 
 export const SESSION_OPTIONS = {

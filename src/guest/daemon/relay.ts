@@ -4,10 +4,10 @@ import { constants, type ServerHttp2Stream } from "node:http2";
 import { createServer, type Socket } from "node:net";
 import { PassThrough } from "node:stream";
 import { PROXY_PORT } from "../layout.ts";
-import type { Entrances } from "../sandbox.ts";
+import type { Redirects } from "../sandbox.ts";
 import { readJson } from "./body.ts";
+import { findTags } from "./process-tags.ts";
 import type { WireConnection } from "./protocol.ts";
-import { findVia } from "./via.ts";
 
 const LOOPBACK = "127.0.0.1";
 
@@ -16,12 +16,12 @@ let connections = 0;
 
 /** Opens the ports, then announces each connection: in HTTP/2 only the client can open a two-way stream. */
 export async function listen(stream: ServerHttp2Stream): Promise<void> {
-  const { names, ports } = await readJson<Entrances>(stream);
+  const { names, ports } = await readJson<Redirects>(stream);
   if (names.length > 0) appendFileSync("/etc/hosts", names.map((name) => `${LOOPBACK} ${name}\n`).join(""));
   const announcements = new PassThrough();
   for (const port of new Set([PROXY_PORT, ...ports])) {
     const server = createServer({ allowHalfOpen: true, noDelay: true, pauseOnConnect: true }, (socket) => {
-      const connection: WireConnection = { id: String(connections++), port, via: findVia(socket) };
+      const connection: WireConnection = { id: String(connections++), port, tags: findTags(socket) };
       // A reset shows as the socket's close.
       socket.on("error", () => {});
       waiting.set(connection.id, socket);

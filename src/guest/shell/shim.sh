@@ -30,10 +30,10 @@ ce_record_call() {
 ce_watched=
 [[ -e $ce_trial/agent-phase ]] && ce_watched=yes
 for ce_app in "${ce_apps[@]}"; do
-  if [[ ,${CONNECTOR_EVALS_VIA-}, == *,"$ce_app",* ]]; then
+  if [[ ,${CONNECTOR_EVALS_TAGS-}, == *,"$ce_app",* ]]; then
     ce_watched=
   else
-    export CONNECTOR_EVALS_VIA=${CONNECTOR_EVALS_VIA:+$CONNECTOR_EVALS_VIA,}$ce_app
+    export CONNECTOR_EVALS_TAGS=${CONNECTOR_EVALS_TAGS:+$CONNECTOR_EVALS_TAGS,}$ce_app
   fi
 done
 

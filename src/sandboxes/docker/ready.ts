@@ -69,7 +69,9 @@ export async function prepareTasks(
   };
 
   const appsOf = new Map(
-    plan.jobs.flatMap(({ tasks, links }) => tasks.map((task) => [task, links.map(({ app }) => appLayers.get(app))])),
+    plan.jobs.flatMap(({ tasks, appCells }) =>
+      tasks.map((task) => [task, appCells.map(({ app }) => appLayers.get(app))]),
+    ),
   );
   const ready = new Map<Task, Ready[]>();
   const prepare = async ([task, apps]: [Task, (Layer | undefined)[]]): Promise<void> => {

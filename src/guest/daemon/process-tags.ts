@@ -1,12 +1,12 @@
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import type { Socket } from "node:net";
-import { VIA_VARIABLE } from "../layout.ts";
+import { TAGS_VARIABLE } from "../layout.ts";
 
 /** The apps whose tap or shim started the process at the other end of a loopback connection; null if unreadable. */
-export function findVia(socket: Socket): string[] | null {
+export function findTags(socket: Socket): string[] | null {
   const inode = peerInode(socket, "tcp") ?? peerInode(socket, "tcp6");
   const pid = inode === undefined ? undefined : ownerOf(`socket:[${inode}]`);
-  return pid === undefined ? null : (attempt(() => inheritedVia(pid)) ?? null);
+  return pid === undefined ? null : (attempt(() => inheritedTags(pid)) ?? null);
 }
 
 function peerInode({ remotePort = 0, localPort = 0 }: Socket, table: string): string | undefined {
@@ -25,15 +25,15 @@ function ownerOf(link: string): string | undefined {
 }
 
 /** Ancestors count too, since MCP clients strip the environment of the servers that they start. */
-function inheritedVia(pid: string): string[] {
+function inheritedTags(pid: string): string[] {
   if (Number(pid) <= 1 || Number(pid) === process.pid) return [];
   const entry = readFileSync(`/proc/${pid}/environ`, "utf8")
     .split("\0")
-    .find((variable) => variable.startsWith(`${VIA_VARIABLE}=`));
+    .find((variable) => variable.startsWith(`${TAGS_VARIABLE}=`));
   const parent = readFileSync(`/proc/${pid}/status`, "utf8").match(/^PPid:\s*(\d+)/m)?.[1] ?? "0";
-  if (entry === undefined) return inheritedVia(parent);
-  const own = entry.slice(VIA_VARIABLE.length + 1).match(/[^,]+/g) ?? [];
-  return [...new Set([...own, ...(attempt(() => inheritedVia(parent)) ?? [])])];
+  if (entry === undefined) return inheritedTags(parent);
+  const own = entry.slice(TAGS_VARIABLE.length + 1).match(/[^,]+/g) ?? [];
+  return [...new Set([...own, ...(attempt(() => inheritedTags(parent)) ?? [])])];
 }
 
 /** Processes and descriptors come and go while /proc is read. */

@@ -2,12 +2,12 @@ import { isIP } from "node:net";
 import { isLoopback } from "../base/addresses.ts";
 import { parseHostPattern } from "../base/hosts.ts";
 import { PROXY_PORT } from "../guest/layout.ts";
-import type { Entrances } from "../guest/sandbox.ts";
+import type { Redirects } from "../guest/sandbox.ts";
 import { appHosts, neededHosts } from "./policy.ts";
 import type { Target, TrialSpec } from "./spec.ts";
 
 /** The ways in for clients that ignore proxy variables, or that skip the proxy for localhost. */
-export function entrancesFor(spec: TrialSpec): Entrances {
+export function redirectsFor(spec: TrialSpec): Redirects {
   const named = [...appHosts(spec), ...Object.keys(spec.routes)]
     .map(parseHostPattern)
     .filter(({ host }) => /^[\w.-]+$/.test(host) && !isIP(host) && !isLoopback(host));
