@@ -26,6 +26,7 @@ export function readAgentWork(steps: Step[]): AgentWork[] {
     }
     const atif = readJson(path, atifSchema);
     if (!atif) return work;
+    work.log.costIsEstimate = atif.agent?.name === "codex";
     work.trajectory = { harness: atif.agent?.name ?? null, totals: atif.final_metrics, turns: turnsOf(atif, work.log) };
     const start = atif.steps[0]?.timestamp;
     if (start) {

@@ -15,21 +15,10 @@ export interface StepOutcome {
   warnings: string[];
 }
 
-// Harbor has no exception type for these: it sees only that the harness exited with an error.
-const HARNESS_LIMITS: [RegExp, Limit][] = [
-  [/^error_max_turns/, "turns"],
-  [/^error_max_budget/, "budget"],
-  [/^ContextOverflowError|prompt is too long|context_length_exceeded|maximum context length/i, "context"],
-  [/(ran out of room in|exceeds) the (model's |available )?context (window|size)/i, "context"],
-  [/^Autocompact is thrashing|^Request too large( \(max|\.| for the API)/, "context"],
-  [/^MessageOutputLengthError|reason: max_output_tokens/, "output"],
-];
-
 export function judgeStep(step: AgentWork): StepOutcome {
   const score = scoreOf(step.verifier_result?.rewards);
   const ending = step.exception_info ? endingOf(step.exception_info.exception_type) : undefined;
-  const harnessLimit = HARNESS_LIMITS.find(([pattern]) => pattern.test(step.log.lastError ?? ""))?.[1];
-  const limit = ending?.type === "limit" ? ending.limit : harnessLimit;
+  const limit = ending?.type === "limit" ? ending.limit : step.log.limit;
   const exitCode = readTail(join(step.dir, "agent", "exit-code.txt"), 16)?.trim();
   const outcome = { score, limit, warnings: exitCode ? [`The solution exited with code ${exitCode}.`] : [] };
 
@@ -40,7 +29,7 @@ export function judgeStep(step: AgentWork): StepOutcome {
   }
   const error = errorOf(step, lastError);
   // Harbor guesses these from words in opencode's whole output, where a tool may have said "not logged in".
-  const isGuess = ["harness", "model provider", ...(harnessLimit ? ["model key"] : [])].includes(error?.cause ?? "");
+  const isGuess = ["harness", "model provider", ...(step.log.limit ? ["model key"] : [])].includes(error?.cause ?? "");
   if (error && !isGuess) return { ...outcome, error };
   if (error && !limit) {
     const knowsMore = modelFault && (modelFault.status !== null || error.cause === "harness");

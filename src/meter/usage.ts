@@ -29,7 +29,7 @@ type Metric = "prompt_tokens" | "cached_tokens" | "completion_tokens" | "cost_us
 type StepUsage = Record<"input" | "cached" | "output" | "cost", number | null> & { estimated: boolean };
 
 function stepUsage({ agent_result: reported, trajectory, log }: AgentWork): StepUsage {
-  const { turns = [], totals, harness } = trajectory ?? {};
+  const { turns = [], totals } = trajectory ?? {};
   const distinct = turns.filter((turn) => !turn.repeat);
   const sum = (key: Metric, list: Turn[]): number | null => sumOfKnown(list.map((turn) => turn.metrics?.[key]));
   // A total that is just the sum of the steps has their repeats in it.
@@ -49,7 +49,6 @@ function stepUsage({ agent_result: reported, trajectory, log }: AgentWork): Step
       log.tokens?.output,
     ),
     cost: log.costIsGuess ? null : total("cost_usd", reported?.cost_usd ?? totals?.total_cost_usd),
-    // codex reports no cost: Harbor prices its tokens.
-    estimated: harness === "codex" || totals?.extra?.cost_source === "litellm_estimate",
+    estimated: log.costIsEstimate || totals?.extra?.cost_source === "litellm_estimate",
   };
 }

@@ -1,5 +1,11 @@
 import { z } from "zod";
-import { eventsIn, type HarnessLog, noteModelFault, text } from "./log.ts";
+import { eventsIn, type HarnessLog, type LimitPatterns, noteError, noteModelFault, text } from "./log.ts";
+
+const LIMITS: LimitPatterns = [
+  [/^error_max_turns/, "turns"],
+  [/^error_max_budget/, "budget"],
+  [/^Autocompact is thrashing|^Request too large( \(max|\.| for the API)/, "context"],
+];
 
 const count = z.number().catch(0);
 const modelUsage = z.object({
@@ -36,8 +42,8 @@ export function readClaudeCode(stepDir: string, log: HarnessLog): void {
 }
 
 function noteResult(event: z.output<typeof eventSchema>, log: HarnessLog): void {
-  if (event.subtype?.startsWith("error")) log.lastError = `${event.subtype} ${event.result ?? ""}`.trim();
-  else log.lastError = event.is_error ? (event.result ?? undefined) : undefined;
+  if (event.subtype?.startsWith("error")) noteError(log, `${event.subtype} ${event.result ?? ""}`.trim(), LIMITS);
+  else noteError(log, event.is_error ? (event.result ?? undefined) : undefined, LIMITS);
   if (event.terminal_reason === "api_error") noteModelFault(log, event.api_error_status, event.result ?? "");
   const models = Object.values(event.modelUsage ?? {});
   if (models.length === 0) return;

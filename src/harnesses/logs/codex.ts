@@ -1,5 +1,16 @@
 import { z } from "zod";
-import { eventsIn, type HarnessLog, MCPC_FAILURE, message, noteModelFault, text } from "./log.ts";
+import {
+  eventsIn,
+  type HarnessLog,
+  type LimitPatterns,
+  MCPC_FAILURE,
+  message,
+  noteError,
+  noteModelFault,
+  text,
+} from "./log.ts";
+
+const LIMITS: LimitPatterns = [[/ran out of room in the (model's |available )?context (window|size)/i, "context"]];
 
 const itemSchema = z.object({
   type: z.string(),
@@ -18,7 +29,7 @@ export function readCodex(stepDir: string, log: HarnessLog): void {
   for (const { type, message: words, error, item } of eventsIn(stepDir, "codex.txt", eventSchema)) {
     // It gives a status only within its message.
     if (type === "error" && words) noteModelFault(log, Number(words.match(/\bstatus:? (\d{3})\b/)?.[1]) || null, words);
-    if (type === "turn.failed") log.lastError = error?.message ?? undefined;
+    if (type === "turn.failed") noteError(log, error?.message ?? undefined, LIMITS);
     if (type === "turn.completed" || (item && item.type !== "error")) log.modelFault = undefined;
     if (type === "item.completed" && item) noteCall(item, log);
   }

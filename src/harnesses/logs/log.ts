@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { z } from "zod";
 import { readJsonLines } from "../../base/read.ts";
+import type { Limit } from "../../record/record.ts";
 
 export interface ToolCall {
   name: string;
@@ -12,6 +13,8 @@ export interface ToolCall {
 export interface HarnessLog {
   /** The harness's own words for why it stopped, if it stopped on an error. */
   lastError?: string;
+  /** The limit that `lastError` stands for. Harbor sees only that the harness exited with an error. */
+  limit?: Limit;
   /** The requests to the model that failed in a row at the log's end. */
   modelFault?: { attempts: number; status: number | null; message: string };
   /** MCP servers that were not connected when the agent began. */
@@ -24,6 +27,22 @@ export interface HarnessLog {
   tokens?: { input: number; cached: number; output: number };
   /** The harness did not know the model's price, and reported a cost all the same. */
   costIsGuess?: boolean;
+  /** The harness reports no cost, so Harbor priced its tokens. */
+  costIsEstimate?: boolean;
+}
+
+export type LimitPatterns = [RegExp, Limit][];
+
+/** What model providers answer, which every harness passes on. */
+const PROVIDER_LIMITS: LimitPatterns = [
+  [/prompt is too long|context_length_exceeded|maximum context length/i, "context"],
+  [/exceeds the (model's |available )?context (window|size)/i, "context"],
+  [/reason: max_output_tokens/, "output"],
+];
+
+export function noteError(log: HarnessLog, words: string | undefined, limits: LimitPatterns): void {
+  log.lastError = words;
+  log.limit = [...limits, ...PROVIDER_LIMITS].find(([pattern]) => pattern.test(words ?? ""))?.[1];
 }
 
 /** mcpc exits with 0 when a tool fails, and says so in words or, with --json, in the result. */

@@ -1,9 +1,13 @@
 import { join } from "node:path";
 import { z } from "zod";
 import { readTail } from "../../base/read.ts";
-import { eventsIn, type HarnessLog, noteModelFault, text } from "./log.ts";
+import { eventsIn, type HarnessLog, type LimitPatterns, noteError, noteModelFault, text } from "./log.ts";
 
 const OWN_LOG = "agent/opencode/xdg-data/opencode/log/opencode.log";
+const LIMITS: LimitPatterns = [
+  [/^ContextOverflowError/, "context"],
+  [/^MessageOutputLengthError/, "output"],
+];
 
 const eventSchema = z.object({
   type: z.string(),
@@ -28,7 +32,7 @@ export function readOpencode(stepDir: string, log: HarnessLog): void {
     const words = [error?.name, error?.data?.message].filter(Boolean).join(": ");
     if (error?.name === "APIError") noteModelFault(log, error.data?.statusCode, words);
     // An overflow is followed by an attempt to compact, and that attempt's failure is still the overflow's doing.
-    if (error?.name === "APIError" || !log.lastError?.startsWith("ContextOverflowError")) log.lastError = words;
+    if (error?.name === "APIError" || !log.lastError?.startsWith("ContextOverflowError")) noteError(log, words, LIMITS);
   }
 }
 
