@@ -1,8 +1,8 @@
 import { expandAll } from "../base/references.ts";
 import type { AgentSettings } from "../project/config-schema.ts";
 import type { Variables } from "../project/model.ts";
+import { MODEL_PROVIDERS } from "../secrets/model-providers.ts";
 import type { Harness } from "./harnesses.ts";
-import { PROVIDERS } from "./providers.ts";
 
 /** How a harness reaches its model. */
 export interface ModelAccess {
@@ -27,7 +27,7 @@ const OWN_CREDENTIALS = /"(apiKey|baseURL|base_url|openai_base_url|env_key|apiKe
 export function modelAccess(agent: AgentSettings, harness: Harness, ambient: Variables): ModelAccess {
   const [prefix = "", ...rest] = (agent.model_name ?? "").split("/");
   const name = rest.length > 0 && !agent.skip_model_parsing ? prefix : harness.provider;
-  const provider = PROVIDERS.get(name ?? "");
+  const provider = MODEL_PROVIDERS.get(name ?? "");
   const env = { ...ambient, ...agent.env };
   const firstIn = (set: Variables | undefined, names: string[]): string | undefined =>
     names.map((name) => set?.[name]).find(Boolean);

@@ -1,8 +1,8 @@
 import type { Problem } from "../base/errors.ts";
 import { referencesIn } from "../base/references.ts";
 import type { Study } from "../project/study.ts";
+import { MODEL_KEY } from "../secrets/model-providers.ts";
 import type { Plan } from "./plan.ts";
-import { MODEL_KEY } from "./secrets.ts";
 import { usesOfTask } from "./uses.ts";
 
 /** Someone else wrote a downloaded task, so it gets no secret of the user's just by naming it. A judge's key it does. */

@@ -2,10 +2,11 @@ import type { Problem } from "../base/errors.ts";
 import { referencesIn } from "../base/references.ts";
 import type { Config } from "../project/config-schema.ts";
 import type { Study } from "../project/study.ts";
+import { MODEL_KEY } from "../secrets/model-providers.ts";
 import { isWorthHiding } from "../secrets/shape.ts";
 import { appHosts, cellHosts } from "./hosts.ts";
 import type { Job, Plan } from "./plan.ts";
-import { MODEL_KEY, type Secret } from "./secrets.ts";
+import type { Secret } from "./secrets.ts";
 import { type Use, usesOfAppCell, usesOfTask } from "./uses.ts";
 
 export interface Exposure {

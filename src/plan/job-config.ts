@@ -6,11 +6,12 @@ import type { AgentSettings, Config } from "../project/config-schema.ts";
 import { isReferenceAgent } from "../project/flags.ts";
 import type { Cell, Task, Variables } from "../project/model.ts";
 import type { Study } from "../project/study.ts";
+import { SECRET_NAME } from "../secrets/names.ts";
 import { isWorthHiding } from "../secrets/shape.ts";
 import { NONE } from "./arms.ts";
 import type { AppCell } from "./assign.ts";
 import { cellsOf } from "./assign.ts";
-import { SECRET_NAME, type VariablePlan } from "./secrets.ts";
+import type { VariablePlan } from "./secrets.ts";
 
 /** The part of Harbor's JobConfig that we set. */
 export interface JobConfig {

@@ -1,7 +1,9 @@
 import type { Problem } from "../base/errors.ts";
 import { expand, type Reference, referencesIn } from "../base/references.ts";
 import type { App, Project } from "../project/model.ts";
-import { isWorthHiding, looksLikeToken } from "../secrets/shape.ts";
+import { MODEL_KEY } from "../secrets/model-providers.ts";
+import { SECRET_NAME } from "../secrets/names.ts";
+import { cleanToken, isWorthHiding, looksLikeToken } from "../secrets/shape.ts";
 import { type Use, usesOfAppCell } from "./uses.ts";
 
 export interface Secret {
@@ -18,12 +20,6 @@ export interface VariablePlan {
   /** Gives ordinary values, and leaves secrets as references. */
   lookUp(reference: Reference): string | undefined;
 }
-
-export const SECRET_NAME = /TOKEN|KEY|SECRET|PASSWORD/i;
-const PROVIDER =
-  "(ANTHROPIC|OPENAI|OPENROUTER|GEMINI|AZURE|DEEPSEEK|GROQ|MISTRAL|XAI|TOGETHER|FIREWORKS|OLLAMA|LITELLM|HOSTED_VLLM|LM_STUDIO)";
-export const MODEL_KEY = new RegExp(`^${PROVIDER}_\\w*(KEY|TOKEN)$`);
-export const MODEL_URL = new RegExp(`^(${PROVIDER}|GOOGLE)_\\w*(BASE_URL|API_BASE)$`);
 
 /** Decides which of the variables that a run mentions are secrets, and whose. */
 export function planVariables(uses: Use[], apps: App[], env: Record<string, string>): VariablePlan {
@@ -80,11 +76,6 @@ export function pastedTokens({ apps }: Project): Problem[] {
         message: `${use.key} holds a token itself. Move it to .env, and write \${NAME} here.`,
       })),
   );
-}
-
-/** A token as it was meant, when it was pasted with quotes, spaces or a line end. */
-export function cleanToken(value: string): string {
-  return value.trim().replace(/^["'“‘]\s*(.*?)\s*["'”’]$/s, "$1");
 }
 
 function claims({ settings }: App, name: string, value: string | undefined): boolean {

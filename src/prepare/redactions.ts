@@ -2,23 +2,16 @@ import { referencesIn } from "../base/references.ts";
 import { readLoginFile } from "../harnesses/login-file.ts";
 import { pastedKeys } from "../plan/job-config.ts";
 import type { Plan } from "../plan/plan.ts";
-import { cleanToken } from "../plan/secrets.ts";
 import type { AgentSettings } from "../project/config-schema.ts";
 import type { Study } from "../project/study.ts";
+import { credentialsIn, isSecretVariable } from "../secrets/names.ts";
 import type { Redactions } from "../secrets/redactor.ts";
-import { isWorthHiding } from "../secrets/shape.ts";
+import { cleanToken, isWorthHiding } from "../secrets/shape.ts";
 
-// Harbor's adapters read model keys straight from the environment, so any variable that is named like one counts.
-const KEY_LIKE = /(^|_)(TOKEN|(API)?KEY|SECRET|PASSWORD)(_|$)/i;
-const CREDENTIAL = /(KEY|TOKEN|SECRET|PASSWORD|CREDENTIALS?|AUTH|AUTHORIZATION|COOKIE)$/i;
-const NAMES_A_PLACE = /_(FILE|PATH|DIR|URL|NAME|ID)$/i;
-/** As in codex's `env_key = "MY_KEY"` and opencode's `{env:MY_KEY}`. */
-const NAMES_A_VARIABLE = /^([A-Z]+(_[A-Z]+)+|\{(env|file):.*\})$/;
-
-/** The variables of the user's environment that are keys, whether or not the project mentions them. */
+/** The keys in the user's environment. Harbor's adapters read them there, even if the project mentions none. */
 export function keysInEnvironment({ project, config }: Study): Record<string, string> {
   const named = config.agents.map((agent) => agent.model_api_key_name);
-  const isKey = (name: string): boolean => named.includes(name) || (KEY_LIKE.test(name) && !NAMES_A_PLACE.test(name));
+  const isKey = (name: string): boolean => named.includes(name) || isSecretVariable(name);
   return Object.fromEntries(
     Object.entries(project.env).flatMap(([name, value]) => (isKey(name) ? [[name, cleanToken(value)]] : [])),
   );
@@ -51,13 +44,4 @@ function credentialsForHarbor({ config, tasks, project }: Study, prepared: Agent
       ? referencesIn(text).flatMap(({ name, fallback }) => project.env[name] ?? fallback ?? [])
       : [text.replace(/^(Bearer|Basic|Token) +/i, "")],
   );
-}
-
-/** The values, at any depth, of the keys that are named like credentials. */
-function credentialsIn(settings: unknown): string[] {
-  if (typeof settings !== "object" || settings === null) return [];
-  return Object.entries(settings).flatMap(([name, value]) => {
-    if (typeof value !== "string") return credentialsIn(value);
-    return CREDENTIAL.test(name) && !NAMES_A_VARIABLE.test(value) ? [value] : [];
-  });
 }

@@ -1,7 +1,7 @@
 import { basename, extname, resolve } from "node:path";
 import { InputError, throwIfAny } from "../base/errors.ts";
 import { existing } from "../base/folder.ts";
-import { SECRET_NAME } from "../plan/secrets.ts";
+import { SECRET_NAME } from "../secrets/names.ts";
 import { wordsOf } from "./words.ts";
 
 /** The flags of `add app` and `add cell` that say how the app is reached. */

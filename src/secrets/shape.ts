@@ -17,6 +17,11 @@ export function looksLikeToken(value: string, prefixes: string[]): boolean {
   return prefixes.some((prefix) => value.startsWith(prefix) && tail.test(value.slice(prefix.length)));
 }
 
+/** A token as it was meant, when it was pasted with quotes, spaces or a line end. */
+export function cleanToken(value: string): string {
+  return value.trim().replace(/^["'“‘]\s*(.*?)\s*["'”’]$/s, "$1");
+}
+
 /** Hiding a short or common value would mangle results and protect nothing. */
 export function isWorthHiding(value: string): boolean {
   return value.length >= MIN_LENGTH && new Set(value).size >= MIN_DISTINCT && !COMMON.test(value) && !STOCK.test(value);

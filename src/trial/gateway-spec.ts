@@ -1,10 +1,10 @@
 import { hostOfUrl, parseHostPattern } from "../base/hosts.ts";
 import { neededHosts } from "../gateway/policy.ts";
 import type { NetworkPolicy, TrialSpec } from "../gateway/spec.ts";
-import { judgeUrls } from "../harnesses/providers.ts";
 import { appHosts, cellHosts } from "../plan/hosts.ts";
 import { verifierVariables } from "../plan/job-config.ts";
 import { allServers } from "../project/servers.ts";
+import { judgeUrls } from "../secrets/model-providers.ts";
 import type { AppServer } from "./app-server.ts";
 import type { TrialKind } from "./context.ts";
 import { createTrialSecrets, type TrialSecrets } from "./secrets.ts";

@@ -4,9 +4,9 @@ import { expandAll } from "../base/references.ts";
 import type { TrialGateway } from "../gateway/gateway.ts";
 import type { TrialSpec } from "../gateway/spec.ts";
 import type { Job, Plan } from "../plan/plan.ts";
-import { cleanToken, type Secret } from "../plan/secrets.ts";
+import type { Secret } from "../plan/secrets.ts";
 import type { Variables } from "../project/model.ts";
-import { isWorthHiding } from "../secrets/shape.ts";
+import { cleanToken, isWorthHiding } from "../secrets/shape.ts";
 import type { Services } from "./context.ts";
 
 /** The variables as one holder in the sandbox sees them, with its own placeholders for the guarded secrets. */

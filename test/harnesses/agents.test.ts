@@ -4,11 +4,11 @@ import { execa } from "execa";
 import { expect, test } from "vitest";
 import { packagePath } from "../../src/base/package.ts";
 import { EXAMPLE_AGENT_FLAGS } from "../../src/harnesses/example.ts";
-import { judgeUrls, PROVIDERS } from "../../src/harnesses/providers.ts";
 import { planRun } from "../../src/plan/plan.ts";
 import { prepareAgents } from "../../src/prepare/agents.ts";
 import { redactionsOf } from "../../src/prepare/redactions.ts";
 import { readStudy } from "../../src/project/study.ts";
+import { judgeUrls, MODEL_PROVIDERS } from "../../src/secrets/model-providers.ts";
 import { installHarbor } from "../../src/toolbox/harbor.ts";
 import { lookupProject, MODEL_KEY, withoutModelKeys } from "../support/harness.ts";
 import { tempProject } from "../support/project.ts";
@@ -147,7 +147,7 @@ test("our table of providers agrees with Harbor's", async () => {
 from harbor.agents.agent_auth_resolution import PROVIDERS
 print(json.dumps({n: [p.api_key_candidate_names, p.base_url_candidate_names, p.base_url] for n, p in PROVIDERS.items()}))`;
   const harbor = JSON.parse((await execa(python, ["-c", code])).stdout);
-  for (const [name, provider] of PROVIDERS) {
+  for (const [name, provider] of MODEL_PROVIDERS) {
     const [keys, urlVariables, url] = harbor[name];
     expect(provider).toEqual({ keys, urlVariables, origin: new URL(url).origin });
   }

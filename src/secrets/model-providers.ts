@@ -1,7 +1,5 @@
-import { MODEL_URL } from "../plan/secrets.ts";
-
 /** A model provider with a public endpoint that needs a key. Harbor knows more, and checks those itself. */
-export interface Provider {
+interface ModelProvider {
   /** Any one of these will do. */
   keys: string[];
   /** Variables that send its requests elsewhere. */
@@ -9,13 +7,13 @@ export interface Provider {
   origin: string;
 }
 
-const usual = (prefix: string, origin: string): Provider => ({
+const usual = (prefix: string, origin: string): ModelProvider => ({
   keys: [`${prefix}_API_KEY`],
   urlVariables: [`${prefix}_BASE_URL`, `${prefix}_API_BASE`],
   origin,
 });
 
-export const PROVIDERS: Map<string, Provider> = new Map(
+export const MODEL_PROVIDERS: Map<string, ModelProvider> = new Map(
   Object.entries({
     anthropic: usual("ANTHROPIC", "https://api.anthropic.com"),
     deepseek: usual("DEEPSEEK", "https://api.deepseek.com"),
@@ -32,12 +30,19 @@ export const PROVIDERS: Map<string, Provider> = new Map(
   }),
 );
 
+/** Providers of which only the prefix of their variables is known here. */
+const OTHER_PROVIDERS = ["azure", "together", "fireworks", "ollama", "litellm", "hosted_vllm", "lm_studio"];
+const PREFIX = [...MODEL_PROVIDERS.keys(), ...OTHER_PROVIDERS].join("|").toUpperCase();
+/** A match is not guarded as an app's secret, so GOOGLE_, which apps use too, is left out. */
+export const MODEL_KEY = new RegExp(`^(${PREFIX})_\\w*(KEY|TOKEN)$`);
+const MODEL_URL = new RegExp(`^(${PREFIX}|GOOGLE)_\\w*(BASE_URL|API_BASE)$`);
+
 /** The model servers that a verifier with these variables calls as judges. */
 export function judgeUrls(variables: Record<string, string>): string[] {
   // Any other address may be that of a server in the sandbox, and must not open the same port of this machine.
   const named = Object.entries(variables).filter(([name, url]) => MODEL_URL.test(name) && URL.canParse(url));
   const isSet = (name: string): boolean => Boolean(variables[name]);
-  const usual = [...PROVIDERS.values()].filter(
+  const usual = [...MODEL_PROVIDERS.values()].filter(
     ({ keys, urlVariables }) => keys.some(isSet) && !urlVariables.some(isSet),
   );
   return [...named.map(([, url]) => url), ...usual.map(({ origin }) => origin)];
