@@ -46,7 +46,7 @@ test(".env.example lists every variable that the apps and their tasks need, with
 });
 
 test("the manual lists every task and config", () => {
-  const manual = read("docs/shipped-apps.md");
+  const manual = read("docs/apps.md");
   const configs = find(`configs/${PREFIX}-*`).map((path) => basename(path));
   expect([...tasks, ...configs].filter((name) => !manual.includes(`\`${name}\``))).toEqual([]);
 });
