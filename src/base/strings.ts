@@ -12,6 +12,14 @@ export function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
 
-export function lastLines(text: string, count: number): string {
-  return text.split("\n").slice(-count).join("\n");
+/** Lines that match `skip` do not count. */
+export function lastLines(text: string, count: number, skip?: RegExp): string {
+  const lines = text.split("\n").filter((line) => !skip?.test(line));
+  return lines.slice(-count).join("\n");
+}
+
+/** The end of a program's output, to follow a sentence about its failure. Lines are never cut, lest a secret be. */
+export function outputExcerpt(output: string): string {
+  const lines = lastLines(output, 4, /^\s*$|^.{2001}/s).split("\n");
+  return lines[0] ? ` It said: ${lines.map((line) => line.trim()).join(" | ")}` : "";
 }

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { distinct } from "../base/collections.ts";
 import { readFolder } from "../base/folder.ts";
+import { outputExcerpt } from "../base/strings.ts";
 import { WORKDIR } from "../guest/layout.ts";
-import { lastWords } from "../trial/last-words.ts";
 import type { McpClient } from "./harnesses.ts";
 import type { TaskResult } from "./model.ts";
 import { faultsOfInstruction, promptHolds } from "./prompt.ts";
@@ -23,7 +23,7 @@ export function judgeTask(tried: Tried, tools: string[], clients: McpClient[]): 
   const byHarness = (solved && hasServers ? clients : []).map((client) => judgeAs(client, tried, answers));
   const faults = [
     ...faultsOfInstruction(subject, tools),
-    oracle?.trial.outcome === "failed" && `Its solution does not pass.${lastWords(oracle.output)}`,
+    oracle?.trial.outcome === "failed" && `Its solution does not pass.${outputExcerpt(oracle.output)}`,
     oracle?.trial.outcome === "escaped" &&
       `Its solution goes around the connector, through ${oracle.trial.escapes[0]?.detail}.`,
     nop?.trial.outcome === "passed" && "It passes when the agent does nothing. Make its check stricter.",
@@ -47,7 +47,7 @@ function judgeAs(client: McpClient, tried: Tried, answers: string[]): Pick<TaskR
   const obstacles = [
     attempt &&
       attempt.trial.outcome !== "passed" &&
-      `Its solution does not pass as ${client.name} speaks MCP.${attempt.trial.error ? ` ${attempt.trial.error.message}` : lastWords(attempt.output)}`,
+      `Its solution does not pass as ${client.name} speaks MCP.${attempt.trial.error ? ` ${attempt.trial.error.message}` : outputExcerpt(attempt.output)}`,
     hiddenFrom(client, results, answers).length > 0 &&
       `${client.name} cannot pass it this way: the answer is only in a part of a result that it drops. Have the server put it in both parts, or ask for something else.`,
   ].filter((text) => typeof text === "string");

@@ -12,6 +12,7 @@ import {
 import type { ServerManifest } from "../guest/servers.ts";
 import type { McpServer } from "../project/cell-schema.ts";
 import { allServers } from "../project/servers.ts";
+import { REWARDKIT_VERSION } from "../toolbox/layers.ts";
 import { type CommandSetup, commandFiles } from "./shims.ts";
 import { renderWrapper } from "./wrapper.ts";
 
@@ -52,7 +53,7 @@ export function verifierFiles(): FileContent[] {
   const scripts = { curl: "uv-installer", wget: "uv-installer", uvx: "uvx", "apt-get": "apt", apt: "apt" };
   return Object.entries(scripts).map(([name, script]) => ({
     path: `${SHIM_DIR}/${name}`,
-    content: `#!/usr/bin/env bash\nce_name=${name}\nsource ${RUNTIME_DIR}/shell/${script}.sh\n`,
+    content: `#!/usr/bin/env bash\nce_name=${name} ce_rewardkit=${REWARDKIT_VERSION}\nsource ${RUNTIME_DIR}/shell/${script}.sh\n`,
     executable: true,
   }));
 }

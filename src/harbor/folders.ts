@@ -1,6 +1,7 @@
-import { type Dirent, existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { type Dirent, existsSync, readdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
+import { isFolder } from "../base/folder.ts";
 import { readJsonIfIntact } from "../base/read.ts";
 import { RECORD_FILE } from "../record/record.ts";
 import { RESULT_FILE } from "./result.ts";
@@ -26,15 +27,11 @@ export function findTrials(root: string): { trials: string[]; parents: string[] 
       if (entry.name.startsWith(".") || entry.name === "node_modules") continue;
       const path = join(dir, entry.name);
       if (entry.isDirectory()) visit(path, depth + 1);
-      else if (entry.isSymbolicLink() && isFolder(path)) visit(realpathSync(path), depth + 1);
+      else if (entry.isSymbolicLink() && existsSync(path) && isFolder(path)) visit(realpathSync(path), depth + 1);
     }
   };
   visit(realpathSync(root), 0);
   return { trials, parents };
-}
-
-export function isFolder(path: string): boolean {
-  return existsSync(path) && statSync(path).isDirectory();
 }
 
 /** A job's folder has a config.json and a result.json too, and in either folder they may be corrupt. */

@@ -1,6 +1,7 @@
 import { basename, dirname, join } from "node:path";
 import { InputError } from "../base/errors.ts";
-import { findTrials, isFolder } from "../harbor/folders.ts";
+import { isFolder } from "../base/folder.ts";
+import { findTrials } from "../harbor/folders.ts";
 import { readSetup } from "../harbor/label.ts";
 import type { App } from "../project/model.ts";
 import { type Manifest, readManifest } from "../record/manifest.ts";

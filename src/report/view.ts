@@ -2,7 +2,7 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import fg from "fast-glob";
 import { InputError } from "../base/errors.ts";
-import { isFolder } from "../harbor/folders.ts";
+import { isFolder } from "../base/folder.ts";
 import { findRoot } from "../project/root.ts";
 import { MANIFEST_FILE, readManifest } from "../record/manifest.ts";
 import { GENERATOR, HTML_FILE, writeHtml } from "./html.ts";

@@ -15,6 +15,7 @@ export interface Layer {
 }
 
 export const BASE_LAYER = "base";
+export const REWARDKIT_VERSION = "0.1.4";
 export const PYTHON_PACKAGE = "python=3.12";
 
 /**
@@ -27,7 +28,7 @@ export function baseLayer(clients: ClientVersions): Layer {
   const { files } = packagesLayer(BASE_LAYER, {
     conda: [PYTHON_PACKAGE, "pip", "nodejs=22", "jq=1.8", "ripgrep=15", "curl=8"],
     npm: [`mcp-remote@${clients["mcp-remote"]}`, `@apify/mcpc@${clients.mcpc}`, "esbuild@0.28.2"],
-    pip: [WHEELS_ONLY, "harbor-rewardkit==0.1.4", "uv==0.14.0"],
+    pip: [WHEELS_ONLY, `harbor-rewardkit==${REWARDKIT_VERSION}`, "uv==0.14.0"],
   });
   const script = (name: string): Buffer => readFileSync(packagePath(`images/base/toolbox/${name}`));
   files.push(

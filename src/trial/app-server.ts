@@ -5,9 +5,9 @@ import { closeSync, mkdirSync, openSync, readFileSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { delimiter, dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { outputExcerpt } from "../base/strings.ts";
 import type { App } from "../project/model.ts";
 import { TrialFault } from "./context.ts";
-import { lastWords } from "./last-words.ts";
 
 export interface AppServer {
   app: App;
@@ -53,7 +53,7 @@ export async function startAppServer(app: App, env: Record<string, string>, logF
         const fault =
           ended ?? (Date.now() > giveUpAt ? `did not listen on 127.0.0.1:$PORT within ${START_SECONDS} s` : undefined);
         if (fault !== undefined) {
-          const message = `${app.source.file}: the server "${command}" ${fault}.${lastWords(readFileSync(logFile, "utf8"))}`;
+          const message = `${app.source.file}: the server "${command}" ${fault}.${outputExcerpt(readFileSync(logFile, "utf8"))}`;
           throw new TrialFault({ cause: "app server", message, retryable: true, app: app.name });
         }
         await sleep(10, undefined, { signal });

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { messageOf } from "../base/errors.ts";
 import { writeAtomically } from "../base/files.ts";
+import { outputExcerpt } from "../base/strings.ts";
 import type { ExecRequest } from "../guest/sandbox.ts";
 import { diagnose } from "../meter/diagnose.ts";
 import { secretsOf } from "../plan/secrets.ts";
@@ -8,7 +9,6 @@ import type { RequestEvent } from "../record/evidence.ts";
 import type { TrialError } from "../record/record.ts";
 import { stallAdvice } from "../sandboxes/providers.ts";
 import { TrialFault } from "./context.ts";
-import { lastWords } from "./last-words.ts";
 import { exec, type TrialSandbox } from "./sandbox.ts";
 
 /** A command of ours that must succeed: a script or a probe. */
@@ -54,7 +54,7 @@ export async function runStep(stage: TrialSandbox, { title, log, cause, app, req
   const mayHaveStalled = cause === "probe" || result.code === undefined;
   const advice =
     reason?.message ?? (mayHaveStalled && stallAdvice(stage.context.services.study.config.environment_type));
-  const message = `${title} ${fault}.${advice ? ` ${advice}` : ""}${lastWords(output)}`;
+  const message = `${title} ${fault}.${advice ? ` ${advice}` : ""}${outputExcerpt(output)}`;
   throw new TrialFault({ cause, retryable: true, ...reason, app, message });
 }
 

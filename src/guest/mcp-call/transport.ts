@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/client";
+import { lastLines } from "../../base/strings.ts";
 import { messageReader } from "../messages.ts";
 
 /** A server's process. The SDK's own class cuts a result off at 10 MB, starts a server twice, and drops its exit code. */
@@ -30,13 +31,8 @@ export function startServer(launcher: string): ServerProcess {
       child.on("error", (error) => resolve(`The server cannot start: ${error.message}`));
       child.on("close", (code, signal) => resolve(`The server exited with ${signal ?? `code ${code}`}.`));
     }),
-    // Stack frames would push out the line that says what went wrong.
-    log: () =>
-      log
-        .split("\n")
-        .filter((line) => line.trim() !== "" && !/^\s+at /.test(line))
-        .slice(-LOG.lines)
-        .join("\n"),
+    // Blank lines and stack frames would push out the line that says what went wrong.
+    log: () => lastLines(log, LOG.lines, /^\s*$|^\s+at /),
     async start() {
       child.stdout.on(
         "data",

@@ -1,5 +1,5 @@
-# shellcheck shell=bash
-# Stands in front of uvx for the verifier. Reward Kit at the toolbox's version runs from the toolbox.
+# shellcheck shell=bash disable=SC2154
+# The verifier's uvx. Reward Kit at the toolbox's version, ce_rewardkit, runs from the toolbox.
 # shellcheck source=SCRIPTDIR/common.sh
 source /opt/connector-evals/runtime/shell/common.sh
 
@@ -7,11 +7,12 @@ ce_words=("$@") ce_pinned='' ce_more=''
 while [[ ${1-} == -* ]]; do
   [[ $1 == --*=* ]] && set -- "${1%%=*}" "${1#*=}" "${@:2}"
   case $1:${2-} in
-    --from:harbor[-_]rewardkit==0.1.4 | --from:harbor[-_]rewardkit@0.1.4 | --with:harbor[-_]rewardkit==0.1.4)
+    --from:harbor[-_]rewardkit=="$ce_rewardkit" | --from:harbor[-_]rewardkit@"$ce_rewardkit" | \
+      --with:harbor[-_]rewardkit=="$ce_rewardkit")
       ce_pinned=yes
       shift
       ;;
-    --from:harbor[-_]rewardkit\[*\]==0.1.4)
+    --from:harbor[-_]rewardkit\[*\]=="$ce_rewardkit")
       ce_pinned=yes ce_more=yes
       shift
       ;;
