@@ -8,30 +8,25 @@ import { packagePath } from "../base/package.ts";
 import { killGroup } from "../base/process-group.ts";
 import { lastLines } from "../base/strings.ts";
 import { SERVER_START_SECONDS } from "../guest/layout.ts";
-
-/** What the bridge may ask of the CLI during one trial, by method. */
-export type TrialHandlers = Record<string, (params: never, signal: AbortSignal) => unknown>;
+import type { HarborMethods, ParamsOf, TrialHandlers, TrialMethod } from "./protocol.ts";
 
 export interface Bridge {
   /** An abort cancels the work in Python. The call still settles only when that has ended. */
-  call<Result>(method: string, params: object, signal?: AbortSignal): Promise<Result>;
+  call<Method extends keyof HarborMethods>(
+    method: Method,
+    params: Parameters<HarborMethods[Method]>[0],
+    signal?: AbortSignal,
+  ): Promise<ReturnType<HarborMethods[Method]>>;
   /** Routes a trial's calls to these handlers, until the returned function is called. */
-  attend(trial: string, handlers: TrialHandlers): () => void;
+  register(trial: string, handlers: TrialHandlers): () => void;
   /** Throws the reason if the bridge has died. */
   throwIfDead(): void;
   /** Waits only a moment. A bridge that is still busy then ends after this process has. */
   close(): Promise<void>;
 }
 
-interface Message {
-  id: number;
-  trial?: string;
-  method?: string;
-  params?: unknown;
-  result?: unknown;
-  error?: string;
-  cancel?: number;
-}
+type TrialCall<Method extends TrialMethod> = { id: number; trial: string; method: Method; params: ParamsOf<Method> };
+type Message = TrialCall<TrialMethod> | { cancel: number } | { id: number; result?: unknown; error?: string };
 
 const CLOSING_MS = 1000;
 
@@ -49,18 +44,23 @@ export function startBridge(
   const waiting = new Map<number, { resolve(result: unknown): void; reject(error: Error): void }>();
   const serving = new Map<number, AbortController>();
   const trials = new Map<string, TrialHandlers>();
-  const send = (message: Partial<Message>): boolean => child.stdin.write(`${JSON.stringify(message)}\n`);
+  const send = (message: object): boolean => child.stdin.write(`${JSON.stringify(message)}\n`);
   let nextId = 0;
-  let lastWords = "";
+  let stderr = "";
   let death: FatalError | undefined;
 
-  const answer = async ({ id, trial = "", method = "", params }: Message): Promise<void> => {
+  const answer = async <Method extends TrialMethod>({
+    id,
+    trial,
+    method,
+    params,
+  }: TrialCall<Method>): Promise<void> => {
     const controller = new AbortController();
     serving.set(id, controller);
     try {
-      const handler = trials.get(trial)?.[method];
-      if (handler === undefined) throw new Error(`Trial ${trial} takes no "${method}" now`);
-      send({ id, result: await handler.call(trials.get(trial), params as never, controller.signal) });
+      const handlers = trials.get(trial);
+      if (handlers === undefined) throw new Error(`Trial ${trial} takes no "${method}" now`);
+      send({ id, result: await handlers[method](params, controller.signal) });
     } catch (error) {
       send({ id, error: messageOf(error) });
     }
@@ -70,20 +70,20 @@ export function startBridge(
     // Only a bridge that died while writing leaves half a line.
     if (!line.endsWith("}") || child.stdout.readableEnded) return;
     const message: Message = JSON.parse(line);
-    if (message.method !== undefined) void answer(message);
-    else if (message.cancel !== undefined) serving.get(message.cancel)?.abort();
+    if ("method" in message) void answer(message);
+    else if ("cancel" in message) serving.get(message.cancel)?.abort();
     else if (message.error !== undefined) waiting.get(message.id)?.reject(new Error(message.error));
     else waiting.get(message.id)?.resolve(message.result);
   });
   child.stderr.setEncoding("utf8").on("data", (text: string) => {
-    lastWords += text;
+    stderr += text;
     // A line is never cut, since the redactor would not know half a secret.
-    if (lastWords.length > 8000) lastWords = lastWords.slice(-8000).replace(/^.*/, "");
+    if (stderr.length > 8000) stderr = stderr.slice(-8000).replace(/^.*/, "");
   });
   child.stdin.on("error", () => {});
   const ended = new Promise<void>((resolve) => {
     const end = (reason: unknown): void => {
-      const tail = lastLines(lastWords.trimEnd(), 12);
+      const tail = lastLines(stderr.trimEnd(), 12);
       death = new FatalError(`The bridge to Harbor died (${reason}).${tail && `\n${tail}`}`);
       for (const controller of serving.values()) controller.abort();
       for (const { reject } of waiting.values()) reject(death);
@@ -95,7 +95,7 @@ export function startBridge(
   });
 
   return {
-    async call<Result>(method: string, params: object, signal?: AbortSignal): Promise<Result> {
+    async call(method, params, signal) {
       if (death) throw death;
       signal?.throwIfAborted();
       const id = nextId++;
@@ -103,13 +103,13 @@ export function startBridge(
       signal?.addEventListener("abort", cancel);
       send({ id, method, params });
       try {
-        return (await new Promise((resolve, reject) => waiting.set(id, { resolve, reject }))) as Result;
+        return await new Promise((resolve, reject) => waiting.set(id, { resolve, reject }));
       } finally {
         waiting.delete(id);
         signal?.removeEventListener("abort", cancel);
       }
     },
-    attend(trial, handlers) {
+    register(trial, handlers) {
       trials.set(trial, handlers);
       return () => trials.delete(trial);
     },

@@ -25,7 +25,7 @@ export async function withRemoteTasks(study: Study, say: Say): Promise<Study> {
       if (isNew) say(`Downloading ${name}`);
       try {
         const ids = await listTasks(bridge, source);
-        const dirs = await bridge.call<string[]>("downloadTasks", { ids, store: cachePath("datasets") });
+        const dirs = await bridge.call("downloadTasks", { ids, store: cachePath("datasets") });
         recordDownload(source, dirs);
         if (isNew) say(`Downloaded ${counted(dirs.length, "folder")}`);
       } catch (error) {
@@ -46,7 +46,7 @@ export async function withRemoteTasks(study: Study, say: Say): Promise<Study> {
 async function listTasks(bridge: Bridge, source: RemoteSource): Promise<object[]> {
   if ("task" in source) return [source.task];
   const { task_names, exclude_task_names, n_tasks, ...dataset } = source.dataset;
-  const tasks = await bridge.call<{ name: string; id: object }[]>("listTasks", { dataset });
+  const tasks = await bridge.call("listTasks", { dataset });
   // Harbor's globs for a package's tasks begin with its organisation.
   const bare = (globs: string[] | undefined): string[] | undefined => globs?.map((glob) => glob.replace(/^.*\//, ""));
   const filter = { task_names: bare(task_names), exclude_task_names: bare(exclude_task_names), n_tasks };

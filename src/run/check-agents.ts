@@ -1,19 +1,18 @@
 import { throwIfAny } from "../base/errors.ts";
 import { suggest } from "../base/suggest.ts";
 import type { Bridge } from "../harbor/bridge.ts";
+import type { AgentFinding } from "../harbor/protocol.ts";
 import type { PreparedAgent } from "../prepare/agents.ts";
 import { isReferenceAgent } from "../project/flags.ts";
 import type { Study } from "../project/study.ts";
 
-type Finding = { known_names?: string[]; refusal?: string; endpoint?: string | null; usual_endpoint?: string | null };
-
 /** Throws with what Harbor refuses in the agents. Resolves to them, with the model servers that Harbor would use. */
 export async function checkAgents(bridge: Bridge, study: Study, agents: PreparedAgent[]): Promise<PreparedAgent[]> {
   const findings = await Promise.all(
-    agents.map(({ config }) => (isReferenceAgent(config) ? {} : bridge.call<Finding>("checkAgent", { agent: config }))),
+    agents.map(({ config }) => (isReferenceAgent(config) ? {} : bridge.call("checkAgent", { agent: config }))),
   );
   throwIfAny(
-    findings.flatMap(({ known_names, refusal }: Finding, index) => {
+    findings.flatMap(({ known_names, refusal }: AgentFinding, index) => {
       const { name, import_path } = study.config.agents[index] ?? {};
       const message = known_names
         ? `there is no agent "${name}". ${suggest(name ?? "", known_names)}`
@@ -22,7 +21,7 @@ export async function checkAgents(bridge: Bridge, study: Study, agents: Prepared
     }),
   );
   return agents.map((agent, index) => {
-    const finding: Finding = findings[index] ?? {};
+    const finding: AgentFinding = findings[index] ?? {};
     const harnessWithoutServer = agent.layer !== undefined && agent.modelUrls.length === 0;
     const endpoint = finding.endpoint ?? (harnessWithoutServer ? finding.usual_endpoint : undefined);
     return endpoint ? { ...agent, modelUrls: [endpoint, ...(agent.loginUrls ?? [])] } : agent;

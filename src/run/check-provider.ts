@@ -13,7 +13,7 @@ export async function checkProvider(services: Services): Promise<void> {
   const kinds = plan.jobs.flatMap((job) =>
     job.tasks.flatMap((task) => agents.map((_, agentIndex) => ({ services, job, task, agentIndex }))),
   );
-  const reasons = await bridge.call<(string | null)[]>("checkTrials", { jobs: kinds.map(trialJob) });
+  const reasons = await bridge.call("checkTrials", { jobs: kinds.map(trialJob) });
   throwIfAny(
     kinds.flatMap(({ task }, index) => {
       const reason = reasons[index]?.replace(/\.?$/, ".");

@@ -97,7 +97,7 @@ async function work(
       });
       await runPending({ services, dir, reuse, trials, budget, prices, progress });
       // After a trial was given up, Harbor may be hung. The jobs stay marked, and the next command sums them up.
-      if (services.givenUp.size === 0) await writeJobResults(services.bridge, dir, plan.jobs);
+      if (!services.gaveUpOnTrial) await writeJobResults(services.bridge, dir, plan.jobs);
     });
     history = historyCost(dir);
   }

@@ -8,7 +8,6 @@ import { type Bridge, startBridge } from "../harbor/bridge.ts";
 import type { Job } from "../plan/plan.ts";
 import type { Prepared } from "../prepare/prepare.ts";
 import { keysInEnvironment } from "../prepare/redactions.ts";
-import type { KeyPath } from "../project/model.ts";
 import { problemAt } from "../project/validate.ts";
 import { hasGateway, prepareSandboxes } from "../sandboxes/choose.ts";
 import { PROVIDERS } from "../sandboxes/providers.ts";
@@ -62,7 +61,7 @@ export async function withServices<Result>(
       copies,
       staging: staging.dir,
       interrupt,
-      givenUp: new Set<string>(),
+      gaveUpOnTrial: false,
       say,
       redactor: createRedactor(prepared.redactions),
     };
@@ -76,7 +75,7 @@ export async function withServices<Result>(
 
 async function checkWithHarbor(bridge: Bridge, { study, plan }: Prepared): Promise<void> {
   const tasks = new Map(study.tasks.map((task) => [join(task.dir, "task.toml"), task]));
-  const refusals = await bridge.call<{ file: string | null; path: KeyPath; message: string }[]>("checkJobs", {
+  const refusals = await bridge.call("checkJobs", {
     jobs: plan.jobs.map((job) => job.harbor),
     task_files: [...tasks.keys()],
   });

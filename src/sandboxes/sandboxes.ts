@@ -1,6 +1,7 @@
 import type { FileContent } from "../base/files.ts";
 import type { ExecRequest, ExecResult, Sandbox, Shell } from "../guest/sandbox.ts";
 import type { Bridge } from "../harbor/bridge.ts";
+import type { SandboxSettings } from "../harbor/protocol.ts";
 import type { JobConfig } from "../plan/job-config.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { App, Task } from "../project/model.ts";
@@ -12,16 +13,7 @@ export interface StartRequest {
   role: "agent" | "verifier";
   /** The toolbox's layers that the trial uses, beside the base. */
   layers: string[];
-  settings: {
-    cpus?: number | null;
-    memory_mb?: number | null;
-    gpus?: number | null;
-    docker_image?: string | null;
-    /** The folder that defines the sandbox, in the private copy of the task. */
-    dir?: string;
-    /** Whether the task's network policy closes anything, in any phase. */
-    restricted?: boolean;
-  };
+  settings: SandboxSettings;
   /** Aborts when Harbor stops waiting for the sandbox. */
   signal: AbortSignal;
   /** The way in, where `forTask` gave a `keptByHarbor` environment. Harbor has then started the sandbox already. */

@@ -31,8 +31,8 @@ export interface Services {
   staging: string;
   /** Aborts when the user interrupts the run. */
   interrupt: AbortSignal;
-  /** The trials that did not end in time after that. */
-  givenUp: Set<string>;
+  /** Whether a trial did not end in time after that, so that Harbor may be hung. */
+  gaveUpOnTrial: boolean;
   say(line: string): void;
 }
 

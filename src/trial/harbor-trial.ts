@@ -2,7 +2,6 @@ import { join } from "node:path";
 import { FatalError, messageOf } from "../base/errors.ts";
 import { writeAtomically } from "../base/files.ts";
 import { launcherPath } from "../guest/layout.ts";
-import type { TrialHandlers } from "../harbor/bridge.ts";
 import { withOpenHosts } from "../harbor/provider.ts";
 import { armVariables, type JobConfig } from "../plan/job-config.ts";
 import { EVIDENCE } from "../record/evidence.ts";
@@ -21,7 +20,7 @@ const INTERRUPTED: TrialError = { cause: "interrupted", message: "The run was in
 export async function runHarborTrial(
   context: TrialContext,
   vault: TrialSecrets,
-  lasting: { dir: string; jobId: string },
+  final: { dir: string; jobId: string },
 ): Promise<TrialError | undefined> {
   const { services, job, task, name, dir } = context;
   const served = job.appCells.filter(({ app }) => app.settings.server !== undefined);
@@ -33,11 +32,11 @@ export async function runHarborTrial(
   );
   const gateway = services.gateway?.openTrial(gatewaySpec(context, vault, servers));
   const hooks = new TrialHooks(context, vault, gateway, servers);
-  const leave = services.bridge.attend(name, hooks as unknown as TrialHandlers);
+  const unregister = services.bridge.register(name, hooks);
   const windDown = windDownOn(context, hooks);
   try {
     services.interrupt.throwIfAborted();
-    const params = { job: trialJob(context), job_id: lasting.jobId, name, kept_at: lasting.dir, task_dir: task.dir };
+    const params = { job: trialJob(context), job_id: final.jobId, name, final_dir: final.dir, task_dir: task.dir };
     await Promise.race([services.bridge.call("runTrial", params, windDown.cancel), windDown.givenUp]);
     // An agent that was cut short may still get a verdict, which must not count.
     return windDown.cancel.aborted ? INTERRUPTED : hooks.fault;
@@ -54,7 +53,7 @@ export async function runHarborTrial(
     );
   } finally {
     await Promise.race([hooks.finish(), windDown.givenUp]).finally(windDown.close);
-    leave();
+    unregister();
     const requests = gateway?.requests();
     gateway?.close();
     await Promise.all(servers.map((server) => server.stop()));

@@ -1,9 +1,9 @@
 import { messageOf } from "../base/errors.ts";
 import type { TrialGateway } from "../gateway/gateway.ts";
-import type { NetworkPolicy } from "../gateway/spec.ts";
 import { BEGIN_AGENT_PHASE, END_AGENT_PHASE, verifierFiles } from "../generate/trial-files.ts";
 import { LIB_DIR, PROXY_PORT } from "../guest/layout.ts";
-import type { ExecRequest, ExecResult, Sandbox } from "../guest/sandbox.ts";
+import type { ExecResult } from "../guest/sandbox.ts";
+import type { ParamsOf, TrialHandlers } from "../harbor/protocol.ts";
 import { verifierVariables } from "../plan/job-config.ts";
 import type { Variables } from "../project/model.ts";
 import type { CallEvent } from "../record/evidence.ts";
@@ -13,7 +13,7 @@ import type { AppServer } from "./app-server.ts";
 import { type TrialContext, TrialFault } from "./context.ts";
 import { collectCalls } from "./evidence.ts";
 import { withoutModelHosts } from "./gateway-spec.ts";
-import { openTrialSandbox, type StartParams } from "./open-sandbox.ts";
+import { openTrialSandbox } from "./open-sandbox.ts";
 import { probe } from "./probes.ts";
 import {
   agentEnv,
@@ -28,13 +28,8 @@ import {
 import { cleanUp, setUp, tearDown } from "./scripts.ts";
 import type { Access, TrialSecrets } from "./secrets.ts";
 
-type Transfer = keyof Pick<Sandbox, "uploadFile" | "uploadDir" | "downloadFile" | "downloadDir">;
-type Download = Parameters<Sidecars["download"]>[1];
-type Ends = { source: string; target: string };
-type AtService = { session: string; service: string };
-
-/** Answers Harbor at each turn of one trial. Its public methods are those that the bridge calls. */
-export class TrialHooks {
+/** Answers Harbor at each turn of one trial. */
+export class TrialHooks implements TrialHandlers {
   /** The first thing of ours that went wrong. */
   fault: TrialError | undefined;
   /** Whether all that costs money is over, and only the verdict is missing. */
@@ -58,47 +53,41 @@ export class TrialHooks {
     this.#servers = servers;
   }
 
-  async start(params: StartParams & { policy: NetworkPolicy }, signal: AbortSignal): Promise<void> {
+  async start(params: ParamsOf<"start">, signal: AbortSignal): Promise<void> {
     const starting = this.#start(params, signal);
     this.#stages.set(params.session, starting);
     this.policy(params);
     await this.#notingFault(() => starting);
   }
 
-  policy({ policy }: { policy: NetworkPolicy }): void {
+  policy({ policy }: ParamsOf<"policy">): void {
     this.#shared.gateway?.setPolicy(withoutModelHosts(policy, this.#shared.context));
   }
 
-  async exec(
-    { session, request }: { session: string; request: ExecRequest },
-    signal: AbortSignal,
-  ): Promise<ExecResult> {
+  async exec({ session, request }: ParamsOf<"exec">, signal: AbortSignal): Promise<ExecResult> {
     const env = (this.#verifier ?? this.#shared.access).unmark(request.env ?? {});
     return exec(await this.#stage(session), { ...request, env, signal });
   }
 
-  async transfer({ session, way, source, target }: Ends & { session: string; way: Transfer }): Promise<void> {
+  async transfer({ session, way, source, target }: ParamsOf<"transfer">): Promise<void> {
     await (await this.#stage(session)).started.sandbox?.[way](source, target);
   }
 
-  async serviceExec(params: AtService & { request: ExecRequest }, signal: AbortSignal): Promise<ExecResult> {
+  async serviceExec(params: ParamsOf<"serviceExec">, signal: AbortSignal): Promise<ExecResult> {
     return (await this.#sidecars(params)).exec(params.service, { ...params.request, signal });
   }
 
-  async serviceDownload(params: AtService & Ends & { way: Download }): Promise<void> {
+  async serviceDownload(params: ParamsOf<"serviceDownload">): Promise<void> {
     await (await this.#sidecars(params)).download(params.service, params.way, params.source, params.target);
   }
 
   /** Harbor stops `main` before it collects from sidecars. It stays while a script has yet to run in it. */
-  async serviceStop(params: AtService): Promise<void> {
+  async serviceStop(params: ParamsOf<"serviceStop">): Promise<void> {
     if (!this.#owed.teardown && !this.#owed.cleanup) await (await this.#sidecars(params)).stop(params.service);
   }
 
   /** Harbor calls this for each step of a task. Resolves to the agent's variables. */
-  agentStart(
-    { user, policy }: { user: string | null; policy: NetworkPolicy },
-    signal: AbortSignal,
-  ): Promise<Variables> {
+  agentStart({ user, policy }: ParamsOf<"agentStart">, signal: AbortSignal): Promise<Variables> {
     return this.#notingFault(async () => {
       const stage = this.#main;
       if (stage === undefined || this.fault) throw new Error(this.fault?.message ?? "The sandbox has not started");
@@ -114,7 +103,7 @@ export class TrialHooks {
     });
   }
 
-  agentEnd({ last }: { last: boolean }): Promise<void> {
+  agentEnd({ last }: ParamsOf<"agentEnd">): Promise<void> {
     return this.#notingFault(async () => {
       const stage = this.#main;
       if (stage === undefined) return;
@@ -131,7 +120,7 @@ export class TrialHooks {
   }
 
   /** Resolves to the verifier's variables. */
-  verifierStart({ session }: { session: string }): Promise<Variables> {
+  verifierStart({ session }: ParamsOf<"verifierStart">): Promise<Variables> {
     return this.#notingFault(async () => {
       const stage = await this.#stage(session);
       const { context, started, vault, gateway } = stage;
@@ -157,12 +146,12 @@ export class TrialHooks {
     this.#verifier = undefined;
   }
 
-  warn({ text }: { text: string }): void {
+  warn({ text }: ParamsOf<"warn">): void {
     this.#shared.context.warnings.push(text);
   }
 
   /** Resolves to whether the sandbox may go. The agent's must stay while a script has yet to run in it. */
-  async stop({ session }: { session: string }): Promise<boolean> {
+  async stop({ session }: ParamsOf<"stop">): Promise<boolean> {
     const stage = await this.#stages.get(session)?.catch(() => undefined);
     if (stage !== undefined && stage === this.#main && (this.#owed.teardown || this.#owed.cleanup)) return false;
     await stage?.started.sandbox?.stop();
@@ -186,7 +175,7 @@ export class TrialHooks {
     return this.#finished;
   }
 
-  async #start(params: StartParams, signal: AbortSignal): Promise<TrialSandbox> {
+  async #start(params: ParamsOf<"start">, signal: AbortSignal): Promise<TrialSandbox> {
     const role = this.#stages.size === 0 ? "agent" : "verifier";
     const stage = await openTrialSandbox(this.#shared, { ...params, role, signal });
     if (role === "agent") this.#main = stage;
@@ -217,7 +206,7 @@ export class TrialHooks {
     return this.#stages.get(session) ?? Promise.reject(new Error("The sandbox has not started"));
   }
 
-  async #sidecars({ session, service }: AtService): Promise<Sidecars> {
+  async #sidecars({ session, service }: ParamsOf<"serviceStop">): Promise<Sidecars> {
     const { sidecars } = (await this.#stage(session)).started;
     if (sidecars === undefined) throw new Error(`The task has no service "${service}"`);
     return sidecars;

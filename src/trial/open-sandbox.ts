@@ -1,17 +1,12 @@
+import type { ParamsOf } from "../harbor/protocol.ts";
 import { harborShell } from "../harbor/provider.ts";
 import type { StartRequest } from "../sandboxes/sandboxes.ts";
 import { connectorFiles, libFiles, type TrialSandbox } from "./sandbox.ts";
 
-export interface StartParams {
-  /** Harbor's name for this sandbox. A separate verifier has one of its own. */
-  session: string;
-  settings: StartRequest["settings"] & { workdir?: string | null };
-}
-
 /** Starts one of a trial's sandboxes, leads it to the gateway, and gives it the trial's files. */
 export async function openTrialSandbox(
   shared: Omit<TrialSandbox, "started" | "workdir">,
-  params: StartParams & Pick<StartRequest, "role" | "signal">,
+  params: ParamsOf<"start"> & Pick<StartRequest, "role" | "signal">,
 ): Promise<TrialSandbox> {
   const { context, gateway } = shared;
   const { services, job, task, name, agentIndex } = context;

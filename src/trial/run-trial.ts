@@ -54,8 +54,8 @@ export async function runTrial(
   const saves = join(runDir, CHECKPOINTS, trial.job.name, name);
   const checkpoints = openCheckpoints(context, saves, (source, target) => keep(context, vault, source, target, KILLED));
   mkdirSync(dir, { recursive: true });
-  const lasting = { dir: join(jobDir, name), jobId: jobId(jobDir) };
-  const fault = await runHarborTrial(context, vault, lasting).finally(checkpoints.end);
+  const final = { dir: join(jobDir, name), jobId: jobId(jobDir) };
+  const fault = await runHarborTrial(context, vault, final).finally(checkpoints.end);
   if (fault !== undefined) checkpoints.fillIn();
   const kept = await keep(context, vault, dir, join(runDir, INCOMING, trial.job.name, name), fault);
   for (const folder of [saves, dir]) removeFolder(folder);

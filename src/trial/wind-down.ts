@@ -25,7 +25,7 @@ export interface WindDown {
 }
 
 /** Ends one trial after an interrupt, by ever stronger means. */
-export function windDownOn({ services, name, label, deadline }: TrialContext, hooks: TrialHooks): WindDown {
+export function windDownOn({ services, label, deadline }: TrialContext, hooks: TrialHooks): WindDown {
   const { interrupt, say } = services;
   const controller = new AbortController();
   const timers: NodeJS.Timeout[] = [];
@@ -40,7 +40,7 @@ export function windDownOn({ services, name, label, deadline }: TrialContext, ho
     after(grace + AFTER_INTERRUPT.finish, () => hooks.finish().catch(() => {}));
     after(grace + AFTER_INTERRUPT.endScripts, () => deadline.abort());
     after(grace + AFTER_INTERRUPT.giveUp, () => {
-      services.givenUp.add(name);
+      services.gaveUpOnTrial = true;
       giveUp();
     });
   };

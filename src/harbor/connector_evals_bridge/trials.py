@@ -18,8 +18,8 @@ from .provider import stop_sandboxes
 from .snapshot import open_to_snapshots
 
 
-async def run_trial(job: dict[str, Any], job_id: str, name: str, kept_at: str, task_dir: str) -> None:
-    """`job` has one task, agent and attempt, and paths in the private folder. The result names the lasting ones."""
+async def run_trial(job: dict[str, Any], job_id: str, name: str, final_dir: str, task_dir: str) -> None:
+    """`job` has one task, agent and attempt, and paths in the private folder. The result names the final ones."""
     current_trial.set(name)
     trial = await create_trial(job, job_id, name)
     _add_hooks(trial)
@@ -32,7 +32,7 @@ async def run_trial(job: dict[str, Any], job_id: str, name: str, kept_at: str, t
         while not finishing.done():
             with contextlib.suppress(asyncio.CancelledError):
                 await asyncio.shield(finishing)
-        _record_paths(trial, Path(kept_at), Path(task_dir))
+        _record_paths(trial, Path(final_dir), Path(task_dir))
 
 
 async def create_trial(job: dict[str, Any], job_id: str, name: str) -> Trial:
@@ -89,13 +89,13 @@ def _add_hooks(trial: Trial) -> None:
     trial.add_hook(TrialEvent.AGENT_END, agent_end)
 
 
-def _record_paths(trial: Trial, kept_at: Path, task_dir: Path) -> None:
+def _record_paths(trial: Trial, final_dir: Path, task_dir: Path) -> None:
     result = trial.result
-    result.trial_uri = kept_at.as_uri()
+    result.trial_uri = final_dir.as_uri()
     result.task_id = LocalTaskId(path=task_dir)
     result.config.task.path = task_dir
     if (result.config.agent.import_path or "").startswith(f"{__package__}."):
         result.config.agent.name, result.config.agent.import_path = trial.agent.name(), None
-    result.config.trials_dir = kept_at.parent
+    result.config.trials_dir = final_dir.parent
     trial.paths.config_path.write_text(result.config.model_dump_json(indent=4, exclude_defaults=True))
     trial.paths.result_path.write_text(result.model_dump_json(indent=4))

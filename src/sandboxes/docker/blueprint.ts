@@ -2,15 +2,16 @@ import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { readFolder } from "../../base/folder.ts";
 import { renderEnvironment } from "../../generate/environment.ts";
+import type { SandboxDefinition } from "../../harbor/protocol.ts";
 import type { ClientVersions } from "../../project/client-versions.ts";
 import type { Project, Task } from "../../project/model.ts";
-import { type Definition, MAIN, MAIN_IMAGE, type Model, readModel, serviceRecipe } from "./compose-file.ts";
+import { MAIN, MAIN_IMAGE, type Model, readModel, serviceRecipe } from "./compose-file.ts";
 import { type Ensure, fromFiles, fromRegistry, inspectImage, type Recipe } from "./images.ts";
 import type { OwnImage } from "./tools.ts";
 
 /** One of a task's sandboxes, with every image made that its author defined. */
 export interface Blueprint {
-  definition: Definition;
+  definition: SandboxDefinition;
   /** Absent where the sandbox is the built-in image alone. */
   model?: Model;
   /** `main`'s image, unless it is the built-in one. */
@@ -31,7 +32,7 @@ export interface Workshop {
 export async function drawBlueprint(
   task: Task,
   copy: string,
-  definition: Definition,
+  definition: SandboxDefinition,
   { project, clients, ensure, env }: Workshop,
 ): Promise<Blueprint> {
   const dir = join(copy, definition.folder);
@@ -57,7 +58,7 @@ export async function drawBlueprint(
 /** Undefined where `main` is the base image. As in Harbor, `docker_image` wins over a Dockerfile. */
 function mainRecipe(
   model: Model,
-  definition: Definition,
+  definition: SandboxDefinition,
   own: boolean,
   dir: string,
   place: string,

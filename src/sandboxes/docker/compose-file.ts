@@ -4,6 +4,7 @@ import { z } from "zod";
 import { InputError, messageOf } from "../../base/errors.ts";
 import { hashFiles, hashOf } from "../../base/files.ts";
 import { readFolder } from "../../base/folder.ts";
+import type { SandboxDefinition } from "../../harbor/protocol.ts";
 import { type CallOptions, docker } from "./engine.ts";
 import { fromRegistry, imageName, type Recipe } from "./images.ts";
 
@@ -42,17 +43,6 @@ const modelSchema = z.looseObject({
 export type Model = z.output<typeof modelSchema>;
 export type Service = z.output<typeof serviceSchema>;
 
-/** One of a task's sandboxes, as Harbor reads the task. */
-export interface Definition {
-  /** From the task's folder. */
-  folder: string;
-  role: "agent" | "verifier";
-  docker_image: string | null;
-  cpus?: number | null;
-  memory_mb?: number | null;
-  env: Record<string, string>;
-}
-
 /** The model goes by standard input, since it may hold a secret. */
 export function compose(project: string, model: object, args: string[], options: CallOptions = {}): Promise<string> {
   const input = JSON.stringify(model);
@@ -60,7 +50,12 @@ export function compose(project: string, model: object, args: string[], options:
 }
 
 /** Harbor's `main`, overlaid with the Compose file in `dir` if there is one. `place` is that folder in messages. */
-export async function readModel(dir: string, place: string, definition: Definition, env: object): Promise<Model> {
+export async function readModel(
+  dir: string,
+  place: string,
+  definition: SandboxDefinition,
+  env: object,
+): Promise<Model> {
   const environment = Object.entries(definition.env).map(([name, value]) => [name, value.replaceAll("$", "$$$$")]);
   const main = { image: MAIN_IMAGE, command: ["sh", "-c", "sleep infinity"] };
   const file = existsSync(join(dir, COMPOSE_FILE)) ? [`--file=${COMPOSE_FILE}`] : [];
@@ -90,7 +85,7 @@ export function serviceRecipe({ build, image = "", platform }: Service, title: s
   return { name, title, parents: [], make: () => compose("build", model, ["build"], { cwd: dir }) };
 }
 
-function harborVariables(dir: string, { cpus, memory_mb }: Definition): Record<string, string> {
+function harborVariables(dir: string, { cpus, memory_mb }: SandboxDefinition): Record<string, string> {
   const logs = Object.entries({ VERIFIER_LOGS: "verifier", AGENT_LOGS: "agent", ARTIFACTS: "artifacts" });
   return {
     CONTEXT_DIR: dir,

@@ -2,11 +2,12 @@ import { dirname, join } from "node:path";
 import pLimit from "p-limit";
 import { InputError, messageOf } from "../../base/errors.ts";
 import { createCopies } from "../../generate/task-copy.ts";
+import type { SandboxDefinition } from "../../harbor/protocol.ts";
 import type { Task } from "../../project/model.ts";
 import type { Layer } from "../../toolbox/layers.ts";
 import type { SandboxNeeds, Surroundings } from "../sandboxes.ts";
 import { type Blueprint, drawBlueprint } from "./blueprint.ts";
-import { COMPOSE_FILE, type Definition } from "./compose-file.ts";
+import { COMPOSE_FILE } from "./compose-file.ts";
 import { wayAround } from "./compose-project.ts";
 import { createImages } from "./images.ts";
 import { createToolbox } from "./tools.ts";
@@ -18,7 +19,7 @@ export interface Ready extends Blueprint {
 }
 
 const TASKS_AT_ONCE = 8;
-const USUAL: Definition = { folder: "environment", role: "agent", docker_image: null, env: {} };
+const USUAL: SandboxDefinition = { folder: "environment", role: "agent", docker_image: null, env: {} };
 
 /** Each task's sandboxes. A task that cannot have the daemon is left out, for Harbor to run as it is. */
 export async function prepareTasks(
@@ -36,7 +37,7 @@ export async function prepareTasks(
       return [{ definition: USUAL, onBase: true }];
     }
     const copy = copies.task(task);
-    const definitions = await (await bridge()).call<Definition[]>("describeSandboxes", { task_dir: copy });
+    const definitions = await (await bridge()).call("describeSandboxes", { task_dir: copy });
     return all(definitions.map((definition) => drawBlueprint(task, copy, definition, workshop)));
   };
 
@@ -83,7 +84,7 @@ export async function prepareTasks(
   return ready;
 }
 
-function unguarded(task: Task, definition: Definition, way: string): InputError {
+function unguarded(task: Task, definition: SandboxDefinition, way: string): InputError {
   const message = `main has ${way}, by which an agent could go around the gateway. Remove that.`;
   return new InputError([{ file: join(dirname(task.source.file), definition.folder, COMPOSE_FILE), message }]);
 }
