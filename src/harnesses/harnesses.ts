@@ -7,7 +7,7 @@ import { claudeCodeLogin, codexLogin, type Login, opencodeLogin } from "./logins
 export interface Harness {
   npm: string;
   version: string;
-  /** Its subclass of Harbor's adapter, in the bridge's agents.py. */
+  /** Its subclass of Harbor's adapter, as module:Class in the bridge's harnesses/. */
   adapter: string;
   exampleModel: string;
   /** The provider of a model whose name has none. */
@@ -36,7 +36,7 @@ export const HARNESSES: Map<string, Harness> = new Map(
     "claude-code": {
       npm: "@anthropic-ai/claude-code",
       version: "2.1.358",
-      adapter: "ToolboxClaudeCode",
+      adapter: "claude_code:ToolboxClaudeCode",
       exampleModel: EXAMPLE_MODEL,
       provider: "anthropic",
       keyVariable: "ANTHROPIC_API_KEY",
@@ -65,7 +65,7 @@ export const HARNESSES: Map<string, Harness> = new Map(
     codex: {
       npm: "@openai/codex",
       version: "0.177.4",
-      adapter: "ToolboxCodex",
+      adapter: "codex:ToolboxCodex",
       exampleModel: "openai/gpt-5.5",
       provider: "openai",
       keyVariable: "OPENAI_API_KEY",
@@ -88,7 +88,7 @@ export const HARNESSES: Map<string, Harness> = new Map(
     opencode: {
       npm: "opencode-ai",
       version: "1.19.5",
-      adapter: "ToolboxOpenCode",
+      adapter: "opencode:ToolboxOpenCode",
       exampleModel: "openrouter/deepseek/deepseek-v4-flash",
       keyVariable: "OPENAI_API_KEY",
       urlVariable: "OPENAI_BASE_URL",

@@ -83,7 +83,7 @@ function prepareHarness(
 
   const env = { ...harness.env(direct), ...keyEnv, ...agent.env };
   // Harbor prefers a name to a class.
-  const adapter = { name: undefined, import_path: `connector_evals_bridge.agents:${harness.adapter}` };
+  const adapter = { name: undefined, import_path: `connector_evals_bridge.harnesses.${harness.adapter}` };
   return {
     config: { ...agent, ...adapter, kwargs, env },
     layer: packagesLayer(`${name}-${version}`, { npm: [`${harness.npm}@${version}`] }),

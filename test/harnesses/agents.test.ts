@@ -158,7 +158,7 @@ test("the wait for a server does not replace the user's limit on opencode's call
   const code = `import json, shlex, sys
 from pathlib import Path
 from harbor.models.task.config import MCPServerConfig
-from connector_evals_bridge.agents import ToolboxOpenCode
+from connector_evals_bridge.harnesses.opencode import ToolboxOpenCode
 for config in json.loads(sys.argv[1]):
     servers = [MCPServerConfig(name="shop", transport="stdio", command="shop")]
     agent = ToolboxOpenCode(logs_dir=Path(), mcp_servers=servers, opencode_config=config)

@@ -1,7 +1,7 @@
 """Gets an instruction to a harness unchanged.
 
-Harbor puts it into an argument or a variable, which Linux limits to 128 kB, and opencode adds quotes to an argument.
-Here it goes by standard input.
+Harbor puts it into an argument or a variable, which Linux limits to 128 kB, and a harness may add quotes to an
+argument. Here it goes by standard input.
 """
 
 import re
@@ -9,7 +9,7 @@ import shlex
 import tempfile
 import uuid
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from harbor.agents.installed.base import BaseInstalledAgent
 from harbor.environments.base import BaseEnvironment
@@ -19,6 +19,7 @@ _DATASET_MARKER = re.compile(r"\s*(<!--.*canary.*-->|#.*(canary (GUID|string)|ca
 _strip_canary = task.strip_canary
 
 Variables = dict[str, str]
+Launch = tuple[str, Variables, str]
 
 
 def keep_first_lines() -> None:
@@ -27,15 +28,18 @@ def keep_first_lines() -> None:
 
 
 class PromptByStdin(BaseInstalledAgent):
+    # Replaces the prompt, where that is the last argument of Harbor's command.
+    stdin_argument: ClassVar[str] = ""
     _prompt: str | None = None
 
     def render_instruction(self, instruction: str) -> str:
         self._prompt = super().render_instruction(instruction)
         return self._prompt
 
-    def _reading_stdin(self, prompt: str, command: str, env: Variables) -> tuple[str, Variables, str] | None:
+    def reading_stdin(self, prompt: str, command: str, env: Variables) -> Launch | None:
         """If Harbor's command starts the harness: one that reads standard input, its variables, and that input."""
-        raise NotImplementedError
+        before, found, after = command.partition(f" -- {shlex.quote(prompt)} 2>&1 </dev/null ")
+        return (f"{before} {self.stdin_argument} 2>&1 {after}", env, prompt) if found else None
 
     async def exec_as_agent(
         self,
@@ -45,18 +49,12 @@ class PromptByStdin(BaseInstalledAgent):
         cwd: str | None = None,
         timeout_sec: int | None = None,
     ) -> Any:
-        if self._prompt is not None and (launch := self._reading_stdin(self._prompt, command, env or {})):
+        if self._prompt is not None and (launch := self.reading_stdin(self._prompt, command, env or {})):
             command, env, text = launch
             path = await _upload(environment, text)
             # The file stays where it belongs to another user than the agent's.
             command = f"{{ rm -f {path} 2>/dev/null; {command}; }} < {path}"
         return await super().exec_as_agent(environment, command, env, cwd, timeout_sec)
-
-
-def replace_argument(command: str, prompt: str, replacement: str) -> str | None:
-    """For the commands of codex and opencode, whose last argument is the prompt."""
-    before, found, after = command.partition(f" -- {shlex.quote(prompt)} 2>&1 </dev/null ")
-    return f"{before} {replacement} 2>&1 {after}" if found else None
 
 
 async def _upload(environment: BaseEnvironment, text: str) -> str:

@@ -12,6 +12,7 @@ from harbor.models.agent.context import AgentContext
 from harbor.models.trial.paths import TrialPaths
 from harbor.trial.trial import Trial
 
+from .agents import ToolboxAgent
 from .channel import current_trial
 
 _running: dict[str, Trial] = {}
@@ -50,15 +51,15 @@ async def snapshot_trial(name: str, target: str) -> None:
 async def _add_logs(trial: Trial, logs: Path, usage: AgentContext) -> None:
     config, source = trial.config.agent, trial.agent_env_paths.agent_dir
     await trial._download_role_logs(agent_config=config, source_dir=source, target_dir=logs)
-    # The sessions of codex, which have its tokens, join its logs only when it ends.
-    home = getattr(trial.agent, "_REMOTE_CODEX_HOME", None)
     filtered = config.include_logs or config.exclude_logs
-    if home is not None and not filtered and await trial.agent_environment.is_dir(f"{home}/sessions"):
-        await trial._download_role_logs(agent_config=config, source_dir=home / "sessions", target_dir=logs / "sessions")
+    for late in trial.agent.late_logs() if isinstance(trial.agent, ToolboxAgent) and not filtered else []:
+        if await trial.agent_environment.is_dir(str(late)):
+            await trial._download_role_logs(agent_config=config, source_dir=late, target_dir=logs / late.name)
     if usage.is_empty():
         reader = copy.copy(trial.agent)
-        # For claude-code, Harbor would load LiteLLM, which takes seconds. The CLI prices the tokens.
-        vars(reader).update(logs_dir=logs, _estimate_step_costs=lambda steps: None)
+        reader.logs_dir = logs
+        if isinstance(reader, ToolboxAgent):
+            reader.skip_pricing()
         # An adapter need not expect a log that is still being written, which is worth saving all the same.
         with contextlib.suppress(Exception):
             reader.populate_context_post_run(usage)
