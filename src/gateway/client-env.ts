@@ -1,7 +1,7 @@
 import { CA_BUNDLE_FILE, CA_FILE, PROXY_PORT } from "../guest/layout.ts";
 
 const PROXY = `http://127.0.0.1:${PROXY_PORT}`;
-/** The sandbox's own servers. A port that leads to the user's machine is an entrance. */
+/** The sandbox's own servers. A port for a server on the user's machine is redirected to the gateway. */
 const DIRECT = "localhost,127.0.0.1,::1";
 const BUNDLE_VARIABLES = [
   "SSL_CERT_FILE",

@@ -4,15 +4,15 @@ import type { FileContent } from "../base/files.ts";
 import { TAGS_VARIABLE } from "../guest/layout.ts";
 import type { Outbound, Redirects } from "../guest/sandbox.ts";
 import type { Phase, RequestEvent } from "../record/evidence.ts";
-import { createAuthority } from "./authority.ts";
 import { CLIENT_ENV } from "./client-env.ts";
-import { createFront } from "./front.ts";
-import { createGrants, type Grant, type Role } from "./grants.ts";
-import { createLog } from "./log.ts";
-import { hostNetwork } from "./network.ts";
-import { createPool } from "./pool.ts";
+import { type Credentials, createCredentials } from "./credential/credentials.ts";
+import { createDispatcher } from "./dispatch.ts";
+import { createLog } from "./observer/log.ts";
+import { hostNetwork } from "./policy/network.ts";
 import { redirectsFor } from "./redirects.ts";
 import type { HostEnv, NetworkPolicy, TrialSpec } from "./spec.ts";
+import { createAuthority } from "./transport/authority.ts";
+import { createPool } from "./transport/pool.ts";
 import type { TrialState } from "./trial-state.ts";
 import { loadTrust } from "./trust.ts";
 
@@ -22,27 +22,23 @@ export interface Gateway {
 }
 
 export interface TrialGateway {
-  /** With `env` and `redirects`, what the sandbox needs so that every client just works. */
+  /** With `env` and `redirects`, what the sandbox needs for its clients to use the gateway. */
   files: FileContent[];
   /** Read it anew for each command. */
   readonly env: Record<string, string>;
   redirects: Redirects;
   accept(connection: Outbound): void;
   enter(phase: Phase): void;
-  /**
-   * The agent's placeholders are good for its cells' hosts only, except in the cells' own scripts.
-   * A task's are fresh for each script or verifier, and good for all of the app's hosts until revoked.
-   */
-  grant(role: Role): Grant;
+  issuePlaceholders: Credentials["issuePlaceholders"];
   setPolicy(policy: NetworkPolicy): void;
   /** Harbor applies the agent's policy only around the agent. This one also holds for probes and leftover processes. */
   setAgentPolicy(policy: NetworkPolicy): void;
-  /** So far, open streams included. */
+  /** The requests so far, with those that are still open. */
   requests(): RequestEvent[];
   close(): void;
 }
 
-/** The sandboxes' way out. It listens nowhere: each trial is handed its connections. */
+/** Carries all traffic out of the sandboxes. It listens nowhere: each trial is handed its connections. */
 export async function createGateway({ env }: { env: HostEnv }): Promise<Gateway> {
   const network = hostNetwork(env);
   const authority = await createAuthority();
@@ -52,10 +48,10 @@ export async function createGateway({ env }: { env: HostEnv }): Promise<Gateway>
   function openTrial(spec: TrialSpec): TrialGateway {
     const state: TrialState = {
       ...{ spec, phase: "setup", policy: { network_mode: "public", allowed_hosts: [] }, network, authority },
-      ...{ grants: createGrants(spec), log: createLog(), pool: createPool(trust.context), checks: new Set() },
+      ...{ credentials: createCredentials(spec), log: createLog(), pool: createPool(trust.context), checks: new Set() },
       refused: new Map(),
     };
-    const front = createFront(state);
+    const dispatch = createDispatcher(state);
     const sockets = new Set<Duplex>();
 
     function change(changes: Partial<TrialState>): void {
@@ -74,19 +70,19 @@ export async function createGateway({ env }: { env: HostEnv }): Promise<Gateway>
         socket.on("error", () => socket.destroy()).once("close", () => sockets.delete(socket));
         if (!live.has(trial)) return void socket.destroy();
         sockets.add(socket);
-        front(connection);
+        dispatch(connection);
       },
       enter(phase): void {
         if (phase === "agent") change({ phase, postAgentTag: undefined });
         else change({ phase, postAgentTag: state.phase === "agent" ? randomUUID() : state.postAgentTag });
       },
-      grant: state.grants.grant,
+      issuePlaceholders: state.credentials.issuePlaceholders,
       setPolicy: (policy) => change({ policy }),
       setAgentPolicy: (agentPolicy) => change({ agentPolicy }),
       requests: state.log.events,
       close(): void {
         live.delete(trial);
-        for (const holder of state.grants.holders()) holder.revoke();
+        state.credentials.revokeAll();
         for (const socket of sockets) socket.destroy();
         state.pool.close();
       },

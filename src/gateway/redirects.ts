@@ -3,12 +3,12 @@ import { isLoopback } from "../base/addresses.ts";
 import { parseHostPattern } from "../base/hosts.ts";
 import { PROXY_PORT } from "../guest/layout.ts";
 import type { Redirects } from "../guest/sandbox.ts";
-import { appHosts, neededHosts } from "./policy.ts";
+import { hostsOfApps, neededHosts } from "./policy/rules.ts";
 import type { Target, TrialSpec } from "./spec.ts";
 
-/** The ways in for clients that ignore proxy variables, or that skip the proxy for localhost. */
+/** The names and ports that lead to the gateway, for clients that ignore proxy variables, or that skip the proxy for localhost. */
 export function redirectsFor(spec: TrialSpec): Redirects {
-  const named = [...appHosts(spec), ...Object.keys(spec.routes)]
+  const named = [...hostsOfApps(spec), ...Object.keys(spec.routes)]
     .map(parseHostPattern)
     .filter(({ host }) => /^[\w.-]+$/.test(host) && !isIP(host) && !isLoopback(host));
   const ports = [

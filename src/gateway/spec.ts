@@ -1,11 +1,10 @@
 import type { RefusalRule } from "../project/app-schema.ts";
-import type { RequestEvent } from "../record/evidence.ts";
 
 export interface GatewayApp {
   name: string;
   /** Every host of the app. */
   hosts: string[];
-  /** Those that are open to the agent. */
+  /** The hosts that are open to the agent. */
   cellHosts: string[];
   /** A tap or shim accounts for all proper use. */
   metered: boolean;
@@ -22,7 +21,7 @@ export interface TrialSpec {
   routes: Record<string, string>;
   /** Model servers: open under every policy, in every phase, and tunnelled untouched. */
   openUrls: string[];
-  /** The same for scripts and the verifier. For the agent, its network policy decides. */
+  /** Open in the same way to scripts and the verifier. For the agent, its network policy decides. */
   judgeUrls: string[];
   /** What the project names in allowlists. These may be private or loopback. */
   namedHosts: string[];
@@ -34,17 +33,16 @@ export interface NetworkPolicy {
   allowed_hosts: string[];
 }
 
-/** All that the policy depends on. The phase and the network policy change as the trial goes on. */
-export interface Situation {
-  spec: TrialSpec;
-  phase: RequestEvent["phase"];
-  policy: NetworkPolicy;
-}
-
 /** Where a client asks to go. The host is normalized. */
 export interface Target {
   host: string;
   port: number;
+}
+
+/** Where a request goes, as its connection or its absolute URL says, and the tags of the process that sent it. */
+export interface RequestTarget extends Target {
+  secure: boolean;
+  tags: string[] | null;
 }
 
 /** The user's environment, for its proxy and certificate settings. */

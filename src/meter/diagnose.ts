@@ -1,4 +1,4 @@
-import { CLIENT_HANDSHAKE } from "../gateway/log.ts";
+import { CLIENT_HANDSHAKE } from "../gateway/observer/log.ts";
 import type { RequestEvent } from "../record/evidence.ts";
 import type { TrialError } from "../record/record.ts";
 

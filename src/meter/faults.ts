@@ -1,4 +1,4 @@
-import { CLIENT_HANDSHAKE } from "../gateway/log.ts";
+import { CLIENT_HANDSHAKE } from "../gateway/observer/log.ts";
 import type { AgentWork } from "../harbor/agent-work.ts";
 import type { Phase, RequestEvent } from "../record/evidence.ts";
 import type { AppUse, TrialError } from "../record/record.ts";

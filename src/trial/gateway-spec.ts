@@ -1,5 +1,5 @@
 import { hostOfUrl, parseHostPattern } from "../base/hosts.ts";
-import { neededHosts } from "../gateway/policy.ts";
+import { neededHosts } from "../gateway/policy/rules.ts";
 import type { NetworkPolicy, TrialSpec } from "../gateway/spec.ts";
 import { appHosts, cellHosts } from "../plan/hosts.ts";
 import { verifierVariables } from "../plan/job-config.ts";

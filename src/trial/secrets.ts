@@ -60,7 +60,7 @@ export function createTrialSecrets(job: Job, { plan, study, exposed, gateway }: 
       .map(({ value }) => value),
     reveal: (variables) => resolveWith({}, variables),
     open(role, trialGateway) {
-      const { placeholders = {}, revoke = () => {} } = trialGateway?.grant(role) ?? {};
+      const { placeholders = {}, revoke = () => {} } = trialGateway?.issuePlaceholders(role) ?? {};
       const fill = (text: string): string =>
         text.replace(MARK, (_, name: string) => placeholders[name] ?? real(name) ?? "");
       return {

@@ -1,8 +1,7 @@
 import { once } from "node:events";
 import { brotliCompressSync, createGzip, deflateSync, gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { swapIn } from "../../src/gateway/credentials.ts";
-import { createGrants } from "../../src/gateway/grants.ts";
+import { createCredentials } from "../../src/gateway/credential/credentials.ts";
 import { serve } from "../support/server.ts";
 import { ask, bearer, openTrial, specOf, TOKEN } from "./support.ts";
 
@@ -61,11 +60,11 @@ test("a redirect is handed to the client, not followed", async () => {
 
 test("a task's placeholder works until it is revoked, and another trial's never", async () => {
   const { send, seen, trial, gateway } = await setUp();
-  const grant = trial.grant("task");
-  const own = grant.placeholders.ACME_TOKEN;
-  const foreign = gateway.openTrial(specOf()).grant("agent").placeholders.ACME_TOKEN;
+  const issued = trial.issuePlaceholders("task");
+  const own = issued.placeholders.ACME_TOKEN;
+  const foreign = gateway.openTrial(specOf()).issuePlaceholders("agent").placeholders.ACME_TOKEN;
   await send(API, bearer(own));
-  grant.revoke();
+  issued.revoke();
   await send(API, bearer(own));
   await send(API, bearer(foreign));
   expect(seen.map(({ headers }) => headers.authorization)).toEqual(
@@ -81,16 +80,20 @@ test.each([
   ["staging.test", 8080, false, true],
   ["localhost", 3000, false, true],
   ["localhost", 3001, false, false],
-])("in the agent's phase, for %s:%d with TLS %s, the swap is %s", (host, port, secure, swapped) => {
+])("in the agent's phase, for %s:%d with TLS %s, the swap is %s", async (host, port, secure, swapped) => {
   const spec = specOf();
   spec.apps[0].cellHosts.push("staging.test:8080", "localhost:3000");
-  const grants = createGrants(spec);
-  const headers = { authorization: grants.grant("agent").placeholders.ACME_TOKEN };
-  swapIn(headers, { host, port, secure }, grants.holders(), {
-    spec,
-    phase: "agent",
-    policy: { network_mode: "public", allowed_hosts: [] },
-  });
+  const credentials = createCredentials(spec);
+  const headers = { authorization: credentials.issuePlaceholders("agent").placeholders.ACME_TOKEN };
+  await credentials.authorize(
+    { headers },
+    { host, port, secure },
+    {
+      spec,
+      phase: "agent",
+      policy: { network_mode: "public", allowed_hosts: [] },
+    },
+  );
   expect(headers.authorization === TOKEN).toBe(swapped);
 });
 
@@ -158,7 +161,7 @@ test("a process that the agent left can use neither the verifier's placeholder n
   const { connectTls, seen, trial, placeholder } = await setUp();
   trial.enter("agent");
   trial.enter("teardown");
-  const verifiers = trial.grant("task").placeholders.ACME_TOKEN;
+  const verifiers = trial.issuePlaceholders("task").placeholders.ACME_TOKEN;
   const later = [trial.env.CONNECTOR_EVALS_TAGS];
   const statusOf = async (host: string, tags: string[], token: string) =>
     (await ask(await connectTls(host, tags), bearer(token))).statusCode;

@@ -5,8 +5,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import tls from "node:tls";
 import { expect, onTestFinished, test } from "vitest";
-import { createAuthority } from "../../src/gateway/authority.ts";
 import { createGateway } from "../../src/gateway/gateway.ts";
+import { createAuthority } from "../../src/gateway/transport/authority.ts";
 import { listen, serve } from "../support/server.ts";
 import { ask, bearer, openTrial, specOf, TOKEN } from "./support.ts";
 

@@ -1,14 +1,14 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { isCredentialHeader, matchesHost, normalizeHost } from "../../src/base/hosts.ts";
-import { admit } from "../../src/gateway/admit.ts";
-import { hostNetwork } from "../../src/gateway/network.ts";
-import { judge } from "../../src/gateway/policy.ts";
+import { admit } from "../../src/gateway/policy/admit.ts";
+import { hostNetwork } from "../../src/gateway/policy/network.ts";
+import { judge } from "../../src/gateway/policy/rules.ts";
 import { specOf } from "./support.ts";
 
 // Nothing here connects or resolves: the addresses are only data.
 const PUBLIC = "93.184.215.14";
-const situation = (network_mode = "public", allowed_hosts = [], changes = {}, phase = "agent") => ({
+const context = (network_mode = "public", allowed_hosts = [], changes = {}, phase = "agent") => ({
   spec: specOf(changes),
   phase,
   policy: { network_mode, allowed_hosts },
@@ -48,15 +48,15 @@ test.each(
     " ",
   ),
 )("%s is closed, by itself and behind a name", async (address) => {
-  expect(await outcome(situation(), address)).toBe("blocked");
-  expect(await outcome(situation(), "example.com", [normalizeHost(address)])).toBe("blocked");
+  expect(await outcome(context(), address)).toBe("blocked");
+  expect(await outcome(context(), "example.com", [normalizeHost(address)])).toBe("blocked");
 });
 
 test("of a name's addresses, only the public ones are used", async () => {
   const inner = fc.ipV4().map((address) => address.replace(/^\d+/, "10"));
   await fc.assert(
     fc.asyncProperty(inner, async (address) => {
-      expect(await outcome(situation(), "example.com", [address, PUBLIC, `::ffff:${address}`])).toEqual([PUBLIC]);
+      expect(await outcome(context(), "example.com", [address, PUBLIC, `::ffff:${address}`])).toEqual([PUBLIC]);
     }),
     { seed: 4 },
   );
@@ -69,13 +69,13 @@ test.each([
   ["*.corp", false],
   ["0.0.0.0/0", false],
 ])("an allowlist of %s opens a private host: %s", async (entry, open) => {
-  expect(await outcome(situation("allowlist", [entry]), "wiki.corp", ["10.0.0.7"])).toEqual(
+  expect(await outcome(context("allowlist", [entry]), "wiki.corp", ["10.0.0.7"])).toEqual(
     open ? ["10.0.0.7"] : "blocked",
   );
 });
 
 test("an allowlist admits names, wildcards and ranges, and nothing else", async () => {
-  const now = situation("allowlist", ["a.test", "*.b.test", "8.8.8.0/24"]);
+  const now = context("allowlist", ["a.test", "*.b.test", "8.8.8.0/24"]);
   expect(await outcome(now, "a.test")).toEqual([PUBLIC]);
   expect(await outcome(now, "x.b.test")).toEqual([PUBLIC]);
   expect(await outcome(now, "c.test", ["8.8.8.8", PUBLIC])).toEqual(["8.8.8.8"]);
@@ -83,7 +83,7 @@ test("an allowlist admits names, wildcards and ranges, and nothing else", async 
 });
 
 test("a name that an allowlist of names leaves out is refused before any look-up", () => {
-  expect(judge(situation("allowlist", ["a.test"]), { host: "c.test", port: 443 }, null).refusal).toContain(
+  expect(judge(context("allowlist", ["a.test"]), { host: "c.test", port: 443 }, null).refusal).toContain(
     "allowed_hosts",
   );
 });
@@ -91,16 +91,16 @@ test("a name that an allowlist of names leaves out is refused before any look-up
 test("with no network, the cell's hosts and the model's are still open, and the API is for the verifier", async () => {
   const changes = { openUrls: ["https://model.test/v1"], namedHosts: ["named.test"] };
   const hosts = ["mcp.acme.test", "model.test", "api.acme.test", "named.test"];
-  const under = (phase) => Promise.all(hosts.map((host) => outcome(situation("no-network", [], changes, phase), host)));
+  const under = (phase) => Promise.all(hosts.map((host) => outcome(context("no-network", [], changes, phase), host)));
   expect(await under("agent")).toEqual([[PUBLIC], [PUBLIC], "blocked", "blocked"]);
   expect(await under("probe")).toEqual(await under("agent"));
   expect(await under("verifier")).toEqual([[PUBLIC], [PUBLIC], [PUBLIC], "blocked"]);
-  expect(await outcome(situation("no-network", [], changes), "model.test", [PUBLIC], 22)).toBe("blocked");
+  expect(await outcome(context("no-network", [], changes), "model.test", [PUBLIC], 22)).toBe("blocked");
 });
 
 test("a name that does not resolve here is left to the user's proxy", async () => {
-  expect(await outcome(situation(), "a.test", [])).toBe("dns");
-  expect(await outcome(situation(), "a.test", [], 443, new URL("http://proxy.test"))).toEqual([]);
+  expect(await outcome(context(), "a.test", [])).toBe("dns");
+  expect(await outcome(context(), "a.test", [], 443, new URL("http://proxy.test"))).toEqual([]);
 });
 
 test("NO_PROXY and the loopback go around the user's proxy", () => {
@@ -117,6 +117,6 @@ test.each([
   ["agent", [], false, null],
   ["setup", [], true, null],
 ])("in the %s phase, tags %j, metered %s: the escape is %s", (phase, tags, metered, expected) => {
-  const now = situation("public", [], { apps: [{ ...specOf().apps[0], metered }] }, phase);
+  const now = context("public", [], { apps: [{ ...specOf().apps[0], metered }] }, phase);
   expect(judge(now, { host: "mcp.acme.test", port: 443 }, tags)).toMatchObject({ refusal: null, escape: expected });
 });

@@ -6,7 +6,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { packagePath } from "../../src/base/package.ts";
-import { SEARCHED_BYTES, watchForRefusal } from "../../src/gateway/refusals.ts";
+import { SEARCHED_BYTES, watchForRefusal } from "../../src/gateway/observer/refusals.ts";
 import { diagnose } from "../../src/meter/diagnose.ts";
 import { readEvents } from "../../src/meter/events.ts";
 import { appSchema } from "../../src/project/app-schema.ts";
@@ -117,10 +117,11 @@ test("the first rule whose text is in the body's start counts, however the body 
   const property = fc.property(pieces, fc.infiniteStream(fc.constantFrom(1, 2, 5, 40_000)), (parts, sizes) => {
     const body = Buffer.from(parts.join(""));
     const event = {};
-    const read = watchForRefusal(rules, "/", event, new Map()).answered({ statusCode: 400, headers: {} });
+    const observer = watchForRefusal(rules, "/", event, new Map(), false);
+    observer.answered({ statusCode: 400, headers: {} });
     for (let start = 0, size = 0; start < body.length; start += size) {
       size = sizes.next().value;
-      read(body.subarray(start, start + size));
+      observer.received(body.subarray(start, start + size));
     }
     expect(event.refusal).toBe(rules.find((rule) => body.subarray(0, SEARCHED_BYTES).includes(rule.body ?? "")).means);
   });
@@ -140,7 +141,7 @@ test("a shipped app's refusals hold unless its app.yaml lists its own, and a rul
   expect(problems).toMatchObject([{ line: 2, message: expect.stringContaining("add `body` or `headers`") }]);
 });
 
-test("a stored request that is marked rate_limited is a rate limit", () => {
+test("a stored request with rate_limited is a rate limit", () => {
   const stored = { at: 1, ms: 1, bytes_in: 0, bytes_out: 0, phase: "verifier", host: "h", port: 443, method: "GET" };
   const line = JSON.stringify({ ...stored, status: 403, app: "acme", fault: null, escape: null, rate_limited: true });
   const { requests } = readEvents(tempProject({ "evidence/requests.jsonl": `${line}\n` }).dir);

@@ -38,10 +38,10 @@ export async function openTrial(spec: TrialSpec, env = {}) {
   const ca = String(trial.files[0].content);
 
   async function enter(port = PROXY_PORT, tags: string[] | null = ["acme"]) {
-    const door = await listen(
+    const listening = await listen(
       net.createServer({ allowHalfOpen: true }, (socket) => trial.accept({ socket, port, tags })),
     );
-    return net.connect(door, "127.0.0.1").on("error", () => {});
+    return net.connect(listening, "127.0.0.1").on("error", () => {});
   }
 
   async function connect(authority: string, tags?: string[] | null) {
@@ -77,7 +77,7 @@ export async function openTrial(spec: TrialSpec, env = {}) {
     connect,
     connectTls,
     send,
-    placeholder: trial.grant("agent").placeholders.ACME_TOKEN,
+    placeholder: trial.issuePlaceholders("agent").placeholders.ACME_TOKEN,
   };
 }
 

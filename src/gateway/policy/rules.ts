@@ -1,8 +1,15 @@
 import { isIP } from "node:net";
-import { canNamePrivate, isPublicAddress } from "../base/addresses.ts";
-import { formatHost, hostOfUrl, matchesHost, parseHostPattern } from "../base/hosts.ts";
-import type { RequestEvent } from "../record/evidence.ts";
-import type { GatewayApp, Situation, Target, TrialSpec } from "./spec.ts";
+import { canNamePrivate, isPublicAddress } from "../../base/addresses.ts";
+import { formatHost, hostOfUrl, matchesHost, parseHostPattern } from "../../base/hosts.ts";
+import type { RequestEvent } from "../../record/evidence.ts";
+import type { GatewayApp, NetworkPolicy, Target, TrialSpec } from "../spec.ts";
+
+/** All that the policy depends on. The phase and the network policy change as the trial goes on. */
+export interface PolicyContext {
+  spec: TrialSpec;
+  phase: RequestEvent["phase"];
+  policy: NetworkPolicy;
+}
 
 export interface Verdict {
   /** Why the target is closed, in one line; null if it is open. */
@@ -15,9 +22,9 @@ export interface Verdict {
   route: string | undefined;
 }
 
-/** Judges a target by its name. Unless it is refused or routed, `judgeAddresses` has the last word. */
-export function judge(situation: Situation, target: Target, tags: string[] | null): Verdict {
-  const { spec, phase } = situation;
+/** Judges a target by its name. Unless it is refused or routed, `judgeAddresses` decides. */
+export function judge(context: PolicyContext, target: Target, tags: string[] | null): Verdict {
+  const { spec, phase } = context;
   const route = routeFor(spec, target);
   const cellApps = spec.apps.filter((app) => covers(app.cellHosts, target));
   const open = { refusal: null, app: null, escape: null, intercepted: route !== undefined, route };
@@ -38,7 +45,7 @@ export function judge(situation: Situation, target: Target, tags: string[] | nul
   const app = spec.apps.find(({ hosts }) => covers(hosts, target));
   if (app === undefined) {
     if (!hasAgentLimits(phase) && covers(hostsOf(spec.judgeUrls), target)) return open;
-    return { ...open, refusal: policyRefusal(situation, target, route === undefined) };
+    return { ...open, refusal: policyRefusal(context, target, route === undefined) };
   }
   if (!hasAgentLimits(phase)) return { ...open, intercepted: true, app: app.name };
   const refusal = spec.allowEscapes ? null : closedHost(app, target);
@@ -47,7 +54,7 @@ export function judge(situation: Situation, target: Target, tags: string[] | nul
 
 /** Which of the addresses that an open name resolves to may be connected to. */
 export function judgeAddresses(
-  { spec, policy }: Situation,
+  { spec, policy }: PolicyContext,
   target: Target,
   addresses: string[],
 ): { addresses: string[]; refusal: string | null } {
@@ -64,7 +71,7 @@ export function judgeAddresses(
 }
 
 /** A probe gets no further than the agent will, or it would pass a cell whose hosts are wrong. */
-export function hasAgentLimits(phase: Situation["phase"]): boolean {
+export function hasAgentLimits(phase: PolicyContext["phase"]): boolean {
   return phase === "probe" || phase === "agent" || phase === "leftover";
 }
 
@@ -74,10 +81,10 @@ export function covers(patterns: string[], { host, port }: Target): boolean {
 
 /** The hosts that the run cannot do without. */
 export function neededHosts(spec: TrialSpec): string[] {
-  return [...appHosts(spec), ...hostsOf([...spec.openUrls, ...spec.judgeUrls])];
+  return [...hostsOfApps(spec), ...hostsOf([...spec.openUrls, ...spec.judgeUrls])];
 }
 
-export function appHosts(spec: TrialSpec): string[] {
+export function hostsOfApps(spec: TrialSpec): string[] {
   return spec.apps.flatMap((app) => [...app.cellHosts, ...app.hosts]);
 }
 
@@ -92,7 +99,7 @@ function routeFor({ routes }: TrialSpec, target: Target): string | undefined {
   return matching.sort(([a], [b]) => rank(b) - rank(a))[0]?.[1];
 }
 
-function policyRefusal({ policy }: Situation, target: Target, resolves: boolean): string | null {
+function policyRefusal({ policy }: PolicyContext, target: Target, resolves: boolean): string | null {
   if (policy.network_mode === "no-network") return `${target.host} is closed: the task's network_mode is no-network.`;
   if (policy.network_mode === "public" || covers(policy.allowed_hosts, target)) return null;
   // A look-up itself carries data out, so an unlisted name is resolved only if an address could still admit it.

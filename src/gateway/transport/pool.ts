@@ -2,7 +2,7 @@ import http from "node:http";
 import https from "node:https";
 import type { SecureContext } from "node:tls";
 import { HttpProxyAgent } from "http-proxy-agent";
-import type { Destination } from "./admit.ts";
+import type { Destination } from "../policy/admit.ts";
 import { dial, dialTls } from "./dial.ts";
 
 /** Idle connections are dropped before servers commonly drop them. The timeout ends no request. */

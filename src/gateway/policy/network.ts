@@ -1,11 +1,16 @@
 import { lookup } from "node:dns/promises";
-import { isLoopback } from "../base/addresses.ts";
-import { InputError } from "../base/errors.ts";
-import type { Network } from "./admit.ts";
-import { covers } from "./policy.ts";
-import type { HostEnv } from "./spec.ts";
+import { isLoopback } from "../../base/addresses.ts";
+import { InputError } from "../../base/errors.ts";
+import type { HostEnv, Target } from "../spec.ts";
+import { covers } from "./rules.ts";
 
 const RESOLVED_FOR_MS = 30_000;
+
+export interface Network {
+  resolve(name: string): Promise<string[]>;
+  /** The user's own proxy for this server, if any. */
+  proxyFor(target: Target, secure: boolean): URL | undefined;
+}
 
 /** This machine's resolver and the user's proxy settings. */
 export function hostNetwork(env: HostEnv): Network {

@@ -3,21 +3,22 @@ import type { Duplex } from "node:stream";
 import { hostOfUrl } from "../base/hosts.ts";
 import { PROXY_PORT } from "../guest/layout.ts";
 import type { Outbound } from "../guest/sandbox.ts";
-import { type Addressee, forward } from "./forward.ts";
-import { intercept } from "./intercept.ts";
-import { judge } from "./policy.ts";
+import { judge } from "./policy/rules.ts";
 import { localServers } from "./redirects.ts";
+import { handleRequest } from "./request.ts";
+import type { RequestTarget } from "./spec.ts";
+import { intercept } from "./transport/intercept.ts";
+import { refuse, tunnel } from "./transport/tunnel.ts";
 import type { TrialState } from "./trial-state.ts";
-import { refuse, tunnel } from "./tunnel.ts";
 
 const ESTABLISHED = "HTTP/1.1 200 Connection established\r\n\r\n";
 const BAD_REQUEST = "connector-evals: the gateway cannot tell which server this request is for.\n";
 
 /** What is known of a connection. `port` is absent while it speaks the proxy protocol. */
-type Origin = Partial<Addressee> & Pick<Addressee, "tags">;
+type Origin = Partial<RequestTarget> & Pick<RequestTarget, "tags">;
 
 /** Finds out where each connection and request wants to go. Its server parses HTTP, and never listens. */
-export function createFront(trial: TrialState): (connection: Outbound) => void {
+export function createDispatcher(trial: TrialState): (connection: Outbound) => void {
   const origins = new WeakMap<Duplex, Origin>();
   const server = createServer({ keepAliveTimeout: 0, requestTimeout: 0, maxHeaderSize: 65_536 });
 
@@ -50,11 +51,11 @@ export function createFront(trial: TrialState): (connection: Outbound) => void {
   });
 
   server.on("request", (request: IncomingMessage, response: ServerResponse) => {
-    const to = addresseeOf(request, origins.get(request.socket) ?? { tags: null });
+    const to = targetOf(request, origins.get(request.socket) ?? { tags: null });
     if (to === undefined) return void response.writeHead(400).end(BAD_REQUEST);
     // A server would trust the host in an absolute URL over the Host header.
     request.url = request.url?.replace(/^[a-z][\w+.-]*:\/\/[^/?]*/i, "");
-    void forward(trial, request, response, to);
+    void handleRequest(trial, request, response, to);
   });
 
   return ({ socket, port, tags }) => {
@@ -63,10 +64,10 @@ export function createFront(trial: TrialState): (connection: Outbound) => void {
   };
 }
 
-function addresseeOf(
+function targetOf(
   { url = "", headers }: IncomingMessage,
   { host, port, secure = false, tags }: Origin,
-): Addressee | undefined {
+): RequestTarget | undefined {
   if (port === undefined) {
     return /^https?:\/\//i.test(url) && URL.canParse(url)
       ? { ...hostOfUrl(url), secure: /^https/i.test(url), tags }

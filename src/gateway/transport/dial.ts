@@ -4,9 +4,9 @@ import https from "node:https";
 import { connect, isIP, type LookupFunction, type Socket } from "node:net";
 import { unescape as percentDecode } from "node:querystring";
 import { connect as connectTls, type SecureContext } from "node:tls";
-import { formatHost } from "../base/hosts.ts";
-import type { Destination } from "./admit.ts";
-import { GatewayFault } from "./fault.ts";
+import { formatHost } from "../../base/hosts.ts";
+import { GatewayFault } from "../fault.ts";
+import type { Destination } from "../policy/admit.ts";
 
 /** Shorter than clients wait, so that the log says which step stalled. */
 const STEP_MS = 10_000;

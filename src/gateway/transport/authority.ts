@@ -1,4 +1,4 @@
-import { memoize } from "../base/memoize.ts";
+import { memoize } from "../../base/memoize.ts";
 import "reflect-metadata";
 import { KeyObject, randomBytes } from "node:crypto";
 import { isIP } from "node:net";

@@ -1,11 +1,12 @@
-import type { RequestEvent } from "../record/evidence.ts";
-import type { Verdict } from "./policy.ts";
-import type { Target } from "./spec.ts";
+import type { RequestEvent } from "../../record/evidence.ts";
+import type { Verdict } from "../policy/rules.ts";
+import type { Target } from "../spec.ts";
+import type { Observer } from "./observer.ts";
 
 /** The log's method for a client that refused the gateway's certificate. */
 export const CLIENT_HANDSHAKE = "HANDSHAKE";
 
-export interface LogEntry {
+interface LogEntry extends Observer {
   /** Filled in as the request goes on. */
   event: RequestEvent;
   end(): void;
@@ -29,6 +30,12 @@ export function createLog(): RequestLog {
       open.add(event);
       return {
         event,
+        sent: (chunk) => (event.bytes_in += chunk.length),
+        answered({ statusCode = 502 }): boolean {
+          event.status = statusCode;
+          return false;
+        },
+        received: (chunk) => (event.bytes_out += chunk.length),
         end(): void {
           if (open.delete(event)) event.ms = Date.now() - event.at;
         },

@@ -1,13 +1,13 @@
 import type { Duplex } from "node:stream";
 import { TLSSocket } from "node:tls";
-import { normalizeHost } from "../base/hosts.ts";
-import { CLIENT_HANDSHAKE } from "./log.ts";
-import { judge } from "./policy.ts";
-import type { TrialState } from "./trial-state.ts";
+import { normalizeHost } from "../../base/hosts.ts";
+import { CLIENT_HANDSHAKE } from "../observer/log.ts";
+import { judge } from "../policy/rules.ts";
+import type { TrialState } from "../trial-state.ts";
 
 const TLS_HANDSHAKE = 0x16;
 
-/** A connection whose requests the gateway reads. The host is unknown for plain HTTP at an entrance. */
+/** A connection whose requests the gateway reads. The host is unknown for plain HTTP at a redirected port. */
 export interface Opened {
   socket: Duplex;
   host: string | undefined;

@@ -1,14 +1,9 @@
 import { isIP } from "node:net";
-import { hostOfUrl } from "../base/hosts.ts";
-import { GatewayFault } from "./fault.ts";
-import { judge, judgeAddresses } from "./policy.ts";
-import type { Situation, Target } from "./spec.ts";
-
-export interface Network {
-  resolve(name: string): Promise<string[]>;
-  /** The user's own proxy for this server, if any. */
-  proxyFor(target: Target, secure: boolean): URL | undefined;
-}
+import { hostOfUrl } from "../../base/hosts.ts";
+import { GatewayFault } from "../fault.ts";
+import type { Target } from "../spec.ts";
+import type { Network } from "./network.ts";
+import { judge, judgeAddresses, type PolicyContext } from "./rules.ts";
 
 /** The server that is really connected to. */
 export interface Destination extends Target {
@@ -21,12 +16,12 @@ export interface Destination extends Target {
 
 /** Finds where a target leads, or throws why it leads nowhere. A name is resolved once, so it cannot change after the check. */
 export async function admit(
-  situation: Situation,
+  context: PolicyContext,
   target: Target,
   secure: boolean,
   network: Network,
 ): Promise<Destination> {
-  const { refusal, route } = judge(situation, target, null);
+  const { refusal, route } = judge(context, target, null);
   if (refusal !== null) throw new GatewayFault("blocked", refusal);
   if (route !== undefined) {
     const server = hostOfUrl(route);
@@ -35,16 +30,16 @@ export async function admit(
   }
   const proxy = network.proxyFor(target, secure);
   const resolved = isIP(target.host) ? [target.host] : await network.resolve(target.host).catch(() => []);
-  const verdict = judgeAddresses(situation, target, resolved);
+  const verdict = judgeAddresses(context, target, resolved);
   if (verdict.refusal !== null) throw new GatewayFault("blocked", verdict.refusal);
   if (resolved.length === 0 && proxy === undefined) throw new GatewayFault("dns", `${target.host} does not resolve.`);
   return { ...target, secure, routed: false, addresses: verdict.addresses, proxy };
 }
 
 /** Whether a destination that was admitted earlier would still be. */
-export function isStillOpen(situation: Situation, target: Target, { addresses }: Destination): boolean {
-  const { refusal, route } = judge(situation, target, null);
+export function isStillOpen(context: PolicyContext, target: Target, { addresses }: Destination): boolean {
+  const { refusal, route } = judge(context, target, null);
   if (refusal !== null || route !== undefined) return refusal === null;
-  const verdict = judgeAddresses(situation, target, addresses);
+  const verdict = judgeAddresses(context, target, addresses);
   return verdict.refusal === null && verdict.addresses.length === addresses.length;
 }

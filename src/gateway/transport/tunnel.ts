@@ -1,0 +1,49 @@
+import { STATUS_CODES } from "node:http";
+import { type Duplex, pipeline } from "node:stream";
+import { faultOf } from "../fault.ts";
+import { admit } from "../policy/admit.ts";
+import { judge } from "../policy/rules.ts";
+import type { RequestTarget } from "../spec.ts";
+import { closeOnceBlocked, contextOf, type TrialState } from "../trial-state.ts";
+import { dial } from "./dial.ts";
+
+/** The raw transport: passes bytes untouched, if the policy allows. `greeting` is sent once the server is reached. */
+export async function tunnel(
+  trial: TrialState,
+  client: Duplex,
+  { tags, ...target }: Omit<RequestTarget, "secure">,
+  greeting: string,
+): Promise<void> {
+  const context = contextOf(trial, tags);
+  const { event, end, sent, received } = trial.log.start(
+    context.phase,
+    target,
+    "CONNECT",
+    judge(context, target, null),
+  );
+  client.once("close", end);
+  try {
+    const destination = await admit(context, target, target.port !== 80, trial.network);
+    const server = await dial(destination);
+    if (client.destroyed) return void server.destroy();
+    client.once("close", () => server.destroySoon());
+    if (greeting !== "") client.write(greeting);
+    // The server's last bytes must reach the client even if the client's own could not be sent.
+    pipeline(server, client, (error) => error && client.destroy());
+    client.pipe(server);
+    server.once("close", () => client.resume());
+    client.on("data", sent);
+    server.on("data", received);
+    closeOnceBlocked(trial, client, { ...target, tags }, destination, () => client.destroy());
+  } catch (error) {
+    const { fault, status, body } = faultOf(error, target.host);
+    event.fault = fault;
+    end();
+    refuse(client, status, body);
+  }
+}
+
+export function refuse(client: Duplex, status: number, body: string): void {
+  const headers = `content-type: text/plain\r\ncontent-length: ${Buffer.byteLength(body)}\r\nconnection: close`;
+  client.resume().end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${headers}\r\n\r\n${body}`);
+}
