@@ -8,22 +8,17 @@ export const CLAIM = ".owner";
 export function claim(dir: string): { release(): void } | { heldBy: Owner } {
   mkdirSync(dir, { recursive: true });
   const path = join(dir, CLAIM);
-  const holder = liveOwner(dir);
-  if (holder) return { heldBy: holder };
-  if (ownerOf(dir)) rmSync(path, { force: true });
+  const owner = ownerOf(dir);
+  if (owner && isAlive(owner)) return { heldBy: owner };
+  if (owner) rmSync(path, { force: true });
   try {
-    // A link is made together with its content, so no reader sees half a claim.
+    // A symbolic link is made together with its content, so no reader sees half a claim.
     symlinkSync(JSON.stringify(thisProcess()), path);
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === "EEXIST" && ownerOf(dir)) return claim(dir);
     throw error;
   }
   return { release: () => rmSync(path, { force: true }) };
-}
-
-function liveOwner(dir: string): Owner | undefined {
-  const owner = ownerOf(dir);
-  return owner && isAlive(owner) ? owner : undefined;
 }
 
 function ownerOf(dir: string): Owner | undefined {

@@ -19,13 +19,13 @@ export function isAlive({ host, pid, started }: Owner): boolean {
 }
 
 /** This process, as text for a folder's name or a label. */
-export function ownMark(separator: string): string {
+export function ownerText(separator: string): string {
   const { host, pid, started } = thisProcess();
   return [host, pid, started].map(encodeURIComponent).join(separator);
 }
 
-export function ownerOfMark(mark: string, separator: string): Owner {
-  const [host = "", pid, started = ""] = mark.split(separator).map(decodeURIComponent);
+export function parseOwner(text: string, separator: string): Owner {
+  const [host = "", pid, started = ""] = text.split(separator).map(decodeURIComponent);
   return { host, pid: Number(pid), started };
 }
 

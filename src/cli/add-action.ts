@@ -7,9 +7,9 @@ import { missingOfApp } from "../plan/missing.ts";
 import type { App, Project } from "../project/model.ts";
 import { readProject } from "../project/project.ts";
 import { requireRoot } from "../project/root.ts";
-import type { AccessFlags } from "../scaffold/access.ts";
 import { type AppFlags, scaffoldApp } from "../scaffold/app.ts";
 import { scaffoldCell } from "../scaffold/cell.ts";
+import type { ConnectionFlags } from "../scaffold/connection.ts";
 import { createFiles, type Scaffold } from "../scaffold/create.ts";
 import { SCHEMA_DIR } from "../scaffold/editor.ts";
 import { shippedApps } from "../scaffold/shipped.ts";
@@ -27,7 +27,7 @@ export async function addApp(name: string, flags: AppFlags): Promise<void> {
     printNext("Write a task", `add task ${name}-first --app ${name}`);
 }
 
-export function addCell(name: string, connector: string, flags: AccessFlags): void {
+export function addCell(name: string, connector: string, flags: ConnectionFlags): void {
   const project = projectFor([name]);
   write(project.root, scaffoldCell(appNamed(name, project), connector, flags));
   printNext("See that it answers", `check --app ${name}`);

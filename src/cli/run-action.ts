@@ -31,7 +31,7 @@ export async function runAction(input: [string | undefined, StudyFlags], flags: 
     flags.against === undefined
       ? undefined
       : (await loadTrials([flags.against], () => knownApps(study.project.root))).trials;
-  const { prepared, kept } = await materializeRun(checked, mode);
+  const { prepared, kept } = materializeRun(checked);
   output = await openOutput(prepared.redactions, flags.json === true);
   const { progress, redact } = output;
   for (const path of kept) say(`${shown(path)} was edited or hand-written, and is left as it is.`);

@@ -8,25 +8,27 @@ import type { AppCell } from "../plan/assign.ts";
 import { cellHosts } from "../plan/hosts.ts";
 import { pastedKeys } from "../plan/job-config.ts";
 import type { Plan } from "../plan/plan.ts";
-import type { PlannedTrial } from "../plan/trials.ts";
+import { listTrials, type PlannedTrial } from "../plan/trials.ts";
 import { type Use, usesOfAgents, usesOfAppCell, usesOfTask } from "../plan/uses.ts";
 import { handWrittenCommands } from "../project/base-image.ts";
 import type { Task } from "../project/model.ts";
 import type { Study } from "../project/study.ts";
 import { isWorthHiding } from "../secrets/shape.ts";
+import type { IdentifiedTrial } from "../store/reuse.ts";
 import { baseLayer } from "../toolbox/layers.ts";
 import { agentFiles } from "./agent-files.ts";
+import type { PreparedAgent } from "./agents.ts";
 import { agentCode, appFiles, cellFiles } from "./identity-files.ts";
 import { agentAffectsResult, configAffectsResult, pick } from "./identity-settings.ts";
 
 export interface Identities {
-  of(trial: PlannedTrial): string;
+  trials(): IdentifiedTrial[];
   task(task: Task): string;
   appCell(appCell: AppCell): string;
 }
 
-/** Hashes what can change a trial's result. No path and no secret is part of it. `harnesses` are by agent. */
-export function createIdentities(study: Study, plan: Plan, sandboxType: string, harnesses: unknown[]): Identities {
+/** Hashes what can change a trial's result. No path and no secret is part of it. */
+export function createIdentities(study: Study, plan: Plan, sandboxType: string, prepared: PreparedAgent[]): Identities {
   const { config, project } = study;
   const { lookUp, secrets } = plan.variables;
   const valuesOf = (uses: Use[]): string[] =>
@@ -77,21 +79,12 @@ export function createIdentities(study: Study, plan: Plan, sandboxType: string, 
     const settings = pick({ ...agent, env, skills }, agentAffectsResult);
     const named = agentFiles(agent, project.root).map((path) => readFile(path, basename(path)));
     const files = hashFiles([...agentCode(agent, project.root), ...named]);
-    return hashOf(JSON.stringify([settings, values, harnesses[index], files]));
+    const harness = [prepared[index]?.version, prepared[index]?.settings];
+    return hashOf(JSON.stringify([settings, values, harness, files]));
   });
-  return {
-    task,
-    appCell,
-    of: ({ job, task: of, agentIndex, label }) =>
-      hashOf(
-        JSON.stringify([
-          label,
-          shared,
-          task(of),
-          valuesOf(usesOfTask(of, job.appCells)),
-          job.appCells.map(appCell),
-          agents[agentIndex],
-        ]),
-      ),
+  const identityOf = ({ job, task: of, agentIndex, label }: PlannedTrial): string => {
+    const values = valuesOf(usesOfTask(of, job.appCells));
+    return hashOf(JSON.stringify([label, shared, task(of), values, job.appCells.map(appCell), agents[agentIndex]]));
   };
+  return { task, appCell, trials: () => listTrials(plan).map((trial) => ({ ...trial, identity: identityOf(trial) })) };
 }

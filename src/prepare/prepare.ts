@@ -6,7 +6,6 @@ import { secretsAskedByDownloads } from "../plan/downloaded.ts";
 import { planExposure } from "../plan/exposure.ts";
 import { missingSolutions } from "../plan/missing.ts";
 import type { Plan } from "../plan/plan.ts";
-import { listTrials } from "../plan/trials.ts";
 import type { Study } from "../project/study.ts";
 import { attempt } from "../project/validate.ts";
 import { hasGateway, refusals, resolveSandboxType } from "../sandboxes/choose.ts";
@@ -54,12 +53,7 @@ export async function prepareRun(study: Study, plan: Plan, mode: RunMode = "fres
     ...appLayers.values(),
     ...agents.map((agent) => agent.layer),
   ];
-  const identities = createIdentities(
-    study,
-    plan,
-    sandboxType,
-    agents.map(({ version, settings }) => [version, settings]),
-  );
+  const identities = createIdentities(study, plan, sandboxType, agents);
   for (const task of tasks) attempt(problems, () => identities.task(task));
   if (problems.length + study.unresolved.length + plan.trials === 0) {
     problems.push({
@@ -85,17 +79,15 @@ export async function prepareRun(study: Study, plan: Plan, mode: RunMode = "fres
       agents.map(({ config }) => config),
     ),
     identities,
-    trials: listTrials(plan).map((trial) => ({ ...trial, identity: identities.of(trial) })),
+    trials: identities.trials(),
   };
 }
 
-/** Writes the tasks' generated files. A task that builds its own image from them is known by them too. */
-export async function materializeRun(
-  prepared: Prepared,
-  mode: RunMode,
-): Promise<{ prepared: Prepared; kept: string[] }> {
-  const { study, plan } = prepared;
+/** Writes the tasks' generated files. They are part of the identity of a task that builds its own image from them. */
+export function materializeRun(prepared: Prepared): { prepared: Prepared; kept: string[] } {
+  const { study, plan, sandboxType, agents } = prepared;
   const { written, removed, kept } = materialize(study);
-  const same = written.length + removed.length === 0 || study.tasks.every(takesBaseImage);
-  return { prepared: same ? prepared : await prepareRun(study, plan, mode), kept };
+  if (written.length + removed.length === 0 || study.tasks.every(takesBaseImage)) return { prepared, kept };
+  const identities = createIdentities(study, plan, sandboxType, agents);
+  return { prepared: { ...prepared, identities, trials: identities.trials() }, kept };
 }

@@ -1,7 +1,7 @@
 import picocolors from "picocolors";
 import { duration, shorten } from "../report/format.ts";
 import { plainLine } from "../report/plain.ts";
-import type { Board, Tally } from "./board.ts";
+import type { GridState, TrialCounts } from "./grid-state.ts";
 
 export interface Window {
   columns: number;
@@ -9,22 +9,22 @@ export interface Window {
   color: boolean;
 }
 
-const MARKS = { passed: "✓", failed: "✗", escaped: "↯", error: "!", running: "▸", waiting: "·" } satisfies Record<
-  keyof Tally,
+const SYMBOLS = { passed: "✓", failed: "✗", escaped: "↯", error: "!", running: "▸", waiting: "·" } satisfies Record<
+  keyof TrialCounts,
   string
 >;
-const KINDS = Object.keys(MARKS) as (keyof Tally)[];
-const MOST_MARKS = 10;
+const KINDS = Object.keys(SYMBOLS) as (keyof TrialCounts)[];
+const MOST_SYMBOLS = 10;
 
 /** A tasks × arms grid, the running trials and a status line, never larger than the window. */
-export function renderGrid(board: Board, { columns, rows, color }: Window, now: number): string {
+export function renderGrid(state: GridState, { columns, rows, color }: Window, now: number): string {
   const room = Math.max(rows - 2, 0);
-  const running = [...board.running.values()].map(
+  const running = [...state.running.values()].map(
     ({ label, phase, since }) =>
-      `${MARKS.running} ${phase.padEnd(8)} ${duration((now - since) / 1000).padStart(6)}  ${label.task}  ${label.arm}  ${label.agent}`,
+      `${SYMBOLS.running} ${phase.padEnd(8)} ${duration((now - since) / 1000).padStart(6)}  ${label.task}  ${label.arm}  ${label.agent}`,
   );
-  const shownRunning = fit(running, Math.max(Math.floor(room / 3), room - board.tasks.size - 1), "running");
-  const lines = [...table(board, columns, room - shownRunning.length), ...shownRunning, status(board, now)];
+  const shownRunning = fit(running, Math.max(Math.floor(room / 3), room - state.tasks.size - 1), "running");
+  const lines = [...table(state, columns, room - shownRunning.length), ...shownRunning, status(state, now)];
   const paint = picocolors.createColors(color);
   const paints = {
     passed: paint.green,
@@ -37,18 +37,18 @@ export function renderGrid(board: Board, { columns, rows, color }: Window, now: 
   return lines
     .map((line) =>
       KINDS.reduce(
-        (text, kind) => text.replaceAll(MARKS[kind], paints[kind](MARKS[kind])),
+        (text, kind) => text.replaceAll(SYMBOLS[kind], paints[kind](SYMBOLS[kind])),
         shorten(plainLine(line), columns - 1).trimEnd(),
       ),
     )
     .join("\n");
 }
 
-function table({ arms, tasks }: Board, columns: number, room: number): string[] {
+function table({ arms, tasks }: GridState, columns: number, room: number): string[] {
   if (room < 3) return [];
   const all = [...tasks];
   // Where not all fit, the rows follow the work.
-  const busy = all.findIndex(([, row]) => [...row.values()].some((tally) => tally.running > 0));
+  const busy = all.findIndex(([, row]) => [...row.values()].some((counts) => counts.running > 0));
   const first = all.length < room ? 0 : Math.max(Math.min(busy, all.length - (room - 2)), 0);
   const visible = all.slice(first, all.length < room ? undefined : first + room - 2);
   const body = [["", ...arms], ...visible.map(([task, row]) => [task, ...arms.map((arm) => cell(row.get(arm)))])];
@@ -61,16 +61,16 @@ function table({ arms, tasks }: Board, columns: number, room: number): string[] 
   return visible.length < all.length ? [...lines, `… and ${all.length - visible.length} more tasks`] : lines;
 }
 
-function cell(tally: Tally | undefined): string {
-  if (tally === undefined) return "";
-  const kinds = KINDS.filter((kind) => tally[kind] > 0);
-  const few = kinds.reduce((sum, kind) => sum + tally[kind], 0) <= MOST_MARKS;
+function cell(counts: TrialCounts | undefined): string {
+  if (counts === undefined) return "";
+  const kinds = KINDS.filter((kind) => counts[kind] > 0);
+  const few = kinds.reduce((sum, kind) => sum + counts[kind], 0) <= MOST_SYMBOLS;
   return kinds
-    .map((kind) => (few ? MARKS[kind].repeat(tally[kind]) : `${tally[kind]}${MARKS[kind]}`))
+    .map((kind) => (few ? SYMBOLS[kind].repeat(counts[kind]) : `${counts[kind]}${SYMBOLS[kind]}`))
     .join(few ? "" : " ");
 }
 
-function status({ done, total, doneHere, startedAt, spent }: Board, now: number): string {
+function status({ done, total, doneHere, startedAt, spent }: GridState, now: number): string {
   const left =
     doneHere > 0 && done < total && `~${duration((((now - startedAt) / doneHere) * (total - done)) / 1000)} left`;
   return [`${done}/${total} trials`, spent > 0 && `$${spent.toFixed(2)}`, left].filter(Boolean).join(", ");

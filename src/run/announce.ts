@@ -5,6 +5,7 @@ import { isFree } from "../plan/trials.ts";
 import type { Prepared } from "../prepare/prepare.ts";
 import { duration } from "../report/format.ts";
 import type { RunMode } from "../store/choose-run.ts";
+import { findCommand } from "../store/command.ts";
 import type { Reuse } from "../store/reuse.ts";
 import { type Prices, totalPrice } from "./budget.ts";
 import type { OpenRun } from "./open-run.ts";
@@ -23,7 +24,7 @@ export function announce(
   const estimate = totalPrice(paid, prices.mean);
   const budget = study.config.max_cost_usd;
   const times = reuse.reused.flatMap(({ finished_at: at }) => at ?? []).sort();
-  const last = run.isNew && mode === "resume" && run.others.find(({ manifest }) => run.command in manifest.commands);
+  const last = run.isNew && mode === "resume" && run.others.find(({ commands }) => findCommand(commands, run.command));
   const lines = [
     `${study.name}: ${describeSize(plan, study)}. Sandbox: ${sandboxType}.`,
     last && `${shown(last.dir)} has finished, so this is a new run. --extend would add to that one instead.`,

@@ -3,10 +3,9 @@ import { lastOfEach } from "../base/collections.ts";
 import { hashFiles } from "../base/files.ts";
 import { agentsWithModels } from "../plan/trials.ts";
 import type { Prepared } from "../prepare/prepare.ts";
-import type { Skipped } from "../record/manifest.ts";
-import { type Manifest, RUN_FORMAT } from "../record/manifest.ts";
+import { type Manifest, RUN_FORMAT, type Skipped } from "../record/manifest.ts";
 import { createRedactor } from "../secrets/redactor.ts";
-import { commandOf } from "../store/command.ts";
+import { commandOf, storedCommands } from "../store/command.ts";
 import { HARBOR_VERSION } from "../toolbox/harbor.ts";
 
 /** The manifest of a run that this command starts now. */
@@ -18,7 +17,7 @@ export function describeRun({ study, plan, sandboxType, agents, layers, identiti
     name: study.name,
     started_at: new Date().toISOString(),
     finished_at: null,
-    commands: { [commandOf(study)]: "unfinished" },
+    commands: storedCommands([commandOf(study)]),
     config: JSON.parse(createRedactor(redactions).text(JSON.stringify(config))),
     sandbox: sandboxType,
     arms: plan.arms,
@@ -50,7 +49,7 @@ export function describeRun({ study, plan, sandboxType, agents, layers, identiti
 }
 
 /** An extended run still holds what the earlier commands put in it. */
-export function joined(before: Manifest, now: Manifest, baseline: string | undefined): Manifest {
+export function mergeManifests(before: Manifest, now: Manifest, baseline: string | undefined): Manifest {
   const { versions, hashes } = now;
   const planned = ({ task, arm }: Skipped): boolean => task in hashes.tasks && now.arms.includes(arm);
   return {

@@ -9,15 +9,16 @@ import type { Owner } from "../base/owner.ts";
 import { shown } from "../base/text.ts";
 import type { Prepared } from "../prepare/prepare.ts";
 import { type Manifest, writeManifest } from "../record/manifest.ts";
-import { type EarlierRun, earlierRuns, makeRunFolder, type RunMode, runToContinue } from "../store/choose-run.ts";
-import { commandOf, commandsBeside, isAlike } from "../store/command.ts";
-import { describeRun, joined } from "./describe-run.ts";
+import { type EarlierRun, earlierRuns, type RunMode, runToContinue } from "../store/choose-run.ts";
+import { commandOf, commandsToKeep, type RunCommand, storedCommands } from "../store/command.ts";
+import { makeRunFolder } from "../store/store.ts";
+import { describeRun, mergeManifests } from "./describe-run.ts";
 
 export interface OpenRun {
   dir: string;
   /** For this command. A run that goes on has it written only when its trials start. */
   manifest: Manifest;
-  command: string;
+  command: RunCommand;
   isNew: boolean;
   /** Whether trials that this command does not plan still count. */
   extended: boolean;
@@ -27,49 +28,43 @@ export interface OpenRun {
 }
 
 /** Finds the run to go on with, or makes one, and keeps other processes out of it. */
-export async function openRun(prepared: Prepared, mode: RunMode, knocks = 0): Promise<OpenRun> {
+export async function openRun(prepared: Prepared, mode: RunMode, retries = 0): Promise<OpenRun> {
   const { study } = prepared;
   // Two commands that start together must see each other's run, or both would be paid for.
-  const door = claim(
+  const startLock = claim(
     cachePath("starting", hashOf(join(resolve(study.project.root, study.config.jobs_dir), study.name))),
   );
-  // The door is held for a moment only, unless its holder died on another machine that shares this cache.
-  if ("heldBy" in door && knocks < 200) return sleep(50).then(() => openRun(prepared, mode, knocks + 1));
+  // The lock is held for a moment only, unless its process died on another machine that shares this cache.
+  if ("heldBy" in startLock && retries < 200) return sleep(50).then(() => openRun(prepared, mode, retries + 1));
   try {
     const runs = earlierRuns(study, mode);
     const command = commandOf(study);
     const now = describeRun(prepared);
     const earlier = runToContinue(runs, now, command, mode);
     const dir = earlier?.dir ?? makeRunFolder(study, now.started_at);
-    const held = claim(dir);
-    if ("heldBy" in held) throw taken(dir, held.heldBy);
-    const before = earlier?.manifest;
-    const extended = before !== undefined && (mode === "extend" || isShared(before, command));
-    const commands = { ...(before && commandsBeside(command, before, extended)), ...now.commands };
-    const started = { ...now, commands, started_at: before?.started_at ?? now.started_at };
-    const manifest = extended ? joined(before, started, study.config.baseline) : started;
-    if (earlier === undefined) writeManifest(dir, manifest);
-    return {
-      dir,
-      manifest,
-      command,
-      isNew: earlier === undefined,
-      extended,
-      others: runs.filter((run) => run !== earlier),
-      release: held.release,
+    const runLock = claim(dir);
+    if ("heldBy" in runLock) throw inUse(dir, runLock.heldBy);
+    const { manifest: before, commands = [] } = earlier ?? {};
+    // A run that holds the commands of these flags and of others has been extended before, and stays so.
+    const isShared = new Set(commands.map(({ selection }) => selection === command.selection)).size > 1;
+    const extended = before !== undefined && (mode === "extend" || isShared);
+    const manifest = {
+      ...(extended ? mergeManifests(before, now, study.config.baseline) : now),
+      started_at: (before ?? now).started_at,
+      commands: storedCommands([...commandsToKeep(commands, command, extended), command]),
     };
+    const isNew = earlier === undefined;
+    if (isNew) writeManifest(dir, manifest);
+    const others = runs.filter((run) => run !== earlier);
+    return { dir, manifest, command, isNew, extended, others, release: runLock.release };
   } finally {
-    if ("release" in door) door.release();
+    if ("release" in startLock) startLock.release();
   }
 }
 
-function taken(dir: string, { pid, host }: Owner): InputError {
+function inUse(dir: string, { pid, host }: Owner): InputError {
   const unseen = host === hostname() ? "" : ` If that process is gone, remove ${shown(join(dir, CLAIM))}.`;
   return new InputError(
     `${shown(dir)} is being run by process ${pid} on ${host}. Wait for it, or start another run with --fresh.${unseen}`,
   );
-}
-
-function isShared({ commands }: Manifest, command: string): boolean {
-  return new Set(Object.keys(commands).map((other) => isAlike(other, command))).size > 1;
 }

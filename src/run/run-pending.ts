@@ -19,14 +19,13 @@ interface Pending {
   progress: Progress;
 }
 
-/** Runs what the run lacks, and gives each trial its place as it ends. */
+/** Runs what the run lacks, and moves each trial into its job as it ends. */
 export async function runPending({ services, dir, reuse, trials, budget, prices, progress }: Pending): Promise<void> {
-  const { config } = services.study;
-  const say = (text: string): void => progress.emit({ event: "message", text });
+  const { study, say } = services;
   const heldBack = await schedule({
     trials: errorsLast(reuse),
-    concurrency: config.n_concurrent_trials,
-    retries: config.max_retries,
+    concurrency: study.config.n_concurrent_trials,
+    retries: study.config.max_retries,
     budget,
     prices,
     signal: services.interrupt,

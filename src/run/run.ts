@@ -10,8 +10,9 @@ import { type Manifest, writeManifest } from "../record/manifest.ts";
 import type { StoredTrial } from "../record/record.ts";
 import { createRedactor } from "../secrets/redactor.ts";
 import type { RunMode } from "../store/choose-run.ts";
+import { storedCommands } from "../store/command.ts";
 import { asFatal } from "../store/disk.ts";
-import { markStale, staleJobs, writeJobConfig, writeJobResults } from "../store/job-files.ts";
+import { setStale, staleJobs, writeJobConfig, writeJobResults } from "../store/job-files.ts";
 import { keyOf, planReuse, type Reuse } from "../store/reuse.ts";
 import { costOf, historyCost, moveTrial, readTrials, recoverIncoming } from "../store/store.ts";
 import { announce } from "./announce.ts";
@@ -42,7 +43,7 @@ export async function executeRun(prepared: Prepared, options: RunOptions): Promi
     throw asFatal(error);
   });
   try {
-    return await work(prepared, run, options);
+    return await runAndSave(prepared, run, options);
   } catch (error) {
     if (error instanceof InputError && run.isNew && readTrials(run.dir).trials.length === 0) removeFolder(run.dir);
     throw asFatal(error);
@@ -51,7 +52,7 @@ export async function executeRun(prepared: Prepared, options: RunOptions): Promi
   }
 }
 
-async function work(
+async function runAndSave(
   prepared: Prepared,
   run: OpenRun,
   { mode, progress, confirm, interrupt }: RunOptions,
@@ -66,16 +67,13 @@ async function work(
   const earlier = paid ? run.others.slice(0, 3).flatMap((other) => readTrials(other.dir).trials) : [];
   const prices = createPrices([...earlier, ...stored.trials]);
   const { lines, large } = announce(prepared, run, reuse, prices, mode);
-  for (const line of [
-    ...lines,
-    ...(killed.length > 0
-      ? [
-          `Keeping the logs and cost ($${costOf(killed).toFixed(2)}) of ${counted(killed.length, "killed trial")} in .history.`,
-        ]
-      : []),
-    ...stored.damaged.map((path) => `${shown(path)} has no readable record. It moves to .history, and runs again.`),
-  ])
-    say(line);
+  for (const line of lines) say(line);
+  if (killed.length > 0) {
+    const cost = costOf(killed).toFixed(2);
+    say(`Keeping the logs and cost ($${cost}) of ${counted(killed.length, "killed trial")} in .history.`);
+  }
+  for (const path of stored.damaged)
+    say(`${shown(path)} has no readable record. It moves to .history, and runs again.`);
   if (large && !(await confirm())) throw new InputError("Nothing was run.");
 
   for (const job of plan.jobs) writeJobConfig(dir, job, createRedactor(prepared.redactions).text);
@@ -96,7 +94,7 @@ async function work(
         spent_usd: spent,
       });
       await runPending({ services, dir, reuse, trials, budget, prices, progress });
-      // After a trial was given up, Harbor may be hung. The jobs stay marked, and the next command sums them up.
+      // After a trial was given up, Harbor may be hung. The jobs stay stale, and the next command sums them up.
       if (!services.gaveUpOnTrial) await writeJobResults(services.bridge, dir, plan.jobs);
     });
     history = historyCost(dir);
@@ -104,7 +102,7 @@ async function work(
 
   const done = new Set([...trials].filter(({ outcome }) => outcome !== "error").map(keyOf));
   const unfinished = prepared.trials.filter((trial) => !done.has(keyOf(trial))).length;
-  const commands = { ...run.manifest.commands, ...(unfinished === 0 && { [run.command]: "finished" as const }) };
+  const commands = { ...run.manifest.commands, ...storedCommands([{ ...run.command, finished: unfinished === 0 }]) };
   const manifest = {
     ...run.manifest,
     commands,
@@ -117,7 +115,7 @@ async function work(
 
 function rearrange(dir: string, { pending, superseded, restored }: Reuse, damaged: string[]): void {
   const moving = [...damaged, ...[...superseded, ...restored].map((trial) => trial.dir)];
-  markStale(dir, [...pending.map(({ job }) => job.name), ...moving.map((path) => basename(dirname(path)))]);
+  setStale(dir, [...pending.map(({ job }) => job.name), ...moving.map((path) => basename(dirname(path)))]);
   for (const path of damaged) moveTrial(dir, path, "damaged");
   for (const trial of superseded) moveTrial(dir, trial.dir, "superseded");
   for (const trial of restored) trial.dir = moveTrial(dir, trial.dir);

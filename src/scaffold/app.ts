@@ -5,15 +5,15 @@ import { EXAMPLE_AGENT_FLAGS } from "../harnesses/example.ts";
 import { appSchema } from "../project/app-schema.ts";
 import { COMMAND_LINE } from "../project/model.ts";
 import { validate } from "../project/validate.ts";
-import { type Access, type AccessFlags, readAccess } from "./access.ts";
-import { cliCell, mcpcCell, remoteCell, type Spot, skillCell, stdioCell } from "./cells.ts";
+import { type CellName, cliCell, mcpcCell, remoteCell, skillCell, stdioCell } from "./cells.ts";
+import { type Connection, type ConnectionFlags, readConnection } from "./connection.ts";
 import { requireFree, type Scaffold } from "./create.ts";
 import { requireName } from "./names.ts";
 import { pinned } from "./pins.ts";
 import { compact, render } from "./render.ts";
 import { shippedApp, shippedApps } from "./shipped.ts";
 
-export interface AppFlags extends AccessFlags {
+export interface AppFlags extends ConnectionFlags {
   npm?: string[];
   pip?: string[];
   conda?: string[];
@@ -27,22 +27,22 @@ export async function scaffoldApp(root: string, app: string, flags: AppFlags): P
   requireFree(dir);
   if (Object.keys(flags).length === 0 && shippedApps().includes(app))
     return { files: shippedApp(app, subfolders(join(root, "apps"))), todo: [] };
-  const access = readAccess(flags);
-  const { remote, stdio, cli } = access;
+  const connection = readConnection(flags);
+  const { remote, stdio, cli } = connection;
   if (!remote && !stdio && !cli) {
     const others = `With no flag, name a shipped app: ${shippedApps().join(", ")}.`;
     throw new InputError(
       `Say how "${app}" is reached: --mcp-url URL, --mcp-command COMMAND or --cli COMMAND. ${others}`,
     );
   }
-  const settings = await appSettings(dir, access, flags);
+  const settings = await appSettings(dir, connection, flags);
   validate(appSchema, { data: settings ?? {}, source: COMMAND_LINE }, []);
 
-  const at = (connector: string): Spot => ({ app, connector });
+  const at = (connector: string): CellName => ({ app, connector });
   const cells = [
-    remote ? remoteCell(at("mcp"), access) : [],
-    stdio ? stdioCell(at(remote ? "mcp-stdio" : "mcp"), access) : [],
-    cli ? cliCell(at("cli"), cli.command, access) : [],
+    remote ? remoteCell(at("mcp"), connection) : [],
+    stdio ? stdioCell(at(remote ? "mcp-stdio" : "mcp"), connection) : [],
+    cli ? cliCell(at("cli"), cli.command, connection) : [],
     cli ? skillCell(at("skill"), "cli", cli.command) : [],
     remote || stdio ? mcpcCell(at("mcpc"), "mcp", app) : [],
   ].flat();
@@ -62,7 +62,7 @@ export async function scaffoldApp(root: string, app: string, flags: AppFlags): P
 
 async function appSettings(
   dir: string,
-  { stdio, cli, hosts, env }: Access,
+  { stdio, cli, hosts, env }: Connection,
   flags: AppFlags,
 ): Promise<object | undefined> {
   const files = [stdio, cli].flatMap((program) =>

@@ -1,43 +1,50 @@
 import type { FileContent } from "../base/files.ts";
-import type { Access } from "./access.ts";
+import type { Connection } from "./connection.ts";
 import { compact, render } from "./render.ts";
 
-/** Where a cell goes. */
-export interface Spot {
+export interface CellName {
   app: string;
   connector: string;
 }
 
-export function remoteCell(spot: Spot, { remote }: Access): FileContent[] {
-  return cell("mcp", spot, { mcp_servers: [{ name: spot.app, ...remote }] });
+export function remoteCell(cellName: CellName, { remote }: Connection): FileContent[] {
+  return cell("mcp", cellName, { mcp_servers: [{ name: cellName.app, ...remote }] });
 }
 
-export function stdioCell(spot: Spot, { stdio, hosts, env }: Access): FileContent[] {
-  const server = compact({ name: spot.app, command: stdio?.command, args: stdio?.args });
-  return cell("mcp", spot, { mcp_servers: [server], hosts, environment_env: env });
+export function stdioCell(cellName: CellName, { stdio, hosts, env }: Connection): FileContent[] {
+  const server = compact({ name: cellName.app, command: stdio?.command, args: stdio?.args });
+  return cell("mcp", cellName, { mcp_servers: [server], hosts, environment_env: env });
 }
 
 /** `more` is for a command that is not the app's own. */
-export function cliCell(spot: Spot, command: string, { hosts, env }: Access, more: object = {}): FileContent[] {
-  return cell("cli", spot, { ...more, hosts, environment_env: env }, { command });
+export function cliCell(
+  cellName: CellName,
+  command: string,
+  { hosts, env }: Connection,
+  more: object = {},
+): FileContent[] {
+  return cell("cli", cellName, { ...more, hosts, environment_env: env }, { command });
 }
 
-export function mcpcCell(spot: Spot, lender: string, server: string): FileContent[] {
-  return cell("mcpc", spot, { kind: "mcpc", servers_from: lender }, { server, session: `@${server}` });
+export function mcpcCell(cellName: CellName, serversFrom: string, server: string): FileContent[] {
+  return cell("mcpc", cellName, { kind: "mcpc", servers_from: serversFrom }, { server, session: `@${server}` });
 }
 
-export function skillCell(spot: Spot, parent: string, command: string): FileContent[] {
-  const skill = spot.app.toLowerCase().replace(/[^a-z0-9]+/g, "-");
-  const description = `Work with ${spot.app} through the \`${command}\` command. Use it for any task about ${spot.app}.`;
-  return cell("skill", spot, { extends: parent }, { command, skill, front: { name: skill, description } }).map(
-    (file) => ({ ...file, path: file.path.replace(/SKILL\.md$/, `skills/${skill}/SKILL.md`) }),
-  );
+export function skillCell(cellName: CellName, parent: string, command: string): FileContent[] {
+  const skill = cellName.app.toLowerCase().replace(/[^a-z0-9]+/g, "-");
+  const description = `Work with ${cellName.app} through the \`${command}\` command. Use it for any task about ${cellName.app}.`;
+  return cell(
+    "skill",
+    cellName,
+    { extends: parent },
+    { command, skill, frontMatter: { name: skill, description } },
+  ).map((file) => ({ ...file, path: file.path.replace(/SKILL\.md$/, `skills/${skill}/SKILL.md`) }));
 }
 
-function cell(template: string, spot: Spot, settings: object, values: object = {}): FileContent[] {
-  return render(template, dirOf(spot), { app: spot.app, settings: compact(settings), ...values });
+function cell(template: string, cellName: CellName, settings: object, values: object = {}): FileContent[] {
+  return render(template, dirOf(cellName), { app: cellName.app, settings: compact(settings), ...values });
 }
 
-export function dirOf({ app, connector }: Spot): string {
+export function dirOf({ app, connector }: CellName): string {
   return `apps/${app}/${connector}`;
 }

@@ -33,7 +33,7 @@ export function createFiles(root: string, files: FileContent[]): Created {
   return created;
 }
 
-/** A new app, cell or task gets a folder of its own, so that it never mixes with other files or follows a link. */
+/** A new app, cell or task gets a folder of its own, so that it never mixes with other files or follows a symbolic link. */
 export function requireFree(dir: string): void {
   if (isTaken(dir))
     throw new InputError([{ file: shown(dir), message: "is there already. Edit it, or choose another name." }]);

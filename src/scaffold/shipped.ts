@@ -1,6 +1,5 @@
 import { basename } from "node:path";
-import type { FileContent } from "../base/files.ts";
-import { under } from "../base/files.ts";
+import { type FileContent, under } from "../base/files.ts";
 import { readFile, readFolder, subfolders } from "../base/folder.ts";
 import { packagePath } from "../base/package.ts";
 import { taskFiles } from "../generate/task-copy.ts";

@@ -15,7 +15,7 @@ export interface TaskFlags {
   cliArgs?: string;
 }
 
-/** Marks what a scaffold leaves to its author. `check` looks for it. */
+/** Stands for what a scaffold leaves to its author. `check` looks for it. */
 export const TODO = "TODO";
 
 /** A task of one call, whose answer is a text that the app gives. */
@@ -26,7 +26,7 @@ export function scaffoldTask(root: string, name: string, apps: App[], flags: Tas
   if (expect.trim() !== expect || !/^.+$/.test(expect))
     throw new InputError("--expect takes one line of text, with no space at either end.");
   if (!isObject(input)) throw new InputError(`--input takes one JSON object, such as '{"id": 7}'.`);
-  const ways = apps.map(waysInto);
+  const ways = apps.map(connectorsOf);
   const files = render("task", `tasks/${name}`, {
     names: apps.map((app) => app.name),
     apps: ways,
@@ -42,7 +42,7 @@ export function scaffoldTask(root: string, name: string, apps: App[], flags: Tas
   return { files, todo: open.map(({ path }) => `Replace each ${TODO} in ${path}.`) };
 }
 
-function waysInto({ name, cells }: App): { name: string; server?: string; session?: string; command?: string } {
+function connectorsOf({ name, cells }: App): { name: string; server?: string; session?: string; command?: string } {
   const ofKind = (kind: Kind): Cell | undefined => [...cells.values()].find((cell) => cell.kind === kind);
   const client = ofKind("mcpc")?.clientServers[0];
   return {

@@ -4,6 +4,14 @@ import type { StudyFlags } from "../project/flags.ts";
 import type { Study } from "../project/study.ts";
 import type { Manifest } from "../record/manifest.ts";
 
+/** One `run` command that has worked on a run. */
+export interface RunCommand {
+  /** A hash of the config's path and the flags that choose trials. Editing the config leaves it as it is. */
+  selection: string;
+  attempts: number;
+  finished: boolean;
+}
+
 const choosesTrials = {
   connector: true,
   app: true,
@@ -25,11 +33,7 @@ const choosesTrials = {
   envFile: false,
 } satisfies Record<keyof StudyFlags, boolean>;
 
-/**
- * What "the same command" means, followed by its attempts. An edit to the config keeps the first part, and a quick trial
- * with `-a oracle` does not.
- */
-export function commandOf({ configFile, config, flags, project }: Study): string {
+export function commandOf({ configFile, config, flags, project }: Study): RunCommand {
   const inProject = (path: string): string => relative(project.root, resolve(path));
   const portable = { ...flags, task: flags.task?.map(inProject) };
   const chosen = (Object.keys(choosesTrials) as (keyof StudyFlags)[])
@@ -37,21 +41,31 @@ export function commandOf({ configFile, config, flags, project }: Study): string
     .filter((key) => choosesTrials[key] && portable[key] !== undefined)
     .sort()
     .map((key) => [key, portable[key]]);
-  const hash = hashOf(JSON.stringify([configFile && inProject(configFile), chosen]));
-  return config.n_attempts === 1 ? hash : `${hash}x${config.n_attempts}`;
+  const selection = hashOf(JSON.stringify([configFile && inProject(configFile), chosen]));
+  return { selection, attempts: config.n_attempts, finished: false };
 }
 
-/** Whether two commands differ in their attempts at most. */
-export function isAlike(one: string, other: string): boolean {
-  return one.split("x")[0] === other.split("x")[0];
+/** run.json names a command `<selection>x<attempts>`, or with one attempt, `<selection>`. */
+export function readCommands(stored: Manifest["commands"]): RunCommand[] {
+  return Object.entries(stored).map(([key, state]) => {
+    const [selection = "", attempts = 1] = key.split("x");
+    return { selection, attempts: Number(attempts), finished: state === "finished" };
+  });
 }
 
-/** Those of a run's commands that `command` does not stand in for. A quick `-k 1` must not finish a `-k 5`. */
-export function commandsBeside(command: string, { commands }: Manifest, extended: boolean): Manifest["commands"] {
-  const attempts = (of: string): number => Number(of.split("x")[1] ?? 1);
-  return Object.fromEntries(
-    Object.entries(commands).filter(
-      ([other]) => attempts(other) > attempts(command) || (extended && !isAlike(other, command)),
-    ),
+export function storedCommands(commands: RunCommand[]): Manifest["commands"] {
+  const key = ({ selection, attempts }: RunCommand): string =>
+    attempts === 1 ? selection : `${selection}x${attempts}`;
+  return Object.fromEntries(commands.map((command) => [key(command), command.finished ? "finished" : "unfinished"]));
+}
+
+export function findCommand(commands: RunCommand[], { selection, attempts }: RunCommand): RunCommand | undefined {
+  return commands.find((other) => other.selection === selection && other.attempts === attempts);
+}
+
+/** Those with more attempts, which a quick `-k 1` must not finish, and when extending, those with other flags. */
+export function commandsToKeep(earlier: RunCommand[], command: RunCommand, extended: boolean): RunCommand[] {
+  return earlier.filter(
+    ({ selection, attempts }) => attempts > command.attempts || (extended && selection !== command.selection),
   );
 }

@@ -6,7 +6,7 @@ import { subfolders } from "../base/folder.ts";
 import type { Bridge } from "../harbor/bridge.ts";
 import type { Job } from "../plan/plan.ts";
 
-/** Marks a job whose trials have changed, or are about to, since Harbor last summed it up. */
+/** An empty file in each job whose trials have changed, or are about to, since Harbor last summed it up. */
 const STALE = ".stale";
 
 /** Harbor's id for a job. It comes from the folder's name, so that a resumed job keeps it. */
@@ -24,7 +24,7 @@ export function writeJobConfig(runDir: string, job: Job, redact: (text: string) 
   );
 }
 
-export function markStale(runDir: string, jobs: string[]): void {
+export function setStale(runDir: string, jobs: string[]): void {
   for (const job of new Set(jobs)) writeAtomically(join(runDir, job, STALE), "");
 }
 

@@ -1,6 +1,5 @@
 import type { PlannedTrial } from "../plan/trials.ts";
-import type { StoredTrial } from "../record/record.ts";
-import { slotOf } from "./store.ts";
+import type { StoredTrial, TrialLabel } from "../record/record.ts";
 
 export interface IdentifiedTrial extends PlannedTrial {
   identity: string;
@@ -25,20 +24,25 @@ export function keyOf(trial: { identity: string | null; attempt: number | null }
   return `${trial.identity}/${trial.attempt}`;
 }
 
+/** What a trial is of, whatever its files and settings hold. */
+export function labelKey({ task, arm, agent, model }: TrialLabel): string {
+  return JSON.stringify([task, arm, agent, model]);
+}
+
 /** `keepUnplanned`: trials of tasks, arms and agents that the plan lacks stay in the run. */
 export function planReuse(
   planned: IdentifiedTrial[],
   current: StoredTrial[],
-  shelved: StoredTrial[],
+  superseded: StoredTrial[],
   keepUnplanned: boolean,
 ): Reuse {
   const identities = new Set<string | null>(planned.map((trial) => trial.identity));
-  const slots = new Set(planned.map((trial) => slotOf(trial.label)));
+  const labels = new Set(planned.map((trial) => labelKey(trial.label)));
   const keys = new Set(planned.map(keyOf));
   const result: Reuse = { pending: [], reused: [], extra: [], superseded: [], errored: new Map(), restored: [] };
   const done = new Set<string>();
   const valid = (trial: StoredTrial): boolean =>
-    identities.has(trial.identity) || (keepUnplanned && !slots.has(slotOf(trial)));
+    identities.has(trial.identity) || (keepUnplanned && !labels.has(labelKey(trial)));
   const errors = current.filter((trial) => trial.outcome === "error");
 
   for (const trial of current.filter(({ outcome }) => outcome !== "error")) {
@@ -46,7 +50,7 @@ export function planReuse(
     else (keys.has(keyOf(trial)) ? result.reused : result.extra).push(trial);
     done.add(keyOf(trial));
   }
-  for (const trial of shelved) {
+  for (const trial of superseded) {
     if (trial.outcome === "error" || !keys.has(keyOf(trial)) || done.has(keyOf(trial))) continue;
     result.restored.push(trial);
     result.reused.push(trial);

@@ -1,10 +1,13 @@
-import { existsSync, mkdirSync, readdirSync, renameSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { mkdirSync, renameSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
 import { sum } from "../base/collections.ts";
+import { InputError } from "../base/errors.ts";
 import { subfolders } from "../base/folder.ts";
 import { CorruptFileError } from "../base/read.ts";
 import { removeFolder } from "../base/staging.ts";
-import type { StoredTrial, TrialLabel } from "../record/record.ts";
+import { shown } from "../base/text.ts";
+import type { Study } from "../project/study.ts";
+import type { StoredTrial } from "../record/record.ts";
 import { readRecord } from "../record/stored.ts";
 
 // Harbor's viewer lists every folder of a job as a trial, so whatever must not count is moved here. Nothing is deleted.
@@ -14,11 +17,28 @@ export const INCOMING = ".incoming";
 /** Running trials as they were last saved: <job>/<trial>/<number>. */
 export const CHECKPOINTS: string = join(INCOMING, ".running");
 
-export type Shelf = "superseded" | "retried" | "interrupted" | "damaged";
+export type HistoryFolder = "superseded" | "retried" | "interrupted" | "damaged";
 
-/** The trials under a run's job folders, or under one shelf of its history. Those with no readable record are named. */
-export function readTrials(runDir: string, shelf?: Shelf): { trials: StoredTrial[]; damaged: string[] } {
-  const parent = shelf === undefined ? runDir : join(runDir, HISTORY, shelf);
+export function makeRunFolder({ project, config, name }: Study, startedAt: string): string {
+  const jobsDir = resolve(project.root, config.jobs_dir);
+  const stem = join(jobsDir, `${name}-${startedAt.slice(0, 19).replace("T", "_").replaceAll(":", "-")}`);
+  try {
+    mkdirSync(jobsDir, { recursive: true });
+  } catch (error) {
+    throw new InputError(
+      `${shown(jobsDir)} cannot hold runs (${(error as NodeJS.ErrnoException).code}). Choose another with --jobs-dir.`,
+    );
+  }
+  for (let count = 1; ; count++) {
+    const dir = count === 1 ? stem : `${stem}-${count}`;
+    // The result is undefined where the folder was already there.
+    if (mkdirSync(dir, { recursive: true }) !== undefined) return dir;
+  }
+}
+
+/** The trials under a run's job folders, or in one folder of its history. Those with no readable record are named. */
+export function readTrials(runDir: string, history?: HistoryFolder): { trials: StoredTrial[]; damaged: string[] } {
+  const parent = history === undefined ? runDir : join(runDir, HISTORY, history);
   const trials: StoredTrial[] = [];
   const damaged: string[] = [];
   for (const job of subfolders(parent)) {
@@ -31,9 +51,9 @@ export function readTrials(runDir: string, shelf?: Shelf): { trials: StoredTrial
   return { trials, damaged };
 }
 
-/** Moves a trial's folder to a shelf, or with none, into its job. Returns where it is now. */
-export function moveTrial(runDir: string, dir: string, shelf?: Shelf): string {
-  const target = join(runDir, ...(shelf === undefined ? [] : [HISTORY, shelf]), basename(dirname(dir)), basename(dir));
+/** Moves a trial's folder into the history, or by default into its job. Returns where it is now. */
+export function moveTrial(runDir: string, dir: string, history?: HistoryFolder): string {
+  const target = join(runDir, history ? join(HISTORY, history) : "", basename(dirname(dir)), basename(dir));
   mkdirSync(dirname(target), { recursive: true });
   renameSync(dir, target);
   return target;
@@ -68,17 +88,12 @@ function recoverCheckpoints(runDir: string): void {
 }
 
 export function historyCost(runDir: string): number {
-  const shelves = existsSync(join(runDir, HISTORY)) ? (readdirSync(join(runDir, HISTORY)) as Shelf[]) : [];
-  return costOf(shelves.flatMap((shelf) => readTrials(runDir, shelf).trials));
+  const folders = subfolders(join(runDir, HISTORY)) as HistoryFolder[];
+  return costOf(folders.flatMap((folder) => readTrials(runDir, folder).trials));
 }
 
 export function costOf(trials: StoredTrial[]): number {
   return sum(trials.map(({ usage }) => usage.cost_usd ?? 0));
-}
-
-/** A trial's place in a study, whatever its content. */
-export function slotOf({ task, arm, agent, model }: TrialLabel): string {
-  return JSON.stringify([task, arm, agent, model]);
 }
 
 function readIfIntact(dir: string): StoredTrial | undefined {

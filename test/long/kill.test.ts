@@ -72,7 +72,7 @@ test("runs that are killed at 20 random moments resume to exactly the planned tr
   }
   expect(records.map(({ dir }) => dir)).toEqual(expect.arrayContaining([...finished]));
   // No finished trial was run a second time and put aside.
-  expect(project.shelved("*").filter(({ outcome }) => outcome !== "error")).toEqual([]);
+  expect(project.inHistory("*").filter(({ outcome }) => outcome !== "error")).toEqual([]);
   const jobs = project.glob("jobs/*/*/result.json").map((path) => JSON.parse(project.read(path)));
   expect(jobs.map(({ stats }) => stats.n_completed_trials)).toEqual(Array(runs.length * 2).fill(PLANNED.length / 2));
 });

@@ -114,7 +114,7 @@ test("a task that builds from generated files has one identity, from a fresh clo
     "tasks/notify/environment/Dockerfile": `${project.read("tasks/buy/environment/Dockerfile")}RUN true\n`,
     "configs/study.yaml": project.read("configs/study.yaml").replace("local", "docker"),
   });
-  const { prepared } = await materializeRun(await prepare(project.dir), "fresh");
+  const { prepared } = materializeRun(await prepare(project.dir));
   expect(project.glob("tasks/notify/environment/**").length).toBeGreaterThan(1);
   expect(prepared.trials.map(keyOf)).toEqual((await trialsIn(project.dir)).map(keyOf));
 });

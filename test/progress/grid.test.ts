@@ -1,20 +1,20 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { openBoard, updateBoard } from "../../src/progress/board.ts";
 import { renderGrid } from "../../src/progress/grid.ts";
+import { createGridState, updateGridState } from "../../src/progress/grid-state.ts";
 
 function boardOf(tasks, attempts, finished, running) {
   const arms = ["mcp", "cli"];
   const pending = Array.from({ length: tasks * attempts }, (_, n) =>
     arms.map((arm) => ({ task: `task-${n % tasks}`, arm, agent: "codex" })),
   ).flat();
-  const board = openBoard({ arms, pending, reused: [], spent_usd: 0 }, 0);
+  const state = createGridState({ arms, pending, reused: [], spent_usd: 0 }, 0);
   pending.slice(0, finished + running).forEach((label, index) => {
-    updateBoard(board, { event: "phase", key: `${index}`, label, phase: "agent" }, 0);
+    updateGridState(state, { event: "phase", key: `${index}`, label, phase: "agent" }, 0);
     const trial = { ...label, outcome: index % 3 ? "passed" : "failed", error: null, usage: { cost_usd: 0.5 } };
-    if (index < finished) updateBoard(board, { event: "trial", key: `${index}`, trial, retrying: false }, 0);
+    if (index < finished) updateGridState(state, { event: "trial", key: `${index}`, trial, retrying: false }, 0);
   });
-  return board;
+  return state;
 }
 
 test("the grid shows outcomes, running trials with their phases, spend and time left", () => {

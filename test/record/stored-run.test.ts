@@ -5,7 +5,7 @@ import { packagePath } from "../../src/base/package.ts";
 import { planRun } from "../../src/plan/plan.ts";
 import { prepareRun } from "../../src/prepare/prepare.ts";
 import { readStudy } from "../../src/project/study.ts";
-import { slotOf } from "../../src/store/store.ts";
+import { labelKey } from "../../src/store/reuse.ts";
 import { cheapProject, RUN } from "../run/support.ts";
 import { demo } from "../support/project.ts";
 
@@ -42,18 +42,18 @@ test("report opens the stored run whole", async () => {
 });
 
 test("the stored run resumes, and only its error runs again", async () => {
-  const { dir, cli, records, acted, shelved, manifests } = storedProject();
+  const { dir, cli, records, acted, inHistory, manifests } = storedProject();
   // Identities rightly follow the toolbox's pins and the demo's files, so the records get today's.
   const study = readStudy(join(dir, "configs/study.yaml"), {});
   const { trials } = await prepareRun(study, planRun(study));
   for (const { dir, ...record } of records()) {
-    const { identity } = trials.find(({ label }) => slotOf(label) === slotOf(record));
+    const { identity } = trials.find(({ label }) => labelKey(label) === labelKey(record));
     writeFileSync(join(dir, "connector-evals.json"), JSON.stringify({ ...record, identity }));
   }
   const [{ commands, started_at }] = manifests();
   const { exitCode, stderr } = await cli(RUN);
   expect([exitCode, stderr]).toEqual([0, expect.stringContaining("Reusing 3 finished trials")]);
-  expect([acted().length, records().length, shelved("retried").length, shelved("*").length]).toEqual([1, 4, 2, 2]);
+  expect([acted().length, records().length, inHistory("retried").length, inHistory("*").length]).toEqual([1, 4, 2, 2]);
   expect(manifests()).toMatchObject([
     { started_at, commands: { [Object.keys(commands)[0]]: "finished" }, history_cost_usd: 2 },
   ]);

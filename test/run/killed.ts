@@ -26,7 +26,7 @@ export async function checkKilled(sandbox) {
   const { exitCode, stderr } = await project.cli([...RUN, "-e", sandbox]);
   expect([exitCode, project.acted()]).toEqual([3, ["spill"]]);
   expect(stderr).toMatch(/cost \(\$1\.00\) of 1 killed trial[\s\S]*The budget is spent/);
-  const kept = project.shelved("interrupted");
+  const kept = project.inHistory("interrupted");
   expect(kept).toMatchObject([{ outcome: "error", usage: { cost_usd: 1 } }]);
   expect(kept[0].file("agent/key.txt")).toBe("[REDACTED]\n");
   expect(kept[0].file("agent/env.txt")).not.toContain("CONNECTOR_EVALS_COMMAND");

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { cheapProject, PAID, RUN } from "./support.ts";
 
 test("a run is extended by what is new, loses nothing to an edit, and is never reused once finished", async () => {
-  const { cli, write, records, acted, shelved, manifests } = cheapProject(`connectors: [cli]\n${PAID}`);
+  const { cli, write, records, acted, inHistory, manifests } = cheapProject(`connectors: [cli]\n${PAID}`);
   const first = await cli(RUN);
   expect(first.exitCode).toBe(0);
   expect(first.stderr).toContain("1 trial will use a model. No earlier trial shows what that costs.");
@@ -28,7 +28,7 @@ test("a run is extended by what is new, loses nothing to an edit, and is never r
 
   write({ "apps/shop/cli/instruction.md": "Use it well.\n" });
   expect((await cli([...RUN, "--extend"])).stderr).toContain("Moving 1 superseded trial to .history.");
-  expect([acted().length, records().length, shelved("superseded").length]).toEqual([4, 2, 1]);
+  expect([acted().length, records().length, inHistory("superseded").length]).toEqual([4, 2, 1]);
 
   // Undoing the edit brings its trial back, and a damaged record costs only its own trial.
   write({ "apps/shop/cli/instruction.md": "Use shop through cli.\n" });
@@ -36,19 +36,19 @@ test("a run is extended by what is new, loses nothing to an edit, and is never r
   const undone = await cli([...other, "--connector", "cli", "--extend"]);
   expect(undone.stderr).toMatch(/Reusing 1 finished trial, the oldest from \d+ (s|min) ago/);
   expect(undone.stderr).toContain("has no readable record");
-  expect([acted().length, records().length, shelved("superseded").length]).toEqual([5, 2, 1]);
+  expect([acted().length, records().length, inHistory("superseded").length]).toEqual([5, 2, 1]);
 
   expect((await cli(RUN)).stderr).toContain("has finished, so this is a new run");
   expect([acted().length, manifests().length]).toEqual([6, 2]);
 });
 
 test("a retry mends a rate limit and keeps its logs and cost, and a wrong answer stands", async () => {
-  const { start, records, shelved, manifests } = cheapProject(`connector: cli\n${PAID}`, { acts: "limit\nwrong" });
+  const { start, records, inHistory, manifests } = cheapProject(`connector: cli\n${PAID}`, { acts: "limit\nwrong" });
   const { child, events } = start(["-r", "3"]);
   expect((await child).exitCode).toBe(0);
   expect(records()).toMatchObject([{ outcome: "failed" }]);
-  expect(shelved("retried")).toMatchObject([{ error: { cause: "model provider" }, usage: { cost_usd: 1 } }]);
-  expect(shelved("retried")[0].file("agent/act.txt")).toBe("limit");
+  expect(inHistory("retried")).toMatchObject([{ error: { cause: "model provider" }, usage: { cost_usd: 1 } }]);
+  expect(inHistory("retried")[0].file("agent/act.txt")).toBe("limit");
   expect(manifests()).toMatchObject([{ history_cost_usd: 1 }]);
   expect(events.filter(({ event }) => !["message", "phase"].includes(event))).toMatchObject([
     { event: "begin", arms: ["cli"], pending: 1, reused: 0, spent_usd: 0 },

@@ -25,7 +25,7 @@ test("an interrupt runs teardowns, reports and exits 130; meanwhile a second pro
   expect(stderr).toContain("The same command runs them.");
   // The stubborn agent ignores being cancelled and ends with no answer, which is not a failure of its own.
   expect(project.records()).toMatchObject([{ outcome: "passed" }]);
-  expect(project.shelved("interrupted").map(teardownLog)).toEqual(["torn down\n", "torn down\n"]);
+  expect(project.inHistory("interrupted").map(teardownLog)).toEqual(["torn down\n", "torn down\n"]);
   expect(project.manifests()).toMatchObject([{ finished_at: null, history_cost_usd: 2 }]);
   await expectGone(processes);
 });
@@ -53,7 +53,7 @@ test("an interrupt waits for the verdict on work that is paid for, and says so",
   await until(() => events.some(({ text }) => /^Waiting up to 27 s for the verdict on buy \(cli\)/.test(text)));
   process.kill(verifier().pid);
   expect((await child).exitCode).toBe(130);
-  expect([project.records(), project.shelved("*")]).toMatchObject([[{ outcome: "passed" }], []]);
+  expect([project.records(), project.inHistory("*")]).toMatchObject([[{ outcome: "passed" }], []]);
   expect(project.glob("jobs/*/*/result.json")).toHaveLength(1);
 });
 
@@ -75,7 +75,7 @@ test.each([
   child.kill("SIGINT");
   expect((await child).exitCode).toBe(130);
   expect(events.at(-1)).toMatchObject({ event: "end", unfinished: 1 });
-  const [trial] = project.shelved("interrupted");
+  const [trial] = project.inHistory("interrupted");
   expect(trial.file("agent/act.txt")).toBe(acts);
   if (what === "Harbor") expect(teardownLog(trial)).toBe("torn down\n");
   await expectGone(processes);
@@ -101,8 +101,8 @@ test("a second interrupt stops at once, and a dead bridge is named; neither leav
     exitCode: 3,
     stderr: "The bridge to Harbor died (SIGKILL).\nFinished trials are kept, and the same command resumes.",
   });
-  expect(project.shelved("interrupted").map(teardownLog)).toEqual(["torn down\n"]);
-  expect(project.shelved("interrupted")).toMatchObject([{ usage: { cost_usd: 1 } }]);
+  expect(project.inHistory("interrupted").map(teardownLog)).toEqual(["torn down\n"]);
+  expect(project.inHistory("interrupted")).toMatchObject([{ usage: { cost_usd: 1 } }]);
   await expectGone(second.processes);
 });
 

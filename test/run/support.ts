@@ -88,8 +88,8 @@ export function cheapProject(more, files = {}, copy = []) {
     ...project,
     acted: () => project.read("acted").split("\n").filter(Boolean),
     manifests: () => project.glob("jobs/*/run.json").map((path) => JSON.parse(project.read(path))),
-    shelved: (shelf) =>
-      project.glob(`jobs/*/.history/${shelf}/*/*/connector-evals.json`).map((path) => ({
+    inHistory: (folder) =>
+      project.glob(`jobs/*/.history/${folder}/*/*/connector-evals.json`).map((path) => ({
         ...JSON.parse(project.read(path)),
         file: (name) => project.read(path.replace("connector-evals.json", name)),
       })),

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { claim } from "../../src/base/claim.ts";
 import { runToContinue } from "../../src/store/choose-run.ts";
-import { commandsBeside } from "../../src/store/command.ts";
+import { commandsToKeep, readCommands, storedCommands } from "../../src/store/command.ts";
 import { tempDir } from "../support/project.ts";
 
 const manifest = (commands, tasks = ["a", "b"], agents = ["codex"]) => ({
@@ -16,6 +16,7 @@ const manifest = (commands, tasks = ["a", "b"], agents = ["codex"]) => ({
   agents,
   hashes: { tasks: Object.fromEntries(tasks.map((task) => [task, ""])) },
 });
+const command = (key) => readCommands({ [key]: "unfinished" })[0];
 const RUNS = {
   unfinished: manifest({ mine: "unfinished" }),
   finished: manifest({ mine: "finished" }),
@@ -34,6 +35,7 @@ test.each([
   ["resume", ["finished", "unfinished"], undefined],
   ["resume", ["one task", "oracle", "unfinished"], "unfinished"],
   ["resume", ["one task, unfinished", "finished"], "one task, unfinished"],
+  ["resume", ["finished", "one task, unfinished"], undefined],
   ["resume", ["oracle"], undefined],
   ["resume", ["extended by another"], undefined],
   ["resume", ["more attempts"], undefined],
@@ -47,18 +49,29 @@ test.each([
   ["extend", ["one task"], "one task"],
   ["extend", ["oracle"], "oracle"],
 ])("%s, after the runs %j (newest first), goes on with %s", (mode, earlier, chosen) => {
-  const runs = earlier.map((dir) => ({ dir, manifest: RUNS[dir] }));
-  expect(runToContinue(runs, RUNS.unfinished, "mine", mode)?.dir).toBe(chosen);
+  const runs = earlier.map((dir) => ({ dir, manifest: RUNS[dir], commands: readCommands(RUNS[dir].commands) }));
+  expect(runToContinue(runs, RUNS.unfinished, command("mine"), mode)?.dir).toBe(chosen);
 });
 
 test("a command stands in for those with no more attempts, unless it extends their other trials", () => {
   const before = manifest({ minex10: "unfinished", mine: "unfinished", otherx5: "unfinished", other: "finished" });
-  expect(Object.keys(commandsBeside("minex2", before, false))).toEqual(["minex10", "otherx5"]);
-  expect(Object.keys(commandsBeside("minex10", before, true))).toEqual(["otherx5", "other"]);
+  const remaining = (key, extended) =>
+    Object.keys(storedCommands(commandsToKeep(readCommands(before.commands), command(key), extended)));
+  expect(remaining("minex2", false)).toEqual(["minex10", "otherx5"]);
+  expect(remaining("minex10", true)).toEqual(["otherx5", "other"]);
+});
+
+test("run.json's commands are written as they were read", () => {
+  const stored = { ffc7735663706d1e: "finished", ffc7735663706d1ex12: "unfinished" };
+  expect(readCommands(stored)).toEqual([
+    { selection: "ffc7735663706d1e", attempts: 1, finished: true },
+    { selection: "ffc7735663706d1e", attempts: 12, finished: false },
+  ]);
+  expect(storedCommands(readCommands(stored))).toEqual(stored);
 });
 
 test("there must be a run to extend", () => {
-  expect(() => runToContinue([], RUNS.unfinished, "mine", "extend")).toThrow(/no run named "study" to extend/);
+  expect(() => runToContinue([], RUNS.unfinished, command("mine"), "extend")).toThrow(/no run named "study" to extend/);
 });
 
 test("a claim lapses with its process, even if another now has its id, but not one from another machine", () => {

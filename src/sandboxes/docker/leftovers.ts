@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { execa } from "execa";
-import { isAlive, ownerOfMark, ownMark } from "../../base/owner.ts";
+import { isAlive, ownerText, parseOwner } from "../../base/owner.ts";
 import { docker } from "./engine.ts";
 
 /** Every container, network and volume of ours has both labels, and nothing is removed but by one of them. */
@@ -24,7 +24,7 @@ export interface Keeper {
 
 /** Removes what dead runs left, and sees to it that this run leaves nothing, even when it is killed. */
 export function keepTidy(): Keeper {
-  const owner = ownMark("/");
+  const owner = ownerText("/");
   // Its input ends when this process does.
   const reaper = spawn("sh", ["-c", `read -r _; ${REMOVE}`, "sh", `${OWNER}=${owner}`], {
     detached: true,
@@ -51,7 +51,7 @@ async function removeAbandoned(): Promise<void> {
     ["volume", "ls"],
   ].map((list) => docker([...list, `--filter=label=${OWNER}`, `--format={{.Label "${OWNER}"}}`]));
   for (const owner of new Set((await Promise.all(listings)).join("\n").match(/\S+/g))) {
-    if (!isAlive(ownerOfMark(owner, "/"))) await remove(`${OWNER}=${owner}`);
+    if (!isAlive(parseOwner(owner, "/"))) await remove(`${OWNER}=${owner}`);
   }
 }
 

@@ -5,7 +5,7 @@ import { SECRET_NAME } from "../secrets/names.ts";
 import { wordsOf } from "./words.ts";
 
 /** The flags of `add app` and `add cell` that say how the app is reached. */
-export interface AccessFlags {
+export interface ConnectionFlags {
   mcpUrl?: string;
   mcpCommand?: string;
   cli?: string;
@@ -21,7 +21,7 @@ export interface Program {
   file?: string;
 }
 
-export interface Access {
+export interface Connection {
   remote?: { url: string; transport?: "sse"; headers?: Record<string, string> };
   stdio?: Program;
   cli?: Program;
@@ -33,7 +33,7 @@ export interface Access {
 const DOWNLOADERS: Record<string, string> = { npx: "--npm", bunx: "--npm", uvx: "--pip", pipx: "--pip" };
 
 /** No message repeats a value that may be a token. */
-export function readAccess(flags: AccessFlags, knownHosts: string[] = []): Access {
+export function readConnection(flags: ConnectionFlags, knownHosts: string[] = []): Connection {
   const { mcpUrl, mcpCommand, cli, tokenEnv, header = "Authorization", host = [] } = flags;
   const faults = [
     tokenEnv !== undefined &&
@@ -51,16 +51,16 @@ export function readAccess(flags: AccessFlags, knownHosts: string[] = []): Acces
   throwIfAny(faults.flatMap((message) => (message ? [{ message }] : [])));
   const reference = `\${${tokenEnv}}`;
   const credential = header.toLowerCase() === "authorization" ? `Bearer ${reference}` : reference;
-  const access: Access = {
+  const connection: Connection = {
     hosts: host,
     env: tokenEnv === undefined ? undefined : { [tokenEnv]: reference },
     stdio: mcpCommand === undefined ? undefined : programOf(mcpCommand, "--mcp-command"),
     cli: cli === undefined ? undefined : programOf(cli, "--cli"),
   };
-  if (access.cli?.args.length) throw new InputError("--cli takes a command's name or a file, with no arguments.");
-  if (mcpUrl === undefined) return access;
+  if (connection.cli?.args.length) throw new InputError("--cli takes a command's name or a file, with no arguments.");
+  if (mcpUrl === undefined) return connection;
   const transport = /\/sse\/?$/.test(new URL(mcpUrl).pathname) ? "sse" : undefined;
-  return { ...access, remote: { url: mcpUrl, transport, headers: access.env && { [header]: credential } } };
+  return { ...connection, remote: { url: mcpUrl, transport, headers: connection.env && { [header]: credential } } };
 }
 
 function faultOfUrl(text: string): string | false {

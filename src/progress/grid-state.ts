@@ -1,0 +1,67 @@
+import type { RunEvent } from "../record/events.ts";
+import type { Phase } from "../record/evidence.ts";
+import type { Outcome, TrialLabel } from "../record/record.ts";
+
+export type TrialCounts = Record<Outcome | "running" | "waiting", number>;
+
+/** Where a run stands. */
+export interface GridState {
+  arms: string[];
+  /** By task, then by arm. */
+  tasks: Map<string, Map<string, TrialCounts>>;
+  running: Map<string, { label: TrialLabel; phase: Phase; since: number }>;
+  total: number;
+  done: number;
+  /** Of those, how many this process ran, and since when. */
+  doneHere: number;
+  startedAt: number;
+  spent: number;
+}
+
+export function createGridState(
+  { arms, pending, reused, spent_usd: spent }: Extract<RunEvent, { event: "begin" }>,
+  now: number,
+): GridState {
+  const state = {
+    arms,
+    tasks: new Map(),
+    running: new Map(),
+    total: pending.length + reused.length,
+    done: reused.length,
+    doneHere: 0,
+    startedAt: now,
+    spent,
+  };
+  for (const trial of reused) countsOf(state, trial)[trial.outcome]++;
+  for (const label of pending) countsOf(state, label).waiting++;
+  return state;
+}
+
+export function updateGridState(state: GridState, event: Extract<RunEvent, { key: string }>, now: number): void {
+  if (event.event === "phase") {
+    const since = state.running.get(event.key)?.since;
+    state.running.set(event.key, { label: event.label, phase: event.phase, since: since ?? now });
+    if (since === undefined) move(countsOf(state, event.label), "waiting", "running");
+    return;
+  }
+  const { trial, retrying } = event;
+  const runsAgain = retrying || trial.error?.cause === "interrupted";
+  state.running.delete(event.key);
+  state.spent += trial.usage.cost_usd ?? 0;
+  move(countsOf(state, trial), "running", runsAgain ? "waiting" : trial.outcome);
+  if (runsAgain) return;
+  state.done++;
+  state.doneHere++;
+}
+
+function move(counts: TrialCounts, from: keyof TrialCounts, to: keyof TrialCounts): void {
+  counts[from]--;
+  counts[to]++;
+}
+
+function countsOf({ tasks }: GridState, { task, arm }: TrialLabel): TrialCounts {
+  const row = tasks.get(task) ?? new Map<string, TrialCounts>();
+  const counts = row.get(arm) ?? { passed: 0, failed: 0, escaped: 0, error: 0, running: 0, waiting: 0 };
+  tasks.set(task, row.set(arm, counts));
+  return counts;
+}
