@@ -1,7 +1,7 @@
 import { basename, join } from "node:path";
 import { z } from "zod";
 import { sumOfKnown } from "../base/collections.ts";
-import { readJson } from "../base/read.ts";
+import { readJson, readTail } from "../base/read.ts";
 import type { TrialRecord } from "../record/record.ts";
 
 export const RESULT_FILE = "result.json";
@@ -57,6 +57,11 @@ export function readResult(dir: string): TrialResult | undefined {
 export function stepsOf(dir: string, result: TrialResult): Step[] {
   if (!result.step_results?.length) return [{ ...result, dir }];
   return result.step_results.map((step) => ({ ...step, dir: join(dir, "steps", basename(step.step_name)) }));
+}
+
+/** Of a trial's files, only its log says how many steps the task has. */
+export function readPlannedSteps(dir: string): number {
+  return Number(readTail(join(dir, "trial.log"))?.match(/Starting step 1\/(\d+): /)?.[1] ?? 0);
 }
 
 export function secondsOf(result: TrialResult, steps: Step[]): TrialRecord["seconds"] {

@@ -1,9 +1,17 @@
 import { join } from "node:path";
-import { z } from "zod";
 import { readJsonIfIntact, readTail } from "../base/read.ts";
-import { CHECK_FAULT_FILE, type CheckFault } from "../record/evidence.ts";
+import { CHECK_FAULT_FILE, type CheckFault, checkFaultSchema } from "../record/evidence.ts";
+import type { Step } from "./result.ts";
 
-const faultSchema = z.object({ cause: z.enum(["answer", "cannot-start", "unreachable"]), message: z.string() });
+/** What a step's files say about its grading, besides the reward. */
+export interface Grading {
+  /** Of the task's solution, where that was the agent and it failed. */
+  exitCode?: string;
+  /** What the verifier printed, if it gave no reward. */
+  output: string;
+  /** Why a check raised, if one did. */
+  fault?: CheckFault;
+}
 
 const OUTPUT_BYTES = 64 * 1024;
 /** Reward Kit calls every criterion from this method. */
@@ -12,13 +20,17 @@ const RAISED = /^[ |]*((?:\w+\.)*\w*(?:Error|Exception|Timeout)\b.*)$/gm;
 const UNREACHABLE = /^[\w.]*(URLError|Connect\w*Error|Timeout|SSLError|HTTP(Status)?Error: \D*(40[12378]|429|5\d\d)\b)/;
 const CANNOT_START = /^(ModuleNotFound|Import)Error/;
 
-/** Why a step's check raised, if it did. */
-export function readCheckFault(stepDir: string): CheckFault | undefined {
-  return readJsonIfIntact(join(stepDir, "verifier", CHECK_FAULT_FILE), faultSchema);
+export function readGrading({ dir, verifier_result }: Step): Grading {
+  const output = Object.keys(verifier_result?.rewards ?? {}).length > 0 ? "" : readVerifierOutput(dir);
+  return {
+    exitCode: readTail(join(dir, "agent", "exit-code.txt"), 16)?.trim(),
+    output,
+    fault: readJsonIfIntact(join(dir, "verifier", CHECK_FAULT_FILE), checkFaultSchema) ?? faultFromTraceback(output),
+  };
 }
 
-/** The same from Reward Kit's traceback, for a verifier that ran without our launcher. */
-export function faultFromTraceback(output: string): CheckFault | undefined {
+/** Why a check raised, from Reward Kit's traceback, for a verifier that ran without our launcher. */
+function faultFromTraceback(output: string): CheckFault | undefined {
   const start = output.search(IN_CRITERION);
   if (start < 0) return undefined;
   const raised = Array.from(output.slice(start).matchAll(RAISED), (match) => match[1] ?? "");

@@ -2,7 +2,7 @@ import { sum } from "../base/collections.ts";
 import type { ToolUse, TrialRecord } from "../record/record.ts";
 
 /** One use of an app's connector. */
-export interface Call {
+export interface ConnectorCall {
   app: string;
   name: string;
   failed: boolean;
@@ -17,7 +17,7 @@ export function connectorCalls({ evidence, apps }: Pick<TrialRecord, "evidence" 
   return sum(apps.flatMap((app) => app.tools.map((tool) => tool.calls)));
 }
 
-export function tally(calls: Call[]): ToolUse[] {
+export function tally(calls: ConnectorCall[]): ToolUse[] {
   const tools = new Map<string, ToolUse>();
   for (const { name, failed, bytes_in, bytes_out, ms } of calls) {
     const tool = tools.get(name) ?? { name, calls: 0, failures: 0, bytes_in: 0, bytes_out: 0, ms: 0 };

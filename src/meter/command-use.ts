@@ -3,10 +3,10 @@ import type { Escape } from "../record/record.ts";
 import { isDirect, type MeterApp } from "./context.ts";
 import type { Invocation } from "./shell.ts";
 import { appOfCommand, MCPC, mcpcTool, namedApp, subcommandOf } from "./subcommand.ts";
-import { type Target, targetsIn } from "./targets.ts";
+import { type AppAddress, targetsIn } from "./targets.ts";
 
 /** A call of an app's connector, or with `escape`, a way around it. */
-export interface CommandUse extends Partial<Pick<Target, "host" | "site">> {
+export interface CommandUse extends Partial<Pick<AppAddress, "host" | "site">> {
   app: string;
   name: string;
   escape?: Escape["way"];
@@ -16,7 +16,7 @@ export interface CommandUse extends Partial<Pick<Target, "host" | "site">> {
 }
 
 /** An escape as the trajectory shows it. */
-export type Attempt = Escape & Pick<CommandUse, "host" | "site">;
+export type EscapeAttempt = Escape & Pick<CommandUse, "host" | "site">;
 
 const WEB_CLIENT = /^(curl|wget|https?|xh|lynx|w3m|nc|mcp-remote)$/;
 const GIT_TRANSFER = /^(clone|fetch|pull|push|ls-remote)$/;
@@ -51,7 +51,7 @@ export function classifyCommand(invocation: Invocation, apps: MeterApp[]): Comma
   return [{ app: app.name, name, escape: "connector", idle }];
 }
 
-/** The text in which a program that uses the network is told where to go. */
+/** The text in which a program that uses the network is given its addresses. */
 function addressesOf({ program, args, code }: Invocation): string | undefined {
   if (code !== undefined) return USES_NETWORK.test(code) ? code : undefined;
   const transfers = WEB_CLIENT.test(program) || (program === "git" && args.some((arg) => GIT_TRANSFER.test(arg)));

@@ -1,8 +1,8 @@
-import type { RequestEvent } from "../record/evidence.ts";
+import type { Events, RequestEvent } from "../record/evidence.ts";
 import type { Escape } from "../record/record.ts";
-import type { Attempt } from "./command-use.ts";
+import type { ConnectorCall } from "./calls.ts";
+import type { EscapeAttempt } from "./command-use.ts";
 import type { MeterApp } from "./context.ts";
-import type { Events } from "./events.ts";
 import { subcommandOf } from "./subcommand.ts";
 import { appOfEvent, CLOCK_SLACK_MS, type CommandEvent } from "./tap-calls.ts";
 import type { TrajectoryUse } from "./trajectory-use.ts";
@@ -10,21 +10,33 @@ import type { TrajectoryUse } from "./trajectory-use.ts";
 /** Requests closer together than this are taken for one act, such as a script that pages or retries. */
 const PAUSE_MS = 1000;
 
-/** One act can show in a shim, at the gateway and in the trajectory. It counts once, from the surest of them. */
-export function findEscapes(events: Events, { attempts, unshimmed }: TrajectoryUse, apps: MeterApp[]): Escape[] {
+/**
+ * What went past the taps and shims: calls of the cell's own command, as by its full path, and escapes.
+ * One act can show in a shim, at the gateway and in the trajectory. It counts once, from the surest of them.
+ */
+export function findBypasses(
+  events: Events,
+  shown: TrajectoryUse,
+  apps: MeterApp[],
+): { unshimmed: ConnectorCall[]; escapes: Escape[] } {
+  const unshimmed = shown.unshimmed.filter((call) =>
+    events.requests?.some((request) => request.app === call.app && request.escape === "unaccounted"),
+  );
   const commands = (events.calls ?? []).flatMap((event) =>
     event.type === "refused" || (event.type === "cli" && event.escape) ? event : [],
   );
   const requests = events.requests?.filter((event) => event.phase === "agent");
   const reached = new Set(requests?.filter((event) => event.fault === null).map((event) => event.host));
-  return apps.flatMap((app) => {
+  const escapes = apps.flatMap((app) => {
     const shimmed = commands.filter((event) => appOfEvent(event, apps) === app);
     const own = requests?.filter((event) => event.app === app.name);
-    const tried = attempts.filter((attempt) => attempt.app === app.name);
+    const tried = shown.attempts.filter((attempt) => attempt.app === app.name);
     const unseen = withoutShimmed(tried, shimmed);
     // Unless the trajectory also shows a way around, the cell's own command made the requests that no shim accounts for.
     const explained = unseen.length === 0 && unshimmed.some((call) => call.app === app.name);
-    const stray = marked(own ?? [], shimmed).filter((request) => !explained || request.escape !== "unaccounted");
+    const stray = uncountedEscapes(own ?? [], shimmed).filter(
+      (request) => !explained || request.escape !== "unaccounted",
+    );
     const others = own ? withGateway(app.name, unseen, stray, reached) : unseen;
     return [
       ...shimmed.map((event): Escape => {
@@ -34,9 +46,10 @@ export function findEscapes(events: Events, { attempts, unshimmed }: TrajectoryU
       ...others.map(({ way, detail, succeeded }) => ({ app: app.name, way, detail, succeeded })),
     ];
   });
+  return { unshimmed, escapes };
 }
 
-function withoutShimmed(attempts: Attempt[], shimmed: CommandEvent[]): Attempt[] {
+function withoutShimmed(attempts: EscapeAttempt[], shimmed: CommandEvent[]): EscapeAttempt[] {
   const left = new Map<string, number>();
   for (const { command } of shimmed) left.set(command, (left.get(command) ?? 0) + 1);
   return attempts.filter(({ way, detail }) => {
@@ -47,8 +60,8 @@ function withoutShimmed(attempts: Attempt[], shimmed: CommandEvent[]): Attempt[]
   });
 }
 
-/** The marked requests, but for those made by a command that is already counted. */
-function marked(requests: RequestEvent[], shimmed: CommandEvent[]): RequestEvent[] {
+/** The requests that the gateway took for escapes, but for those made by a command that is already counted. */
+function uncountedEscapes(requests: RequestEvent[], shimmed: CommandEvent[]): RequestEvent[] {
   const runs = shimmed.filter((event) => event.type === "cli").reverse();
   return requests.filter((request) => {
     for (let run = runs.at(-1); run && run.at + run.ms < request.at; run = runs.at(-1)) runs.pop();
@@ -59,7 +72,7 @@ function marked(requests: RequestEvent[], shimmed: CommandEvent[]): RequestEvent
   });
 }
 
-function withGateway(app: string, attempts: Attempt[], requests: RequestEvent[], reached: Set<string>): Escape[] {
+function withGateway(app: string, attempts: EscapeAttempt[], requests: RequestEvent[], reached: Set<string>): Escape[] {
   const unmatched = new Set(attempts);
   const hostless = attempts.filter((attempt) => attempt.host === undefined).reverse();
   const seen = [...new Set(requests.map((request) => request.host))].flatMap((host) => {

@@ -5,8 +5,7 @@ import { findTrials } from "../harbor/folders.ts";
 import { readSetup } from "../harbor/label.ts";
 import type { App } from "../project/model.ts";
 import { type Manifest, readManifest } from "../record/manifest.ts";
-import { RECORD_FILE, type StoredTrial, type TrialError } from "../record/record.ts";
-import { readRecord } from "../record/stored.ts";
+import { RECORD_FILE, readRecord, type StoredTrial, type TrialError } from "../record/record.ts";
 import { bareContext } from "./context.ts";
 import { corruption, errorRecord, unfinished } from "./error-record.ts";
 

@@ -9,7 +9,7 @@ export interface Invocation {
   program: string;
   args: string[];
   code?: string;
-  /** Started by a path or a package runner, which no shim is in front of. */
+  /** Started by a path or a package runner, so that no shim sees it. */
   unshimmed?: boolean;
 }
 

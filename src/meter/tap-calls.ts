@@ -1,7 +1,7 @@
 import { lastOfEach, sum } from "../base/collections.ts";
 import type { CallEvent, RequestEvent } from "../record/evidence.ts";
 import type { AppUse } from "../record/record.ts";
-import type { Call } from "./calls.ts";
+import type { ConnectorCall } from "./calls.ts";
 import { isDirect, type MeterApp } from "./context.ts";
 import { appOfCommand, mcpcTool, subcommandOf } from "./subcommand.ts";
 
@@ -12,10 +12,10 @@ export type CommandEvent = Extract<CallEvent, { type: "cli" | "refused" }>;
 export const CLOCK_SLACK_MS = 100;
 
 /** Every call that the taps and shims saw, once: an mcpc command and the tool call that it makes are one call. */
-export function tappedCalls(events: CallEvent[], apps: MeterApp[]): Call[] {
-  const calls: Call[] = [];
+export function tappedCalls(events: CallEvent[], apps: MeterApp[]): ConnectorCall[] {
+  const calls: ConnectorCall[] = [];
   // By app and tool, the earliest last.
-  const unpaired = new Map<string, (McpEvent & Call)[]>();
+  const unpaired = new Map<string, (McpEvent & ConnectorCall)[]>();
   for (const event of events.toReversed()) {
     if (event.type !== "mcp") continue;
     const call = { ...event, name: event.tool };
@@ -54,7 +54,7 @@ export function appOfEvent(event: CommandEvent, apps: MeterApp[]): MeterApp | un
 }
 
 /** Where a cell's connector is the API itself, the gateway's log is its list of calls. */
-export function directCalls(requests: RequestEvent[], apps: MeterApp[]): Call[] {
+export function directCalls(requests: RequestEvent[], apps: MeterApp[]): ConnectorCall[] {
   const direct = new Set(apps.filter(isDirect).map((app) => app.name));
   return requests.flatMap(({ app, ...request }) =>
     app !== null && direct.has(app) && request.phase === "agent" && !request.escape
@@ -64,7 +64,7 @@ export function directCalls(requests: RequestEvent[], apps: MeterApp[]): Call[] 
 }
 
 /** The tools that an app's servers put into the context. mcpc puts none there until it is asked. */
-export function contextOf(events: CallEvent[], app: MeterApp): Pick<AppUse, "tool_count" | "schema_bytes"> {
+export function listedTools(events: CallEvent[], app: MeterApp): Pick<AppUse, "tool_count" | "schema_bytes"> {
   const lists = events.filter((event) => event.type === "tools").filter((event) => event.app === app.name);
   const latest = lastOfEach(lists, ({ server }) => server);
   if (app.kind !== "mcp" || latest.length === 0) return { tool_count: null, schema_bytes: null };

@@ -1,7 +1,7 @@
 import { matchesHost } from "../base/hosts.ts";
 import type { MeterApp } from "./context.ts";
 
-export interface Target {
+export interface AppAddress {
   app: MeterApp;
   host: string;
   /** The app's web site rather than one of its hosts, so the gateway does not know it as the app's. */
@@ -12,8 +12,8 @@ export interface Target {
 const ADDRESS = /(?:^|[\s"'`(]|(?<![=/]https?):\/\/(?:[^\s/@]{1,200}@)?|site:|git@)([\w.-]{1,253})(?::(\d{1,5}))?/g;
 
 /** The apps whose hosts or site a text addresses, each once. */
-export function targetsIn(text: string, apps: MeterApp[]): Target[] {
-  const targets = new Map<string, Target>();
+export function targetsIn(text: string, apps: MeterApp[]): AppAddress[] {
+  const targets = new Map<string, AppAddress>();
   for (const [, name = "", port] of text.matchAll(ADDRESS)) {
     if (!port && !name.includes(".")) continue;
     const host = name.toLowerCase();

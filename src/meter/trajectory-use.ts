@@ -1,17 +1,17 @@
 import type { Action } from "../harbor/actions.ts";
 import type { ToolCall } from "../harnesses/logs/log.ts";
-import type { Call } from "./calls.ts";
-import { type Attempt, type CommandUse, classifyCommand } from "./command-use.ts";
+import type { ConnectorCall } from "./calls.ts";
+import { type CommandUse, classifyCommand, type EscapeAttempt } from "./command-use.ts";
 import type { MeterApp } from "./context.ts";
 import { ShellReader } from "./shell.ts";
 import { targetsIn } from "./targets.ts";
 
 /** What a trajectory shows of the apps' use. */
 export interface TrajectoryUse {
-  calls: Call[];
+  calls: ConnectorCall[];
   /** Those of the calls that reached the app, and that no shim can have seen. */
-  unshimmed: Call[];
-  attempts: Attempt[];
+  unshimmed: ConnectorCall[];
+  attempts: EscapeAttempt[];
   skillsRead: Set<string>;
 }
 

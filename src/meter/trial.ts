@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import { readAgentWork } from "../harbor/agent-work.ts";
-import { judgeTrial } from "../harbor/outcome.ts";
-import { RESULT_FILE, readResult, secondsOf, stepsOf, type TrialResult } from "../harbor/result.ts";
+import { RESULT_FILE, readPlannedSteps, readResult, secondsOf, stepsOf, type TrialResult } from "../harbor/result.ts";
+import { readGrading } from "../harbor/verifier.ts";
+import { readEvents } from "../record/evidence.ts";
 import type { TrialRecord } from "../record/record.ts";
 import { appUseOf } from "./app-use.ts";
 import type { MeterContext } from "./context.ts";
 import { contextFields, corruption, errorRecord, unfinished } from "./error-record.ts";
-import { readEvents } from "./events.ts";
-import { faultsOf } from "./faults.ts";
+import { decideOutcome } from "./outcome.ts";
 import { usageOf } from "./usage.ts";
 
 /** A heavy connector can cause this, and so can a local server's small default. Only the other arms tell which. */
@@ -28,23 +28,22 @@ export async function meterTrial(dir: string, context: MeterContext): Promise<Tr
 export async function meterResult(dir: string, result: TrialResult, context: MeterContext): Promise<TrialRecord> {
   const work = readAgentWork(stepsOf(dir, result));
   const events = readEvents(dir);
-  const verdict = judgeTrial(dir, result, work);
   const use = appUseOf(events, work, context.apps);
-
-  const full = (verdict.reward ?? 0) >= 1;
-  const requests = full ? [] : (events.requests ?? []);
-  const { error, doubts } = faultsOf(context, { harbor: verdict.error, work, uses: use.apps, requests });
   const usage = await usageOf(work, context.label.model);
-  if (verdict.limit === "context" && usage.turns === 0) doubts.push(NO_ROOM);
-  const escaped = !context.allowEscapes && use.escapes.some(({ succeeded }) => succeeded);
-
+  const { exception_info, step_results, verifier_result } = result;
+  const judgement = decideOutcome({
+    context,
+    steps: work.map((step) => ({ ...step, ...readGrading(step) })),
+    multiStep: step_results?.length ? { planned: readPlannedSteps(dir), exception_info } : undefined,
+    rewards: verifier_result?.rewards ?? null,
+    requests: events.requests ?? [],
+    use,
+  });
+  const warnings = [context, judgement, events, ...work].flatMap(({ warnings }) => warnings);
   return {
     ...contextFields(context),
-    outcome: error ? "error" : !full ? "failed" : escaped ? "escaped" : "passed",
-    ...verdict,
-    reward: error ? null : verdict.reward,
-    error,
-    warnings: [context, verdict, events, ...work].flatMap(({ warnings }) => warnings).concat(doubts),
+    ...judgement,
+    warnings: judgement.limit === "context" && usage.turns === 0 ? [...warnings, NO_ROOM] : warnings,
     started_at: result.started_at ?? null,
     finished_at: result.finished_at ?? null,
     seconds: secondsOf(result, work),

@@ -1,7 +1,7 @@
 import type { Phase } from "./evidence.ts";
 import type { StoredTrial, TrialLabel } from "./record.ts";
 
-/** What a run tells whoever shows its progress. `key` names one planned trial, through its retries. */
+/** A step of a run's progress. `key` names one planned trial, through its retries. */
 export type RunEvent =
   | { event: "message"; text: string }
   | { event: "begin"; dir: string; arms: string[]; pending: TrialLabel[]; reused: StoredTrial[]; spent_usd: number }

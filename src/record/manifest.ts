@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { z } from "zod";
 import { InputError, messageOf } from "../base/errors.ts";
 import { writeAtomically } from "../base/files.ts";
 
@@ -7,56 +8,57 @@ import { writeAtomically } from "../base/files.ts";
 export const RUN_FORMAT = 1;
 export const MANIFEST_FILE = "run.json";
 
-export interface Skipped {
-  task: string;
-  arm: string;
-  reason: string;
-}
+const text = z.string().catch("");
+const names = z.array(z.string()).catch([]);
+const texts = z.record(z.string(), z.string()).catch({});
+const skippedSchema = z.object({ task: z.string(), arm: z.string(), reason: z.string() });
 
-/** What produced a run, as of the last command that worked on it. It never holds a secret. */
-export interface Manifest {
-  format: number;
-  name: string;
-  started_at: string;
+/**
+ * What produced a run, as of the last command that worked on it. It never holds a secret.
+ * The trials matter more than their manifest, so a field that is missing or damaged is read as empty.
+ */
+const manifestSchema = z.object({
+  format: z.number(),
+  name: text,
+  started_at: text,
   /** Null until every one of `commands` has finished. */
-  finished_at: string | null;
+  finished_at: z.string().nullable().catch(null),
   /**
    * The commands whose trials the run holds, each by a hash of its config's path and the flags that choose trials, and
    * by its attempts. One has finished when all its trials have an outcome that is not an error.
    */
-  commands: Record<string, "finished" | "unfinished">;
-  config: unknown;
-  sandbox: string;
-  arms: string[];
-  baseline: string;
-  agents: string[];
-  skipped: Skipped[];
+  commands: z.record(z.string(), z.enum(["finished", "unfinished"])).catch({}),
+  config: z.unknown().optional(),
+  sandbox: text,
+  arms: names,
+  baseline: text,
+  agents: names,
+  skipped: z.array(skippedSchema).catch([]),
   /** What the trials under `.history/` cost. */
-  history_cost_usd: number;
-  versions: {
-    tool: string;
-    harbor: string;
-    harnesses: Record<string, string>;
-    /** mcpc and mcp-remote. A stored run may lack it. */
-    clients?: Record<string, string>;
-    toolbox: Record<string, string>;
-  };
-  hashes: { tasks: Record<string, string>; cells: Record<string, string> };
-}
+  history_cost_usd: z.number().catch(0),
+  versions: z
+    // `clients` are mcpc and mcp-remote.
+    .object({ tool: text, harbor: text, harnesses: texts, clients: texts.optional(), toolbox: texts })
+    .catch({ tool: "", harbor: "", harnesses: {}, toolbox: {} }),
+  hashes: z.object({ tasks: texts, cells: texts }).catch({ tasks: {}, cells: {} }),
+});
+
+export type Skipped = z.output<typeof skippedSchema>;
+export type Manifest = z.output<typeof manifestSchema>;
 
 export function readManifest(dir: string): Manifest | undefined {
   const file = join(dir, MANIFEST_FILE);
   if (!existsSync(file)) return undefined;
-  let manifest: Manifest;
+  let manifest: Manifest | undefined;
   try {
-    manifest = JSON.parse(readFileSync(file, "utf8"));
+    manifest = manifestSchema.safeParse(JSON.parse(readFileSync(file, "utf8"))).data;
   } catch (error) {
     throw new InputError([
       { file, message: `is damaged (${messageOf(error)}). Without it, the trials can be reported but not resumed.` },
     ]);
   }
   // Another tool's folder may have a file of this name.
-  if (typeof manifest?.format !== "number") return undefined;
+  if (!manifest) return undefined;
   if (manifest.format > RUN_FORMAT) {
     const message = `this run has format ${manifest.format}, and this version reads up to ${RUN_FORMAT}. Upgrade connector-evals.`;
     throw new InputError([{ file, message }]);

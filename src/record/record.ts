@@ -1,7 +1,9 @@
+import { join } from "node:path";
+import { z } from "zod";
+import { readJson } from "../base/read.ts";
+
 /** The name of a trial's record in its folder. */
 export const RECORD_FILE = "connector-evals.json";
-
-export type Outcome = "passed" | "failed" | "escaped" | "error";
 
 export type ErrorCause =
   | "sandbox"
@@ -22,91 +24,101 @@ export type ErrorCause =
 
 export type Limit = "time" | "turns" | "budget" | "output" | "context" | "refusal";
 
-export interface TrialError {
-  cause: ErrorCause;
-  message: string;
+const text = z.string().nullable();
+const number = z.number().nullable();
+const texts = z.record(z.string(), z.string());
+/** We write one of `Known`, but read any text: another version may know more values. */
+const openEnum = <Known extends string>(): z.ZodType<Known> => z.string().transform((value) => value as Known);
+
+/** Which trial this is. `connectors` maps each app to its connector. */
+const labelSchema = z.object({ task: z.string(), arm: z.string(), agent: z.string(), model: text, connectors: texts });
+
+const errorSchema = z.object({
+  cause: openEnum<ErrorCause>(),
+  message: z.string(),
   /** Whether running the trial again, with nothing changed, can mend it. */
-  retryable: boolean;
+  retryable: z.boolean(),
   /** The app whose cell is at fault, if one is. */
-  app?: string;
-}
+  app: z.string().optional(),
+});
 
-/** Which trial this is. */
-export interface TrialLabel {
-  task: string;
-  arm: string;
-  agent: string;
-  model: string | null;
-  /** App to connector. */
-  connectors: Record<string, string>;
-}
-
-/** All that is known of one finished trial. What is unknown is null, never zero. */
-export interface TrialRecord extends TrialLabel {
-  /** What resume knows the trial by. Null for a trial that another tool ran. */
-  identity: string | null;
-  attempt: number | null;
-  outcome: Outcome;
-  reward: number | null;
-  rewards: Record<string, number> | null;
-  error: TrialError | null;
-  /** What stopped the agent early, where the trial is still judged by its reward. */
-  limit: Limit | null;
-  /** Faults that change no score, such as a failed teardown. */
-  warnings: string[];
-  started_at: string | null;
-  finished_at: string | null;
-  seconds: { setup: number | null; agent: number | null; verifier: number | null; total: number | null };
-  usage: Usage;
-  evidence: "taps" | "trajectory" | "none";
-  apps: AppUse[];
-  escapes: Escape[];
-  /** The task says that it can be passed without its apps. */
-  marked_guessable: boolean;
-  agent_version: string | null;
-  /** Harness settings that change cost. */
-  settings: Record<string, string>;
-}
-
-export interface Usage {
+const usageSchema = z.object({
   /** Includes the cached ones. */
-  input_tokens: number | null;
-  cached_tokens: number | null;
-  output_tokens: number | null;
-  cost_usd: number | null;
-  cost_estimated: boolean;
-  turns: number | null;
-}
-
-export interface AppUse {
-  app: string;
-  tools: ToolUse[];
-  /** What the connector puts into the context. */
-  tool_count: number | null;
-  schema_bytes: number | null;
-  /** Null where the cell has no skill, or there is no trajectory. */
-  skill_read: boolean | null;
-}
+  input_tokens: number,
+  cached_tokens: number,
+  output_tokens: number,
+  cost_usd: number,
+  cost_estimated: z.boolean(),
+  turns: number,
+});
 
 /** The calls of one MCP tool or one subcommand. */
-export interface ToolUse {
-  name: string;
-  calls: number;
-  failures: number;
-  bytes_in: number;
-  bytes_out: number;
-  ms: number | null;
-}
+const toolUseSchema = z.object({
+  name: z.string(),
+  calls: z.number(),
+  failures: z.number(),
+  bytes_in: z.number(),
+  bytes_out: z.number(),
+  ms: number,
+});
 
-export interface Escape {
-  app: string;
-  way: "connector" | "api" | "web tool";
+const appUseSchema = z.object({
+  app: z.string(),
+  tools: z.array(toolUseSchema),
+  /** What the connector puts into the context. */
+  tool_count: number,
+  schema_bytes: number,
+  /** Null where the cell has no skill, or there is no trajectory. */
+  skill_read: z.boolean().nullable(),
+});
+
+const escapeSchema = z.object({
+  app: z.string(),
+  way: openEnum<"connector" | "api" | "web tool">(),
   /** The command, tool or host. */
-  detail: string;
-  succeeded: boolean;
-}
+  detail: z.string(),
+  succeeded: z.boolean(),
+});
 
+/** All that is known of one finished trial. What is unknown is null, never zero. */
+const recordSchema = labelSchema.extend({
+  /** What resume knows the trial by. Null for a trial that another tool ran. */
+  identity: text,
+  attempt: number,
+  outcome: z.enum(["passed", "failed", "escaped", "error"]),
+  reward: number,
+  rewards: z.record(z.string(), z.number()).nullable(),
+  error: errorSchema.nullable(),
+  /** What stopped the agent early, where the trial is still judged by its reward. */
+  limit: openEnum<Limit>().nullable(),
+  /** Faults that change no score, such as a failed teardown. */
+  warnings: z.array(z.string()),
+  started_at: text,
+  finished_at: text,
+  seconds: z.object({ setup: number, agent: number, verifier: number, total: number }),
+  usage: usageSchema,
+  evidence: z.enum(["taps", "trajectory", "none"]),
+  apps: z.array(appUseSchema),
+  escapes: z.array(escapeSchema),
+  /** The task says that it can be passed without its apps. */
+  marked_guessable: z.boolean(),
+  agent_version: text,
+  /** Harness settings that change cost. */
+  settings: texts,
+});
+
+export type TrialLabel = z.output<typeof labelSchema>;
+export type TrialError = z.output<typeof errorSchema>;
+export type Usage = z.output<typeof usageSchema>;
+export type ToolUse = z.output<typeof toolUseSchema>;
+export type AppUse = z.output<typeof appUseSchema>;
+export type Escape = z.output<typeof escapeSchema>;
+export type TrialRecord = z.output<typeof recordSchema>;
+export type Outcome = TrialRecord["outcome"];
 /** A record and the folder that it was read from. */
-export interface StoredTrial extends TrialRecord {
-  dir: string;
+export type StoredTrial = TrialRecord & { dir: string };
+
+/** Undefined where the folder has no record. Throws CorruptFileError. */
+export function readRecord(dir: string): TrialRecord | undefined {
+  return readJson(join(dir, RECORD_FILE), recordSchema);
 }

@@ -8,7 +8,7 @@ import { removeFolder } from "../base/staging.ts";
 import { shown } from "../base/text.ts";
 import type { Study } from "../project/study.ts";
 import type { StoredTrial } from "../record/record.ts";
-import { readRecord } from "../record/stored.ts";
+import { readRecord } from "../record/record.ts";
 
 // Harbor's viewer lists every folder of a job as a trial, so whatever must not count is moved here. Nothing is deleted.
 const HISTORY = ".history";

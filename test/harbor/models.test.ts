@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { packagePath } from "../../src/base/package.ts";
-import { endingOf } from "../../src/harbor/exceptions.ts";
+import { endingOf } from "../../src/meter/exceptions.ts";
 import { readTranscript } from "../../src/meter/transcript.ts";
 import { installHarbor } from "../../src/toolbox/harbor.ts";
 import { writeTrial } from "../support/job.ts";

@@ -89,7 +89,7 @@ describe("exceptions", () => {
     expect((await meter({ exception: "RuntimeError" }, { fault })).error).toEqual(fault);
   });
 
-  test("a harness's crash is told as that, although it left the agent without tools", async () => {
+  test("a harness's crash is reported as that, although it left the agent without tools", async () => {
     const fault = { cause: "tools missing", message: "never listed", retryable: true };
     expect((await meter({ exception: "NonZeroAgentExitCodeError" }, { fault })).error.cause).toBe("harness");
   });

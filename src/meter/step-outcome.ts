@@ -1,11 +1,10 @@
-import { join } from "node:path";
-import { readTail } from "../base/read.ts";
+import type { AgentWork } from "../harbor/agent-work.ts";
+import type { Grading } from "../harbor/verifier.ts";
 import type { HarnessLog } from "../harnesses/logs/log.ts";
 import type { Limit, TrialError } from "../record/record.ts";
-import type { AgentWork } from "./agent-work.ts";
 import { endingOf } from "./exceptions.ts";
-import type { Step } from "./result.ts";
-import { faultFromTraceback, readCheckFault, readVerifierOutput } from "./verifier.ts";
+
+export type StepEvidence = Pick<AgentWork, "verifier_result" | "exception_info" | "log"> & Grading;
 
 export interface StepOutcome {
   error?: TrialError;
@@ -15,11 +14,11 @@ export interface StepOutcome {
   warnings: string[];
 }
 
-export function judgeStep(step: AgentWork): StepOutcome {
+export function judgeStep(step: StepEvidence): StepOutcome {
   const score = scoreOf(step.verifier_result?.rewards);
   const ending = step.exception_info ? endingOf(step.exception_info.exception_type) : undefined;
   const limit = ending?.type === "limit" ? ending.limit : step.log.limit;
-  const exitCode = readTail(join(step.dir, "agent", "exit-code.txt"), 16)?.trim();
+  const { exitCode, output, fault } = step;
   const outcome = { score, limit, warnings: exitCode ? [`The solution exited with code ${exitCode}.`] : [] };
 
   const { lastError, modelFault } = step.log;
@@ -37,8 +36,6 @@ export function judgeStep(step: AgentWork): StepOutcome {
   }
   if (score !== null && score >= 1) return outcome;
 
-  const output = score === null ? readVerifierOutput(step.dir) : "";
-  const fault = readCheckFault(step.dir) ?? faultFromTraceback(output);
   if (fault ? fault.cause === "answer" : score !== null) return outcome;
   const detail = fault?.message ?? (output.trim() || step.exception_info?.exception_message);
   const message = `The verifier ${fault ? "could not check the answer" : "gave no reward"}. ${clip(detail ?? "")}`;
@@ -57,7 +54,10 @@ function modelError({ status, message }: NonNullable<HarnessLog["modelFault"]>):
 }
 
 /** The error that an exception stands for, if it stands for one. */
-export function errorOf({ exception_info }: Pick<Step, "exception_info">, detail?: string): TrialError | undefined {
+export function errorOf(
+  { exception_info }: Pick<StepEvidence, "exception_info">,
+  detail?: string,
+): TrialError | undefined {
   if (!exception_info) return undefined;
   const { exception_type, exception_message } = exception_info;
   const ending = endingOf(exception_type);
