@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { FatalError, messageOf } from "../base/errors.ts";
 import { writeAtomically } from "../base/files.ts";
-import { launcherPath } from "../guest/layout.ts";
 import { withOpenHosts } from "../harbor/provider.ts";
-import { armVariables, type JobConfig } from "../plan/job-config.ts";
+import type { JobConfig } from "../plan/job-config.ts";
+import { harborJob } from "../prepare/harbor-job.ts";
 import { EVIDENCE } from "../record/evidence.ts";
 import type { TrialError } from "../record/record.ts";
 import { startAppServer } from "./app-server.ts";
@@ -61,30 +61,20 @@ export async function runHarborTrial(
   }
 }
 
-/** The job, narrowed to this trial. The cells' variables are not in it: the hooks give them, with placeholders. */
+/** The job, narrowed to this trial, with the paths of its private copies. */
 export function trialJob(kind: TrialKind): JobConfig {
   const { services, job, task, agentIndex } = kind;
   const { environment } = services.sandboxes.forTask(task);
-  const { copies, agents, staging } = services;
-  const planned = job.harbor.agents[agentIndex];
-  const servers = job.appCells.flatMap(({ cell }) => cell?.servers ?? []);
-  const agent = {
-    ...agents[agentIndex]?.config,
-    skills: planned?.skills?.map(copies.folder),
-    mcp_servers: planned?.mcp_servers?.map((entry) => {
-      const server = servers.find(({ name }) => name === entry.name);
-      return server === undefined ? entry : { ...entry, command: launcherPath(server), args: [] };
-    }),
-  };
+  const { copies, agents, staging, gateway } = services;
+  const config = harborJob(job, agents, gateway ? environment : withOpenHosts(environment, hostsToOpen(kind)));
+  const agent = config.agents[agentIndex];
   return {
-    ...job.harbor,
+    ...config,
     job_name: "trials",
     jobs_dir: staging,
     n_attempts: 1,
-    environment: services.gateway ? environment : withOpenHosts(environment, hostsToOpen(kind)),
-    agents: [agent],
+    agents: [{ ...agent, skills: agent?.skills?.map(copies.folder) }],
     tasks: [{ path: copies.task(task) }],
-    extra_instruction_paths: job.harbor.extra_instruction_paths.map(copies.file),
-    verifier: { env: armVariables(job.appCells) },
+    extra_instruction_paths: config.extra_instruction_paths.map(copies.file),
   };
 }
