@@ -6,11 +6,6 @@ export interface HostPattern {
   port?: number;
 }
 
-const CREDENTIAL_HEADER =
-  /^(authorization|cookie)$|(^|[-_])(authorization|authentication|auth|(api|access|auth)?(key|token)|secret|password)$/i;
-/** Servers store or show these, so they are no place for a secret, whatever their names end in. */
-const NOT_CREDENTIAL = /idempotency|^sec-websocket-|^proxy-|^mcp-param-/i;
-
 /**
  * A pattern is a name, `*.name` (any depth, but not the name itself), an address or a range, with an optional `:port`.
  * Ports are compared only where both sides have one.
@@ -22,10 +17,6 @@ export function matchesHost(pattern: string, host: string, port?: number): boole
   if (wanted.host.includes("/")) return inRange(wanted.host, actual);
   if (wanted.host.startsWith("*.")) return isIP(actual) === 0 && actual.endsWith(wanted.host.slice(1));
   return wanted.host === actual;
-}
-
-export function isCredentialHeader(name: string): boolean {
-  return CREDENTIAL_HEADER.test(name) && !NOT_CREDENTIAL.test(name);
 }
 
 export function parseHostPattern(pattern: string): HostPattern {

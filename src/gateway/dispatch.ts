@@ -3,11 +3,11 @@ import type { Duplex } from "node:stream";
 import { hostOfUrl } from "../base/hosts.ts";
 import { PROXY_PORT } from "../guest/layout.ts";
 import type { Outbound } from "../guest/sandbox.ts";
+import { localServers } from "./client-setup.ts";
 import { judge } from "./policy/rules.ts";
-import { localServers } from "./redirects.ts";
 import { handleRequest } from "./request.ts";
 import type { RequestTarget } from "./spec.ts";
-import { intercept } from "./transport/intercept.ts";
+import { intercept, type PartialTarget } from "./transport/intercept.ts";
 import { refuse, tunnel } from "./transport/tunnel.ts";
 import type { TrialState } from "./trial-state.ts";
 
@@ -27,20 +27,13 @@ export function createDispatcher(trial: TrialState): (connection: Outbound) => v
     server.emit("connection", socket);
   }
 
-  function open(
-    socket: Duplex,
-    { host, port }: { host?: string; port: number },
-    tags: Origin["tags"],
-    greeting = "",
-  ): void {
+  function open(socket: Duplex, { host, port }: PartialTarget, tags: Origin["tags"], greeting = ""): void {
     if (host !== undefined && !judge(trial, { host, port }, tags).intercepted) {
       return void tunnel(trial, socket, { host, port, tags }, greeting);
     }
     // A closed host of an app is opened too: clients show the body of a refused request, but not of a refused CONNECT.
     if (greeting !== "") socket.write(greeting);
-    intercept(trial, socket, { host, port }, (opened) =>
-      serve(opened.socket, { host: opened.host, secure: opened.secure, port, tags }),
-    );
+    intercept(trial, socket, { host, port }, (opened, found) => serve(opened, { ...found, port, tags }));
   }
 
   server.on("connect", ({ url }: IncomingMessage, socket: Duplex, head: Buffer) => {

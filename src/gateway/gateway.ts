@@ -4,15 +4,14 @@ import type { FileContent } from "../base/files.ts";
 import { TAGS_VARIABLE } from "../guest/layout.ts";
 import type { Outbound, Redirects } from "../guest/sandbox.ts";
 import type { Phase, RequestEvent } from "../record/evidence.ts";
-import { CLIENT_ENV } from "./client-env.ts";
+import { CLIENT_ENV, redirectsFor } from "./client-setup.ts";
 import { type Credentials, createCredentials } from "./credential/credentials.ts";
 import { createDispatcher } from "./dispatch.ts";
 import { createLog } from "./observer/log.ts";
 import { hostNetwork } from "./policy/network.ts";
-import { redirectsFor } from "./redirects.ts";
 import type { HostEnv, NetworkPolicy, TrialSpec } from "./spec.ts";
 import { createAuthority } from "./transport/authority.ts";
-import { createPool } from "./transport/pool.ts";
+import { createPool } from "./transport/connections.ts";
 import type { TrialState } from "./trial-state.ts";
 import { loadTrust } from "./trust.ts";
 

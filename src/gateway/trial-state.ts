@@ -7,7 +7,7 @@ import type { Network } from "./policy/network.ts";
 import { hasAgentLimits, type PolicyContext } from "./policy/rules.ts";
 import type { NetworkPolicy, RequestTarget } from "./spec.ts";
 import type { Authority } from "./transport/authority.ts";
-import type { Pool } from "./transport/pool.ts";
+import type { Pool } from "./transport/connections.ts";
 
 /** What the connections of one trial share. */
 export interface TrialState extends PolicyContext {

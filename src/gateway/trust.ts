@@ -6,7 +6,7 @@ import type { HostEnv } from "./spec.ts";
 
 const SYSTEM_BUNDLES = ["/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"];
 
-export interface Trust {
+interface Trust {
   /** For the sandbox. */
   files: FileContent[];
   /** For the gateway's own connections. */

@@ -47,10 +47,10 @@ export function planArms(study: Study, problems: Problem[]): Arm[] {
   return arms;
 }
 
-function listArms({ config, armOrder }: Study): Arm[] {
+function listArms({ config, offset = () => 0 }: Study): Arm[] {
   const shared = pinsOf(config.app_connectors, ["app_connectors"]);
   if (config.arms) {
-    const arms = Object.entries(config.arms).sort(([a], [b]) => armOrder.indexOf(a) - armOrder.indexOf(b));
+    const arms = Object.entries(config.arms).sort(([a], [b]) => offset(["arms", a]) - offset(["arms", b]));
     return arms.map(([name, arm]) => ({
       name,
       fallback: choiceOf(arm.connector, ["arms", name, "connector"]),

@@ -6,6 +6,7 @@ import type { Study } from "../project/study.ts";
 import { placeIn, problemAt } from "../project/validate.ts";
 import type { AppCell } from "./assign.ts";
 
+/** A name that a cell takes in a trial, and where the cell says so. */
 interface Claim {
   what: string;
   /** Two claims with one value agree. */
@@ -14,30 +15,30 @@ interface Claim {
   path: KeyPath;
 }
 
-/** Two cells of one trial that want one variable, server name or skill name for different things. */
-export function findClashes(appCells: AppCell[]): Problem[] {
-  const first = new Map<string, Claim>();
-  return appCells.flatMap(claimsOf).flatMap((claim) => {
-    const other = first.get(claim.what) ?? claim;
-    first.set(claim.what, other);
-    return other.value === claim.value ? [] : [problemAt(claim.source, claim.path, describeClash(other))];
+/**
+ * Two cells of one trial that want one variable, server name or skill name for different things. With a study, also
+ * the servers and skills that its agents have in every arm, under a name that a cell uses too.
+ */
+export function findClashes(appCells: AppCell[], study?: Study): Problem[] {
+  const claims = appCells.flatMap(claimsOf);
+  const betweenCells = claims.flatMap((claim) => {
+    const first = claims.find(({ what }) => what === claim.what) ?? claim;
+    return first.value === claim.value ? [] : [problemAt(claim.source, claim.path, describeClash(first))];
   });
+  return [...betweenCells, ...(study ? agentClashes(claims, study) : [])];
 }
 
-/** A server or a skill that an agent has in every arm, under a name that a cell uses too. */
-export function agentClashes(appCells: AppCell[], { config, project, placeOf }: Study): Problem[] {
-  const claims = appCells.flatMap(claimsOf);
-  return config.agents.flatMap((agent, index) => {
-    const own = [
+function agentClashes(claims: Claim[], { config, project, placeOf }: Study): Problem[] {
+  return config.agents.flatMap((agent, index) =>
+    [
       ...(agent.mcp_servers ?? []).map(({ name }) => ({ ...serverClaim(name, agent), key: "mcp_servers" })),
       ...(agent.skills ?? []).map((dir) => ({ ...skillClaim(resolve(project.root, dir)), key: "skills" })),
-    ];
-    return own.flatMap(({ what, value, key }) =>
+    ].flatMap(({ what, value, key }) =>
       claims
         .filter((other) => other.what === what && other.value !== value)
         .map((other) => ({ ...placeOf(["agents", index, key]), message: describeClash(other) })),
-    );
-  });
+    ),
+  );
 }
 
 function describeClash({ what, value, source, path }: Claim): string {

@@ -9,10 +9,10 @@ import type { Job, Plan } from "./plan.ts";
 import type { Secret } from "./secrets.ts";
 import { type Use, usesOfAppCell, usesOfTask } from "./uses.ts";
 
-export interface Exposure {
-  /** The app secrets whose real values go into sandboxes, with the user's leave. */
+interface Exposure {
+  /** The app secrets whose real values go into sandboxes, as the user has allowed. */
   exposed: Set<string>;
-  /** Those that would have to, without it. */
+  /** The secrets that would have to go in too, which the user has not allowed. */
   problems: Problem[];
 }
 
@@ -44,6 +44,28 @@ export function planExposure(plan: Plan, { config }: Study, gateway: boolean): E
     }
   }
   return { exposed, problems: [...problems.values()] };
+}
+
+/** Someone else wrote a downloaded task, so naming a user's secret does not get it one. A judge's key is exempt. */
+export function secretsAskedByDownloads({ jobs, variables }: Plan, { config, project }: Study): Problem[] {
+  const allowed = Array.isArray(config.expose_secrets) ? config.expose_secrets : [];
+  const isWithheld = (name: string): boolean =>
+    name in project.env &&
+    variables.secrets.get(name)?.apps.length === 0 &&
+    !MODEL_KEY.test(name) &&
+    !allowed.includes(name);
+  return jobs
+    .flatMap(({ tasks, appCells }) =>
+      tasks.filter((task) => task.downloaded).flatMap((task) => usesOfTask(task, appCells)),
+    )
+    .flatMap((use) =>
+      referencesIn(use.text)
+        .filter(({ name }) => isWithheld(name))
+        .map(({ name }) => ({
+          ...use.place(),
+          message: `this downloaded task asks for your ${name}. If you trust it, set expose_secrets: [${name}] in the config.`,
+        })),
+    );
 }
 
 function obstacleTo(use: Use, job: Job, { variables: { lookUp } }: Plan, gateway: boolean): string | undefined {

@@ -78,7 +78,7 @@ export function verifierVariables(appCells: AppCell[]): Variables {
   return Object.assign({}, ...appCells.flatMap(({ app, cell }) => [app.settings.verifier_env, cell?.env.verifier]));
 }
 
-/** What verifiers, solutions and scripts are told of the arm. */
+/** The variables that describe the arm to verifiers, solutions and scripts. */
 export function armVariables(appCells: AppCell[]): Variables {
   const kinds = Object.fromEntries(appCells.map(({ app, cell }) => [app.name, cell?.kind ?? NONE]));
   const [only, ...others] = new Set(Object.values(kinds));

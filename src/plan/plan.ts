@@ -5,11 +5,10 @@ import type { Study } from "../project/study.ts";
 import type { Skipped } from "../record/manifest.ts";
 import { type Arm, NO_APPS_ARM, NONE, planArms } from "./arms.ts";
 import { type AppCell, appsOf, assign } from "./assign.ts";
-import { agentClashes, findClashes } from "./clashes.ts";
+import { findClashes } from "./clashes.ts";
 import { buildJobConfig, type JobConfig } from "./job-config.ts";
-import { misspeltReferences } from "./misspelt.ts";
 import { pastedTokens, planVariables, type VariablePlan } from "./secrets.ts";
-import { usesOfAgents, usesOfAppCell, usesOfTask } from "./uses.ts";
+import { misspeltReferences, usesOfAgents, usesOfAppCell, usesOfTask } from "./uses.ts";
 
 const MAX_TRIALS = 100_000;
 
@@ -41,7 +40,7 @@ export function planRun(study: Study): Plan {
   const problems = [...study.problems, ...pastedTokens(project)];
   const arms = planArms(study, problems);
   const { groups, skipped } = groupTasks(study, arms, problems);
-  problems.push(...groups.flatMap(({ appCells }) => [...findClashes(appCells), ...agentClashes(appCells, study)]));
+  problems.push(...groups.flatMap(({ appCells }) => findClashes(appCells, study)));
 
   const appCells = groups.flatMap((group) => group.appCells);
   const uses = [

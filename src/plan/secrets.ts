@@ -26,7 +26,7 @@ export function planVariables(uses: Use[], apps: App[], env: Record<string, stri
   const secrets = new Map<string, Secret>();
   const missing = new Map<string, Problem & { name: string }>();
   const generated = new Set(apps.flatMap((app) => Object.keys(app.settings.server?.tokens ?? {})));
-  // Cells come first, so that a task's script borrows a secret that an app already owns.
+  // Task scripts come last: a secret that an app already owns must not pass to the task's other apps.
   const ordered = [
     ...uses.filter((use) => use.role !== "task script"),
     ...uses.filter((use) => use.role === "task script"),
@@ -42,15 +42,15 @@ export function planVariables(uses: Use[], apps: App[], env: Record<string, stri
         });
       }
       const value = given && cleanToken(given);
-      const claimants = apps.filter((app) => claims(app, name, value)).map((app) => app.name);
+      const owners = apps.filter((app) => isOwnSecret(app, name, value)).map((app) => app.name);
       const named = SECRET_NAME.test(name) || (SECRET_NAME.test(use.key) && use.text === `\${${name}}`);
       const harmlessDefault =
         env[name] === undefined && value !== undefined && !isWorthHiding(value) && !generated.has(name);
-      if (harmlessDefault || !(named || claimants.length > 0 || use.role === "credential header")) continue;
-      const known = [...(secrets.get(name)?.apps ?? []), ...claimants];
-      const borrowed = use.role === "task script" && known.length > 0;
+      if (harmlessDefault || !(named || owners.length > 0 || use.role === "credential header")) continue;
+      const known = [...(secrets.get(name)?.apps ?? []), ...owners];
+      const alreadyOwned = use.role === "task script" && known.length > 0;
       const forModel = ["verifier", "task script", "app server"].includes(use.role) && MODEL_KEY.test(name);
-      secrets.set(name, { value, apps: [...new Set([...known, ...(borrowed || forModel ? [] : use.apps)])] });
+      secrets.set(name, { value, apps: [...new Set([...known, ...(alreadyOwned || forModel ? [] : use.apps)])] });
     }
   }
   return {
@@ -78,7 +78,7 @@ export function pastedTokens({ apps }: Project): Problem[] {
   );
 }
 
-function claims({ settings }: App, name: string, value: string | undefined): boolean {
+function isOwnSecret({ settings }: App, name: string, value: string | undefined): boolean {
   const listed = settings.secrets.includes(name) || settings.server?.tokens[name] !== undefined;
   return listed || (value !== undefined && looksLikeToken(value, settings.token_prefixes));
 }

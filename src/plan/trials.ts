@@ -7,7 +7,7 @@ import type { Job, Plan } from "./plan.ts";
 export interface PlannedTrial {
   job: Job;
   task: Task;
-  /** Into the job's agents. */
+  /** An index into the job's agents. */
   agentIndex: number;
   /** From 1. */
   attempt: number;
@@ -16,7 +16,7 @@ export interface PlannedTrial {
   round: string;
 }
 
-/** Every trial, in running order. Arms take turns, and turns to go first, so that an outage falls on all alike. */
+/** Every trial, in running order. Arms alternate, and so does the one that goes first, so that an outage falls on all alike. */
 export function listTrials(plan: Plan): PlannedTrial[] {
   const jobsByTask = new Map<Task, Job[]>();
   for (const job of plan.jobs)

@@ -1,10 +1,14 @@
-import type { Place } from "../base/errors.ts";
-import { isCredentialHeader } from "../base/hosts.ts";
+import type { Place, Problem } from "../base/errors.ts";
 import type { KeyPath, Source, Task, Variables } from "../project/model.ts";
 import { allServers } from "../project/servers.ts";
 import type { Study } from "../project/study.ts";
 import { placeIn } from "../project/validate.ts";
+import { isCredentialHeader } from "../secrets/names.ts";
 import type { AppCell } from "./assign.ts";
+
+const NESTED = /\$\{\w+:-[^}]*\{/;
+const NO_BRACES = /^(\w+ )?\$[A-Z_][A-Z0-9_]*$/;
+const OTHER_FORM = /\$\{(?![A-Za-z_]\w*(\}|:-[^}]*\}))/;
 
 /** One value in the project that may mention variables. */
 export interface Use {
@@ -18,9 +22,8 @@ export interface Use {
 }
 
 export function usesOfAppCell({ app, cell }: AppCell): Use[] {
-  const apps = [app.name];
   const table = (source: Source, path: KeyPath, values: Variables, role: Use["role"]): Use[] =>
-    usesIn(source, path, values, role, apps);
+    usesIn(source, path, values, role, [app.name]);
   const shared = [
     ...table(app.source, ["verifier_env"], app.settings.verifier_env, "verifier"),
     ...table(app.source, ["server", "env"], app.settings.server?.env ?? {}, "app server"),
@@ -30,12 +33,9 @@ export function usesOfAppCell({ app, cell }: AppCell): Use[] {
   const inServers = allServers(cell).flatMap(({ url, command, args, headers }, index) => {
     const path = ["mcp_servers", index];
     return [
-      ...table(
-        source,
-        path,
-        url === undefined ? { command: [command, ...args].join(" ") } : { url },
-        url === undefined ? "cell" : "url",
-      ),
+      ...(url === undefined
+        ? table(source, path, { command: [command, ...args].join(" ") }, "cell")
+        : table(source, path, { url }, "url")),
       ...table(source, [...path, "headers"], headers, "cell").map(
         (use): Use => (isCredentialHeader(use.key) ? { ...use, role: "credential header" } : use),
       ),
@@ -71,6 +71,17 @@ export function usesOfAgents({ config, placeOf }: Study): Use[] {
       }),
     ),
   );
+}
+
+/** Values that a shell would fill in, and that would reach a trial as text, or cut short. */
+export function misspeltReferences(uses: Use[]): Problem[] {
+  return uses.flatMap(({ text, key, role, place }) => {
+    // A server's command may be a shell's, which reads the other forms itself.
+    const unread = key !== "command" && (NO_BRACES.test(text) || OTHER_FORM.test(text));
+    if (role === "harbor" || !(unread || NESTED.test(text))) return [];
+    const fix = "Write ${NAME}, or ${NAME:-default} with no braces in the default. If it is text, move it to .env.";
+    return { ...place(), message: `${key} names a variable in a form that is not read. ${fix}` };
+  });
 }
 
 function usesIn(source: Source, path: KeyPath, values: Variables, role: Use["role"], apps: string[]): Use[] {

@@ -48,7 +48,7 @@ function readCellFile(dir: string, problems: Problem[]): CellFile {
 }
 
 function buildCell(app: Owner, connector: string, own: CellFile, files: Map<string, CellFile>, root: string): Cell {
-  const parent = linked(own, "extends", files);
+  const parent = cellNamedBy(own, "extends", files);
   if (parent?.settings.extends !== undefined) {
     const message = `"${own.settings.extends}" extends another cell itself. Name a cell that does not.`;
     throw new InputError([problemAt(own.source, ["extends"], message)]);
@@ -61,8 +61,8 @@ function buildCell(app: Owner, connector: string, own: CellFile, files: Map<stri
     ...own.settings[key],
   });
   const servers = (settings.mcp_servers ?? []).map(withTransport);
-  const lender = linked({ ...own, settings }, "servers_from", files);
-  const clientServers = (lender?.settings.mcp_servers ?? []).map(withTransport);
+  const serversFrom = cellNamedBy({ ...own, settings }, "servers_from", files);
+  const clientServers = (serversFrom?.settings.mcp_servers ?? []).map(withTransport);
   const kind = settings.kind ?? kindInName(connector) ?? (servers.length > 0 ? "mcp" : "cli");
   const instruction = join(own.dir, "instruction.md");
   readText(instruction);
@@ -72,19 +72,19 @@ function buildCell(app: Owner, connector: string, own: CellFile, files: Map<stri
     dir: own.dir,
     source: {
       ...own.source,
-      originOf: (path) => [own, parent, lender].find((file) => file && sets(file, path))?.source,
+      originOf: (path) => [own, parent, serversFrom].find((file) => file && sets(file, path))?.source,
     },
     kind,
     servers,
     clientServers,
     proxiedUrls: [...servers, ...clientServers].flatMap((server) => proxiedUrls(server, root)),
     env: {
-      agent: { ...lender?.settings.environment_env, ...variables("environment_env") },
+      agent: { ...serversFrom?.settings.environment_env, ...variables("environment_env") },
       setup: variables("setup_env"),
       teardown: variables("teardown_env"),
       verifier: variables("verifier_env"),
     },
-    hosts: settings.hosts ?? lender?.settings.hosts,
+    hosts: settings.hosts ?? serversFrom?.settings.hosts,
     commands: settings.commands ?? { cli: app.settings.commands, mcpc: ["mcpc"], mcp: [] }[kind],
     probe: settings.probe ?? (kind === "cli" ? app.settings.probe : undefined),
     instruction,
@@ -99,7 +99,11 @@ function sets({ settings }: CellFile, [key = "", inner]: KeyPath): boolean {
   return typeof value === "object" && value !== null && (inner === undefined || inner in value);
 }
 
-function linked(cell: CellFile, key: "extends" | "servers_from", files: Map<string, CellFile>): CellFile | undefined {
+function cellNamedBy(
+  cell: CellFile,
+  key: "extends" | "servers_from",
+  files: Map<string, CellFile>,
+): CellFile | undefined {
   const connector = cell.settings[key];
   if (connector === undefined || files.has(connector)) return files.get(connector ?? "");
   const missing = shown(join(dirname(cell.dir), connector, "cell.yaml"));

@@ -38,7 +38,7 @@ export function readYaml(path: string): ParsedFile {
   const text = readText(path);
   const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false });
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
-  // Errors after the first are mostly its echoes.
+  // Errors after the first mostly follow from it.
   const [error] = document.errors;
   if (error) {
     const reason = error.code === "MULTIPLE_DOCS" ? 'A second document starts at "---"' : error.message;
@@ -76,7 +76,7 @@ export function readToml(path: string): ParsedFile {
   }
 }
 
-/** What pasting from a page leaves behind is hard to see, and a parser's message does not name it. */
+/** Characters pasted from a web page are hard to see, and a parser's message does not name them. */
 function broken(
   file: string,
   text: string,
@@ -131,8 +131,8 @@ function offsetOf(document: Document, keys: KeyPath): number {
   for (const key of keys) {
     const pair = isMap(node) ? node.items.find((item) => isScalar(item.key) && String(item.key) === key) : undefined;
     node = isSeq(node) ? node.items[Number(key)] : pair?.value;
-    const marker = pair?.key ?? node;
-    if (isNode(marker)) offset = marker.range?.[0] ?? offset;
+    const start = pair?.key ?? node;
+    if (isNode(start)) offset = start.range?.[0] ?? offset;
   }
   return offset;
 }

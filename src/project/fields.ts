@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { isLoopback } from "../base/addresses.ts";
+import { parseHostPattern } from "../base/hosts.ts";
 
 /** YAML reads an empty key as null, which stands for the key's absence. */
 export function section<Shape extends z.ZodRawShape>(
@@ -40,9 +42,9 @@ export const host = z
     /^((\*\.)?[a-z0-9_-]+(\.[a-z0-9_-]+)*|\[[0-9a-f:]+\])(:\d{1,5})?$/,
     'write a host such as "api.example.com", "*.example.com" or "localhost:3000", with no scheme or path',
   )
-  // Without a port, a sandbox has no way to it but the proxy, where it would open every port of the user's machine.
+  // A sandbox reaches a local server by its port. Without one, the entry would open every port of the user's machine.
   .refine(
-    (text) => !/^(localhost|127(\.\d+){3}|\[::1\])$/.test(text),
+    (text) => parseHostPattern(text).port !== undefined || !isLoopback(parseHostPattern(text).host),
     'add the port of the server, as in "localhost:3000"',
   );
 

@@ -6,7 +6,7 @@ import type { Place } from "../base/errors.ts";
 import { hashOf, writeAtomically } from "../base/files.ts";
 import type { Config, DatasetSettings } from "./config-schema.ts";
 
-/** Tasks that Harbor has to download, in its own words, and where they were asked for. */
+/** Tasks that Harbor has to download, as its config names them, and where they were asked for. */
 export type RemoteSource = { place: Place } & ({ dataset: DatasetSettings } | { task: Config["tasks"][number] });
 
 /** The folders that a source's tasks were last downloaded to. */

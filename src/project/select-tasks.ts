@@ -11,7 +11,7 @@ import { attempt } from "./validate.ts";
 export interface Selection {
   tasks: Task[];
   remotes: RemoteSource[];
-  /** Those of them that have not been downloaded. */
+  /** The remote sources that have not been downloaded. */
   unresolved: RemoteSource[];
 }
 

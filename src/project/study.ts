@@ -17,8 +17,8 @@ export interface Study extends Selection {
   configFile: string | undefined;
   flags: StudyFlags;
   config: Config;
-  /** The names under `arms`, as they are written. */
-  armOrder: string[];
+  /** Where a key starts in the config's text, since an object loses the order of keys that are whole numbers. */
+  offset: ParsedFile["offset"];
   /** Where a key of the config was set. */
   placeOf(path: KeyPath): Place;
   project: Project;
@@ -49,9 +49,7 @@ export function readStudy(configPath: string | undefined, flags: StudyFlags, kno
   const placeOf = (path: KeyPath): Place => placeIn(String(path[0]) in overrides ? COMMAND_LINE : parsed.source, path);
   problems.push(...missingSkills(config.agents, root, placeOf));
   const name = config.job_name ?? (configFile ? basename(configFile, extname(configFile)).replace(/^\.+/, "") : "run");
-  const offset = (arm: string): number => parsed.offset?.(["arms", arm]) ?? 0;
-  const armOrder = Object.keys(config.arms ?? {}).sort((a, b) => offset(a) - offset(b));
-  const study = { name, configFile, flags, config, armOrder, placeOf, project, problems };
+  const study = { name, configFile, flags, config, offset: parsed.offset, placeOf, project, problems };
   return { ...study, ...selectTasks(study, shared?.tasks ?? []) };
 }
 

@@ -20,8 +20,8 @@ export function validate<Schema extends z.ZodType>(
   if (issues.some((issue) => issue.code !== "unrecognized_keys")) throw new InputError(found);
   problems.push(...found);
   for (const issue of issues) {
-    const holder = issue.path.reduce((value, key) => Reflect.get(value, key), data as object);
-    if (issue.code === "unrecognized_keys") for (const key of issue.keys) Reflect.deleteProperty(holder, key);
+    const parent = issue.path.reduce((value, key) => Reflect.get(value, key), data as object);
+    if (issue.code === "unrecognized_keys") for (const key of issue.keys) Reflect.deleteProperty(parent, key);
   }
   return schema.parse(data);
 }

@@ -1,3 +1,4 @@
+import { isLoopback } from "../base/addresses.ts";
 import type { Problem } from "../base/errors.ts";
 import { hostOfUrl } from "../base/hosts.ts";
 import { suggest } from "../base/suggest.ts";
@@ -44,7 +45,7 @@ export function localModelRefusals(type: string, agents: { modelUrls: string[] }
   const isRemote = PROVIDERS.get(type) !== undefined;
   return agents.flatMap(({ modelUrls }, index) =>
     modelUrls
-      .filter((url) => isRemote && /^(localhost|127\.[\d.]+|::1|0\.0\.0\.0)$/.test(hostOfUrl(url).host))
+      .filter((url) => isRemote && (isLoopback(hostOfUrl(url).host) || hostOfUrl(url).host === "0.0.0.0"))
       .map((url) => ({
         ...placeOf(["agents", index, "base_url"]),
         message: `the model server ${new URL(url).origin} is on this machine, which a sandbox of ${type} cannot reach. ${USE_GATEWAY}`,

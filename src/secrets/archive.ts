@@ -38,7 +38,7 @@ export async function isSafeArchive(path: Buffer, size: number, search: Search):
 async function inspect(content: Chunks, depth: number, inspection: Inspection, path?: string): Promise<void> {
   const { head, chunks } = await peek(content);
   const kind = archiveKind(head);
-  if (kind === "closed" || (kind !== undefined && depth >= MAX_DEPTH)) unsafe("an archive that is not opened");
+  if (kind === "unsupported" || (kind !== undefined && depth >= MAX_DEPTH)) unsafe("an archive that is not opened");
   const limit = kind === "zip" && path === undefined ? MAX_INNER_ZIP_BYTES : Infinity;
   // An archive's own bytes are searched too, for the names and comments in them.
   const bytes = Readable.from(searched(chunks, limit, inspection));

@@ -9,6 +9,15 @@ const NAMES_A_PLACE = /_(FILE|PATH|DIR|URL|NAME|ID)$/i;
 /** As in codex's `env_key = "MY_KEY"` and opencode's `{env:MY_KEY}`. */
 const NAMES_A_VARIABLE = /^([A-Z]+(_[A-Z]+)+|\{(env|file):.*\})$/;
 
+const CREDENTIAL_HEADER =
+  /^(authorization|cookie)$|(^|[-_])(authorization|authentication|auth|(api|access|auth)?(key|token)|secret|password)$/i;
+/** Servers store or show these, so they are no place for a secret, whatever their names end in. */
+const NOT_CREDENTIAL = /idempotency|^sec-websocket-|^proxy-|^mcp-param-/i;
+
+export function isCredentialHeader(name: string): boolean {
+  return CREDENTIAL_HEADER.test(name) && !NOT_CREDENTIAL.test(name);
+}
+
 /** For the user's whole environment, where KEYBOARD and SSH_KEY_PATH hold ordinary text that results must keep. */
 export function isSecretVariable(name: string): boolean {
   return WHOLE_WORD.test(name) && !NAMES_A_PLACE.test(name);

@@ -17,7 +17,7 @@ export interface Redactor {
 
 /** Hides exact values, in every form, and whatever has a vendor's prefix and a token's tail. */
 export function createRedactor(redactions: Redactions): Redactor {
-  const replacer = createReplacer(searchFor(redactions), marker);
+  const replacer = createReplacer(searchFor(redactions), redact);
   return {
     text(text: string): string {
       const bytes = toBytes(text);
@@ -38,6 +38,7 @@ export function mask(match: string): string {
   return (/^\d+$/.test(match) ? "9" : "*").repeat(match.length);
 }
 
-export function marker(match: string): string {
+/** Hides a match in text, where its length may change. */
+export function redact(match: string): string {
   return /^\d+$/.test(match) ? mask(match) : REDACTED;
 }

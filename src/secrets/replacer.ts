@@ -94,8 +94,8 @@ function keepEscape(text: string, match: RegExpExecArray, replacement: string): 
   const open = /\\(u[\da-f]{0,3})?$/i.exec(text.slice(Math.max(0, match.index - CONTEXT), match.index));
   if (open === null) return replacement;
   const rest = open[1] === undefined ? /^(u[\da-fA-F]{4}|[bfnrt/])/ : new RegExp(`^[\\da-fA-F]{${5 - open[1].length}}`);
-  const kept = rest.exec(match[0])?.[0] ?? "";
-  return kept + (replacement.length === match[0].length ? replacement.slice(kept.length) : replacement);
+  const escapeEnd = rest.exec(match[0])?.[0] ?? "";
+  return escapeEnd + (replacement.length === match[0].length ? replacement.slice(escapeEnd.length) : replacement);
 }
 
 /** A prefix as short as `sk-` also ends words, such as `task-`. */

@@ -10,7 +10,7 @@ import {
 } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { archiveKind } from "./archive-kind.ts";
-import { marker, mask, type Redactions, searchFor } from "./redactor.ts";
+import { mask, type Redactions, redact, searchFor } from "./redactor.ts";
 import { createReplacer, type Replacer, type Search } from "./replacer.ts";
 
 /** Files up to this size are read whole. Of a larger one, this much tells whether it is text. */
@@ -34,7 +34,7 @@ export async function scrubFolder(
 ): Promise<{ withheld: string[] }> {
   const search = searchFor(redactions);
   const scrub: Scrub = {
-    text: createReplacer(search, marker),
+    text: createReplacer(search, redact),
     binary: createReplacer(search, mask),
     search,
     withheld: [],

@@ -1,9 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { isCredentialHeader, matchesHost, normalizeHost } from "../../src/base/hosts.ts";
+import { matchesHost, normalizeHost } from "../../src/base/hosts.ts";
 import { admit } from "../../src/gateway/policy/admit.ts";
 import { hostNetwork } from "../../src/gateway/policy/network.ts";
 import { judge } from "../../src/gateway/policy/rules.ts";
+import { isCredentialHeader } from "../../src/secrets/names.ts";
 import { specOf } from "./support.ts";
 
 // Nothing here connects or resolves: the addresses are only data.

@@ -46,14 +46,17 @@ test("the JobConfig has the cells' servers, skills, instructions and variables, 
   const project = shopProject({ ".env": "SHOP_TOKEN=shop_9f8e7d6c5b4a39281706f5e4\nMAIL_TOKEN=abcdefgh12345678\n" });
   const config = `app_connectors: {shop: mcp, mail: skill}\ntasks: [{path: tasks/notify}]\n${AGENT}  - name: oracle\n`;
   const [{ harbor }] = project.plan(config).jobs;
-  const told = { CONNECTOR_EVALS_CONNECTORS_JSON: '{"mail":"cli","shop":"mcp"}', CONNECTOR_EVALS_APPS: "mail,shop" };
+  const armVariables = {
+    CONNECTOR_EVALS_CONNECTORS_JSON: '{"mail":"cli","shop":"mcp"}',
+    CONNECTOR_EVALS_APPS: "mail,shop",
+  };
   expect(harbor.agents[0]).toMatchObject({
     mcp_servers: [{ name: "shop", transport: "stdio", command: "/usr/local/bin/shop-mcp-proxy" }],
     skills: [join(project.dir, "apps/mail/skill/skills/mail-cli")],
-    env: { MAIL_TOKEN: "${MAIL_TOKEN}", ...told },
+    env: { MAIL_TOKEN: "${MAIL_TOKEN}", ...armVariables },
   });
   expect(harbor.agents[1]).toMatchObject({ name: "oracle", mcp_servers: [], skills: [] });
-  expect(harbor.verifier.env).toEqual(told);
+  expect(harbor.verifier.env).toEqual(armVariables);
   expect(harbor.extra_instruction_paths).toEqual(
     ["mail/skill", "shop/mcp"].map((cell) => join(project.dir, "apps", cell, "instruction.md")),
   );

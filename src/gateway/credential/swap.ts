@@ -1,7 +1,8 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { isLoopback } from "../../base/addresses.ts";
-import { isCredentialHeader, parseHostPattern } from "../../base/hosts.ts";
+import { parseHostPattern } from "../../base/hosts.ts";
 import { toBytes } from "../../secrets/forms.ts";
+import { isCredentialHeader } from "../../secrets/names.ts";
 import { covers, judge, type PolicyContext } from "../policy/rules.ts";
 import type { GatewayApp, RequestTarget } from "../spec.ts";
 
@@ -48,10 +49,8 @@ function mayReceive(app: GatewayApp, to: RequestTarget, role: Role, context: Pol
   const hosts = confined ? app.cellHosts : [...app.cellHosts, ...app.hosts];
   if (to.secure || isLoopback(to.host) || judge(context, to, null).route !== undefined) return covers(hosts, to);
   // Anyone on the way can read plain HTTP, so it takes a host that the project names with its port.
-  return covers(
-    hosts.filter((host) => ![undefined, 443].includes(parseHostPattern(host).port)),
-    to,
-  );
+  const withPort = hosts.filter((host) => ![undefined, 443].includes(parseHostPattern(host).port));
+  return covers(withPort, to);
 }
 
 function swap(header: string, placeholder: string, value: string): string {

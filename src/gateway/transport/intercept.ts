@@ -7,41 +7,29 @@ import type { TrialState } from "../trial-state.ts";
 
 const TLS_HANDSHAKE = 0x16;
 
-/** A connection whose requests the gateway reads. The host is unknown for plain HTTP at a redirected port. */
-export interface Opened {
-  socket: Duplex;
-  host: string | undefined;
-  secure: boolean;
-}
+/** At a redirected port, the host is known only once the client names it. */
+export type PartialTarget = { host?: string; port: number };
+/** Takes a connection whose requests can now be read. */
+type Serve = (socket: Duplex, found: { host?: string; secure: boolean }) => void;
 
 /** Ends TLS, if the client speaks it, as `host` or else as the name that it asks for. */
-export function intercept(
-  trial: TrialState,
-  socket: Duplex,
-  to: { host?: string; port: number },
-  serve: (opened: Opened) => void,
-): void {
+export function intercept(trial: TrialState, socket: Duplex, to: PartialTarget, serve: Serve): void {
   socket.once("data", (first: Buffer) => {
     socket.pause().unshift(first);
     if (first[0] === TLS_HANDSHAKE) return void endTls(trial, socket, to, serve).catch(() => socket.destroy());
-    serve({ socket, host: to.host, secure: false });
+    serve(socket, { host: to.host, secure: false });
     socket.resume();
   });
   socket.once("end", () => socket.end());
   socket.resume();
 }
 
-async function endTls(
-  trial: TrialState,
-  socket: Duplex,
-  { host: known, port }: { host?: string; port: number },
-  serve: (opened: Opened) => void,
-): Promise<void> {
-  let host = known;
+async function endTls(trial: TrialState, socket: Duplex, to: PartialTarget, serve: Serve): Promise<void> {
+  let { host, port } = to;
   const secured = new TLSSocket(socket, {
     isServer: true,
     ALPNProtocols: ["http/1.1"],
-    secureContext: known === undefined ? undefined : await trial.authority.contextFor(known),
+    secureContext: host === undefined ? undefined : await trial.authority.contextFor(host),
     SNICallback(name, done): void {
       host ??= normalizeHost(name);
       if (!judge(trial, { host, port }, null).intercepted) done(new Error("No app has this name."));
@@ -56,5 +44,5 @@ async function endTls(
     event.fault = "tls";
     end();
   });
-  secured.once("secure", () => serve({ socket: secured, host, secure: true }));
+  secured.once("secure", () => serve(secured, { host, secure: true }));
 }

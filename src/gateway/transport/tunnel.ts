@@ -5,7 +5,7 @@ import { admit } from "../policy/admit.ts";
 import { judge } from "../policy/rules.ts";
 import type { RequestTarget } from "../spec.ts";
 import { closeOnceBlocked, contextOf, type TrialState } from "../trial-state.ts";
-import { dial } from "./dial.ts";
+import { dial } from "./connections.ts";
 
 /** The raw transport: passes bytes untouched, if the policy allows. `greeting` is sent once the server is reached. */
 export async function tunnel(
