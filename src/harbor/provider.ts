@@ -3,10 +3,10 @@ import type { JobConfig } from "../plan/job-config.ts";
 import type { Bridge } from "./bridge.ts";
 
 /**
- * An environment class that Harbor keeps, by Harbor's name for it or as module:Class. Once it has started, Harbor's
- * commands come to the CLI and run in the `Started.shell`. Harbor moves files by itself.
+ * An environment class that Harbor starts and stops, by Harbor's name for it or as module:Class. Once it has started,
+ * Harbor's commands come to the CLI and run in the `Started.shell`. Harbor moves files by itself.
  */
-export function keptByHarbor(provider: string, kwargs: Record<string, unknown> = {}): JobConfig["environment"] {
+export function providerEnvironment(provider: string, kwargs: Record<string, unknown> = {}): JobConfig["environment"] {
   return { import_path: "connector_evals_bridge.provider:ProviderEnvironment", kwargs: { ...kwargs, provider } };
 }
 

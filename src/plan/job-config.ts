@@ -33,7 +33,7 @@ export interface JobConfig {
 }
 
 /** Harbor's environment class for the sandboxes that the CLI itself keeps. */
-export const HOSTED_ENVIRONMENT = "connector_evals_bridge.hosted:HostedEnvironment";
+export const CLI_ENVIRONMENT = "connector_evals_bridge.environment:CliEnvironment";
 
 export function buildJobConfig(
   name: string,
@@ -97,7 +97,7 @@ export function pastedKeys(agent: AgentSettings): Variables {
 }
 
 function environmentOf({ environment_type: type, environment_kwargs: kwargs }: Config): JobConfig["environment"] {
-  if (type === "auto" || type === "local") return { import_path: HOSTED_ENVIRONMENT };
+  if (type === "auto" || type === "local") return { import_path: CLI_ENVIRONMENT };
   return type.includes(":") ? { import_path: type, kwargs } : { type, kwargs };
 }
 

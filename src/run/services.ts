@@ -10,7 +10,7 @@ import type { Prepared } from "../prepare/prepare.ts";
 import { keysInEnvironment } from "../prepare/redactions.ts";
 import { problemAt } from "../project/validate.ts";
 import { hasGateway, prepareSandboxes } from "../sandboxes/choose.ts";
-import { PROVIDERS } from "../sandboxes/providers.ts";
+import { PROVIDER_EXTRAS } from "../sandboxes/providers.ts";
 import { createRedactor } from "../secrets/redactor.ts";
 import { installHarbor } from "../toolbox/harbor.ts";
 import type { Services } from "../trial/context.ts";
@@ -33,7 +33,7 @@ export async function withServices<Result>(
     ...keysInEnvironment(study),
     ...secretsForBridge(plan, (name) => guarded && !exposed.has(name)),
   };
-  const bridging = installHarbor({ extra: PROVIDERS.get(sandboxType), say }).then(({ python }) =>
+  const bridging = installHarbor({ extra: PROVIDER_EXTRAS.get(sandboxType), say }).then(({ python }) =>
     startBridge(python, { env, cwd: staging.dir, root: study.project.root }),
   );
   const checked = bridging.then((bridge) => checkWithHarbor(bridge, prepared));

@@ -7,7 +7,7 @@ import { type Operation, SESSION_OPTIONS, SESSION_WINDOW_BYTES } from "../guest/
 /** A process whose stdin and stdout are the daemon's. */
 export type DaemonProcess = ChildProcess & { stdin: Writable; stdout: Readable; stderr: Readable };
 
-export interface Call {
+export interface DaemonCall {
   argument?: string;
   body?: string | Readable;
   signal?: AbortSignal;
@@ -17,7 +17,7 @@ export interface Channel {
   /** A two-way stream. */
   open(operation: Operation, argument?: string, signal?: AbortSignal): ClientHttp2Stream;
   /** Sends a request, and hands its answer to `read`. */
-  call<T>(operation: Operation, call: Call, read: (answer: Readable) => Promise<T>): Promise<T>;
+  call<T>(operation: Operation, call: DaemonCall, read: (answer: Readable) => Promise<T>): Promise<T>;
   close(): Promise<void>;
 }
 
@@ -87,7 +87,7 @@ function send(stream: ClientHttp2Stream, body: string | Readable): Promise<numbe
   });
 }
 
-/** Resolves with the way in which the process ended, and its last words. */
+/** Resolves with the way in which the process ended, and the end of its error output. */
 function endOf(child: DaemonProcess): Promise<string> {
   let stderr = "";
   child.stderr.setEncoding("utf8").on("data", (chunk: string) => {

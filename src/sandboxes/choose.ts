@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { Problem } from "../base/errors.ts";
-import { HOSTED_ENVIRONMENT } from "../plan/job-config.ts";
+import { CLI_ENVIRONMENT } from "../plan/job-config.ts";
 import type { Task } from "../project/model.ts";
 import type { Study } from "../project/study.ts";
 import { prepareCloud } from "./cloud.ts";
@@ -8,7 +8,7 @@ import { prepareDocker } from "./docker/docker.ts";
 import { engineFault } from "./docker/engine.ts";
 import { prepareLocal } from "./local.ts";
 import { isCloud } from "./providers.ts";
-import type { Sandboxes, SandboxNeeds, Surroundings } from "./sandboxes.ts";
+import type { RunResources, Sandboxes, SandboxNeeds } from "./sandboxes.ts";
 
 /** The `--env` that a run really uses. `soFar` is that of the run that it goes on with. */
 export async function resolveSandboxType({ config }: Study, soFar?: string): Promise<string> {
@@ -40,15 +40,15 @@ export function refusals(type: string, tasks: Task[], study: Study): Problem[] {
   return study.project.base.ownDockerfile ? [base, ...reasons] : reasons;
 }
 
-export async function prepareSandboxes(needs: SandboxNeeds, surroundings: Surroundings): Promise<Sandboxes> {
+export async function prepareSandboxes(needs: SandboxNeeds, resources: RunResources): Promise<Sandboxes> {
   const { study, layers, sandboxType } = needs;
   const { project, config } = study;
-  const { say } = surroundings;
-  if (sandboxType === "docker") return prepareDocker(needs, surroundings);
+  const { say } = resources;
+  if (sandboxType === "docker") return prepareDocker(needs, resources);
   if (isCloud(config.environment_type)) return prepareCloud(study, layers);
   const start = await prepareLocal(layers, { hide: [project.root, resolve(project.root, config.jobs_dir)], say });
   return {
-    forTask: () => ({ environment: { import_path: HOSTED_ENVIRONMENT }, files: [] }),
+    forTask: () => ({ environment: { import_path: CLI_ENVIRONMENT }, files: [] }),
     async start(request) {
       const sandbox = await start(request.layers);
       return { shell: sandbox, sandbox, hasRuntime: true };

@@ -5,7 +5,7 @@ import { suggest } from "../base/suggest.ts";
 import type { Job } from "../plan/plan.ts";
 import type { Study } from "../project/study.ts";
 import { placeIn } from "../project/validate.ts";
-import { isCloud, OWN_SANDBOXES, PROVIDER_KEYS, PROVIDERS } from "./providers.ts";
+import { isCloud, OWN_SANDBOXES, PROVIDER_EXTRAS, PROVIDER_KEYS } from "./providers.ts";
 
 const USE_GATEWAY = "Use --env local or docker.";
 
@@ -31,8 +31,8 @@ export function providerProblems({ config, project, placeOf }: Study): Problem[]
   const type = config.environment_type;
   const place = placeOf(["environment_type"]);
   if (!isCloud(type) || type.includes(":")) return [];
-  if (!PROVIDERS.has(type)) {
-    const advice = suggest(type, [...OWN_SANDBOXES, ...PROVIDERS.keys()]);
+  if (!PROVIDER_EXTRAS.has(type)) {
+    const advice = suggest(type, [...OWN_SANDBOXES, ...PROVIDER_EXTRAS.keys()]);
     return [{ ...place, message: `there is no sandbox "${type}". ${advice}` }];
   }
   const keys = PROVIDER_KEYS.get(type);
@@ -42,7 +42,7 @@ export function providerProblems({ config, project, placeOf }: Study): Problem[]
 
 /** A harness in a provider's sandbox would look for such a model server in the sandbox itself. */
 export function localModelRefusals(type: string, agents: { modelUrls: string[] }[], { placeOf }: Study): Problem[] {
-  const isRemote = PROVIDERS.get(type) !== undefined;
+  const isRemote = PROVIDER_EXTRAS.get(type) !== undefined;
   return agents.flatMap(({ modelUrls }, index) =>
     modelUrls
       .filter((url) => isRemote && (isLoopback(hostOfUrl(url).host) || hostOfUrl(url).host === "0.0.0.0"))

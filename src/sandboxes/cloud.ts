@@ -5,7 +5,7 @@ import { renderEnvironment, takesBaseImage } from "../generate/environment.ts";
 import { runtimeFiles } from "../generate/runtime.ts";
 import { BIN_DIR, ROOT, RUNTIME_DIR, SHIM_DIR, TOOLBOX_DIR } from "../guest/layout.ts";
 import type { Shell } from "../guest/sandbox.ts";
-import { keptByHarbor } from "../harbor/provider.ts";
+import { providerEnvironment } from "../harbor/provider.ts";
 import type { Task } from "../project/model.ts";
 import type { Study } from "../project/study.ts";
 import { BASE_LAYER, type Layer, layerFiles } from "../toolbox/layers.ts";
@@ -30,7 +30,7 @@ export function prepareCloud({ config, project, tasks }: Study, layers: Layer[])
     ...FOR_PATTERNS,
   ];
   const runtime = under(RUNTIME_DIR, runtimeFiles());
-  const environment = keptByHarbor(config.environment_type, config.environment_kwargs);
+  const environment = providerEnvironment(config.environment_type, config.environment_kwargs);
   return {
     forTask: (task) => ({ environment, files: takesBaseImage(task) ? image : [] }),
     async start({ task, role, layers: wanted, harborShell: shell }) {

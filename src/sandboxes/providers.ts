@@ -7,7 +7,7 @@ const WITH_EXTRA: string[] = [
 const WITHOUT_EXTRA: string[] = ["ack", "apple-container", "kata", "openshift", "podman", "singularity"];
 
 /** Each of Harbor's providers but Docker, with its pip extra. */
-export const PROVIDERS: Map<string, string | undefined> = new Map([
+export const PROVIDER_EXTRAS: Map<string, string | undefined> = new Map([
   ...WITH_EXTRA.map((name) => [name, name] as const),
   ...WITHOUT_EXTRA.map((name) => [name, undefined] as const),
   ["cua-cloud", "cua"],
@@ -23,7 +23,7 @@ export const PROVIDER_KEYS: Map<string, string[]> = new Map([
 /** What `--env` takes beside the providers. */
 export const OWN_SANDBOXES: string[] = ["auto", "local", "docker"];
 
-/** Whether Harbor keeps this kind of sandbox, out of the gateway's reach. */
+/** Whether Harbor runs this kind of sandbox, out of the gateway's reach. */
 export function isCloud(type: string): boolean {
   return !OWN_SANDBOXES.includes(type);
 }

@@ -16,7 +16,7 @@ export interface StartRequest {
   settings: SandboxSettings;
   /** Aborts when Harbor stops waiting for the sandbox. */
   signal: AbortSignal;
-  /** The way in, where `forTask` gave a `keptByHarbor` environment. Harbor has then started the sandbox already. */
+  /** For a `providerEnvironment`, whose sandbox Harbor has already started. */
   harborShell: Shell;
 }
 
@@ -29,7 +29,7 @@ export interface Started {
   sidecars?: Sidecars;
 }
 
-/** The Compose services of a sandbox that the CLI keeps. They stop with the sandbox. */
+/** The Compose services of a sandbox that the CLI runs. They stop with the sandbox. */
 export interface Sidecars {
   /** Their names and addresses, which the sandbox reaches without the gateway. */
   hosts: string[];
@@ -48,11 +48,11 @@ export interface SandboxNeeds {
   layers: Layer[];
 }
 
-/** What a run lends to its sandboxes while they are made ready. */
-export interface Surroundings {
+/** What a run shares with its sandboxes while they are made ready. */
+export interface RunResources {
   /** Resolves once Harbor has accepted the run's jobs and tasks. */
   bridge(): Promise<Bridge>;
-  /** The bridge's variables, in which an app's secret is a mark. */
+  /** The bridge's variables, in which an app's secret is a placeholder. */
   env: Record<string, string>;
   /** A private folder that lasts as long as the run. */
   dir: string;

@@ -48,7 +48,7 @@ export async function unpackArchive(
   };
   // Unpack itself keeps paths inside `cwd`.
   const unpack = new Unpack({ cwd: target, preserveOwner: false, filter: (_, entry) => filter(entry as ReadEntry) });
-  // It closes at the archive's end mark, which may come before the stream ends. `pipeline` would then never settle.
+  // It closes at the archive's last block, which may come before the stream ends. `pipeline` would then never settle.
   const archive = Readable.from(limited(bytes, source));
   archive.pipe(unpack).once("close", () => archive.resume());
   await Promise.all([finished(archive), once(unpack, "close")]);

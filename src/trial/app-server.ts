@@ -18,7 +18,7 @@ export interface AppServer {
 
 const START_SECONDS = 60;
 // The watcher ends the server's whole group when its input closes, which it does even if the CLI is killed.
-const KEEPER = 'exec 3<&0; (read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & exec sh -c "$1" </dev/null 3<&-';
+const STOP_WITH_CLI = 'exec 3<&0; (read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & exec sh -c "$1" </dev/null 3<&-';
 const reserved = new Set<number>();
 
 /** Starts an app's `server` on this machine, for one trial. */
@@ -27,7 +27,7 @@ export async function startAppServer(app: App, env: Record<string, string>, logF
   mkdirSync(dirname(logFile), { recursive: true });
   const log = openSync(logFile, "a");
   const command = app.settings.server?.command ?? "";
-  const child = spawn("sh", ["-c", KEEPER, "sh", command], {
+  const child = spawn("sh", ["-c", STOP_WITH_CLI, "sh", command], {
     cwd: app.settingsDir,
     env: {
       ...process.env,

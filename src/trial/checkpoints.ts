@@ -24,7 +24,7 @@ export interface Checkpoints {
 export function openCheckpoints(
   { services, name, dir }: TrialContext,
   folder: string,
-  keep: (source: string, target: string) => Promise<StoredTrial>,
+  scrubAndRecord: (source: string, target: string) => Promise<StoredTrial>,
 ): Checkpoints {
   const ended = new AbortController();
   const signal = ended.signal;
@@ -33,7 +33,7 @@ export function openCheckpoints(
   let begun = false;
 
   const write = async (raw: string, target: string): Promise<void> => {
-    const saved = await keep(raw, target).catch(() => undefined);
+    const saved = await scrubAndRecord(raw, target).catch(() => undefined);
     // A cost that falls means that the logs could not be read this time.
     const better = saved !== undefined && costOf([saved]) >= costOf(latest ? [latest] : []);
     const spare = better ? latest?.dir : target;

@@ -11,7 +11,7 @@ import { createTrialSecrets, type TrialSecrets } from "./secrets.ts";
 
 export function gatewaySpec(
   { job, task, agentIndex, services }: TrialKind,
-  vault: TrialSecrets,
+  secrets: TrialSecrets,
   servers: AppServer[],
 ): TrialSpec {
   const { config } = services.study;
@@ -30,10 +30,10 @@ export function gatewaySpec(
       credentialHeaders: (cell ? allServers(cell) : []).flatMap(({ headers }) => Object.keys(headers)),
       refusals: app.settings.refusals,
     })),
-    secrets: vault.guarded,
+    secrets: secrets.guarded,
     routes: { ...Object.fromEntries(served), ...config.routes },
     openUrls: services.agents[agentIndex]?.modelUrls ?? [],
-    judgeUrls: tables.flatMap((variables) => judgeUrls(vault.reveal(variables))),
+    judgeUrls: tables.flatMap((variables) => judgeUrls(secrets.reveal(variables))),
     namedHosts: [...task.allowedHosts, ...(job.harbor.agents[agentIndex]?.extra_allowed_hosts ?? [])],
     allowEscapes: config.allow_escapes,
   };

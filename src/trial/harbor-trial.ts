@@ -19,19 +19,19 @@ const INTERRUPTED: TrialError = { cause: "interrupted", message: "The run was in
 /** Has Harbor run one trial into its private folder. Resolves to what went wrong on our side, if anything did. */
 export async function runHarborTrial(
   context: TrialContext,
-  vault: TrialSecrets,
+  secrets: TrialSecrets,
   final: { dir: string; jobId: string },
 ): Promise<TrialError | undefined> {
   const { services, job, task, name, dir } = context;
   const served = job.appCells.filter(({ app }) => app.settings.server !== undefined);
   const servers = await Promise.all(
     served.map(({ app }) => {
-      const env = { ...vault.reveal(app.settings.server?.env ?? {}), ...vault.tokens };
+      const env = { ...secrets.reveal(app.settings.server?.env ?? {}), ...secrets.tokens };
       return startAppServer(app, env, join(dir, "scripts", `${app.name}-server.log`));
     }),
   );
-  const gateway = services.gateway?.openTrial(gatewaySpec(context, vault, servers));
-  const hooks = new TrialHooks(context, vault, gateway, servers);
+  const gateway = services.gateway?.openTrial(gatewaySpec(context, secrets, servers));
+  const hooks = new TrialHooks(context, secrets, gateway, servers);
   const unregister = services.bridge.register(name, hooks);
   const windDown = windDownOn(context, hooks);
   try {

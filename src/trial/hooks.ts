@@ -13,22 +13,22 @@ import type { AppServer } from "./app-server.ts";
 import { type TrialContext, TrialFault } from "./context.ts";
 import { collectCalls } from "./evidence.ts";
 import { withoutModelHosts } from "./gateway-spec.ts";
-import { openTrialSandbox } from "./open-sandbox.ts";
 import { probe } from "./probes.ts";
 import {
   agentEnv,
-  enter,
-  exec,
+  enterPhase,
+  execIn,
   libFiles,
   libVariables,
+  openTrialSandbox,
   removeVerifierFiles,
   type TrialSandbox,
   trialVariables,
 } from "./sandbox.ts";
 import { cleanUp, setUp, tearDown } from "./scripts.ts";
-import type { Access, TrialSecrets } from "./secrets.ts";
+import type { SecretScope, TrialSecrets } from "./secrets.ts";
 
-/** Answers Harbor at each turn of one trial. */
+/** Answers Harbor at each phase of one trial. */
 export class TrialHooks implements TrialHandlers {
   /** The first thing of ours that went wrong. */
   fault: TrialError | undefined;
@@ -36,26 +36,26 @@ export class TrialHooks implements TrialHandlers {
   agentDone = false;
   /** Whether the verdict is in too. */
   judged = false;
-  readonly #shared: Pick<TrialSandbox, "context" | "gateway" | "vault" | "access">;
+  readonly #shared: Pick<TrialSandbox, "context" | "gateway" | "secrets" | "agentSecrets">;
   readonly #servers: AppServer[];
-  readonly #stages = new Map<string, Promise<TrialSandbox>>();
+  readonly #sandboxes = new Map<string, Promise<TrialSandbox>>();
   /** The agent's sandbox. */
   #main: TrialSandbox | undefined;
   #user: string | undefined;
-  #verifier: Access | undefined;
+  #verifier: SecretScope | undefined;
   #probed: CallEvent[] | undefined;
   #owed = { teardown: false, cleanup: false };
   #tornDown: Promise<void> | undefined;
   #finished: Promise<void> | undefined;
 
-  constructor(context: TrialContext, vault: TrialSecrets, gateway: TrialGateway | undefined, servers: AppServer[]) {
-    this.#shared = { context, vault, gateway, access: vault.open("agent", gateway) };
+  constructor(context: TrialContext, secrets: TrialSecrets, gateway: TrialGateway | undefined, servers: AppServer[]) {
+    this.#shared = { context, secrets, gateway, agentSecrets: secrets.open("agent", gateway) };
     this.#servers = servers;
   }
 
   async start(params: ParamsOf<"start">, signal: AbortSignal): Promise<void> {
     const starting = this.#start(params, signal);
-    this.#stages.set(params.session, starting);
+    this.#sandboxes.set(params.session, starting);
     this.policy(params);
     await this.#notingFault(() => starting);
   }
@@ -65,12 +65,12 @@ export class TrialHooks implements TrialHandlers {
   }
 
   async exec({ session, request }: ParamsOf<"exec">, signal: AbortSignal): Promise<ExecResult> {
-    const env = (this.#verifier ?? this.#shared.access).unmark(request.env ?? {});
-    return exec(await this.#stage(session), { ...request, env, signal });
+    const env = (this.#verifier ?? this.#shared.agentSecrets).fillBridgePlaceholders(request.env ?? {});
+    return execIn(await this.#sandbox(session), { ...request, env, signal });
   }
 
   async transfer({ session, way, source, target }: ParamsOf<"transfer">): Promise<void> {
-    await (await this.#stage(session)).started.sandbox?.[way](source, target);
+    await (await this.#sandbox(session)).started.sandbox?.[way](source, target);
   }
 
   async serviceExec(params: ParamsOf<"serviceExec">, signal: AbortSignal): Promise<ExecResult> {
@@ -89,50 +89,50 @@ export class TrialHooks implements TrialHandlers {
   /** Harbor calls this for each step of a task. Resolves to the agent's variables. */
   agentStart({ user, policy }: ParamsOf<"agentStart">, signal: AbortSignal): Promise<Variables> {
     return this.#notingFault(async () => {
-      const stage = this.#main;
-      if (stage === undefined || this.fault) throw new Error(this.fault?.message ?? "The sandbox has not started");
+      const sandbox = this.#main;
+      if (sandbox === undefined || this.fault) throw new Error(this.fault?.message ?? "The sandbox has not started");
       this.#user = user ?? undefined;
-      stage.gateway?.setAgentPolicy(withoutModelHosts(policy, stage.context));
-      if (this.#probed === undefined) this.#probed = await this.#prepare(stage, signal);
-      else if (stage.started.hasRuntime) await removeVerifierFiles(stage);
-      const solves = stage.context.job.harbor.agents[stage.context.agentIndex]?.name === "oracle";
+      sandbox.gateway?.setAgentPolicy(withoutModelHosts(policy, sandbox.context));
+      if (this.#probed === undefined) this.#probed = await this.#prepare(sandbox, signal);
+      else if (sandbox.started.hasRuntime) await removeVerifierFiles(sandbox);
+      const solves = sandbox.context.job.harbor.agents[sandbox.context.agentIndex]?.name === "oracle";
       const hide = solves ? "" : `rm -rf ${LIB_DIR}; `;
-      if (stage.started.hasRuntime) await exec(stage, { command: hide + BEGIN_AGENT_PHASE, user: "root" });
-      enter(stage, "agent");
-      return { ...(solves && libVariables(stage)), ...agentEnv(stage) };
+      if (sandbox.started.hasRuntime) await execIn(sandbox, { command: hide + BEGIN_AGENT_PHASE, user: "root" });
+      enterPhase(sandbox, "agent");
+      return { ...(solves && libVariables(sandbox)), ...agentEnv(sandbox) };
     });
   }
 
   agentEnd({ last }: ParamsOf<"agentEnd">): Promise<void> {
     return this.#notingFault(async () => {
-      const stage = this.#main;
-      if (stage === undefined) return;
-      this.agentDone = last && !stage.context.services.interrupt.aborted;
-      enter(stage, "teardown");
-      if (stage.started.hasRuntime) {
-        await exec(stage, { command: END_AGENT_PHASE, user: "root" });
-        const missing = await collectCalls(stage, this.#probed ?? []);
+      const sandbox = this.#main;
+      if (sandbox === undefined) return;
+      this.agentDone = last && !sandbox.context.services.interrupt.aborted;
+      enterPhase(sandbox, "teardown");
+      if (sandbox.started.hasRuntime) {
+        await execIn(sandbox, { command: END_AGENT_PHASE, user: "root" });
+        const missing = await collectCalls(sandbox, this.#probed ?? []);
         this.fault ??= missing;
-        await stage.started.shell.writeFiles(libFiles(stage.context));
+        await sandbox.started.shell.writeFiles(libFiles(sandbox.context));
       }
-      if (last) await this.#tearDown(stage);
+      if (last) await this.#tearDown(sandbox);
     });
   }
 
   /** Resolves to the verifier's variables. */
   verifierStart({ session }: ParamsOf<"verifierStart">): Promise<Variables> {
     return this.#notingFault(async () => {
-      const stage = await this.#stage(session);
-      const { context, started, vault, gateway } = stage;
+      const sandbox = await this.#sandbox(session);
+      const { context, started, secrets, gateway } = sandbox;
       // Reward Kit would take a file that the agent put among the tests for a check.
-      if (stage === this.#main && !context.task.needs.ownImage && started.hasRuntime) {
-        await exec(stage, { command: "rm -rf /tests /logs/verifier/*", user: "root" });
+      if (sandbox === this.#main && !context.task.needs.ownImage && started.hasRuntime) {
+        await execIn(sandbox, { command: "rm -rf /tests /logs/verifier/*", user: "root" });
       }
       if (started.hasRuntime) await started.shell.writeFiles([...verifierFiles(), ...libFiles(context)]);
-      enter(stage, "verifier");
-      this.#verifier = vault.open("task", gateway);
+      enterPhase(sandbox, "verifier");
+      this.#verifier = secrets.open("task", gateway);
       return {
-        ...libVariables(stage),
+        ...libVariables(sandbox),
         ...this.#verifier.resolve(verifierVariables(context.job.appCells)),
         ...trialVariables(context),
         ...(gateway && { CONNECTOR_EVALS_GATEWAY_PORTS: [PROXY_PORT, ...gateway.redirects.ports].join(",") }),
@@ -152,9 +152,9 @@ export class TrialHooks implements TrialHandlers {
 
   /** Resolves to whether the sandbox may go. The agent's must stay while a script has yet to run in it. */
   async stop({ session }: ParamsOf<"stop">): Promise<boolean> {
-    const stage = await this.#stages.get(session)?.catch(() => undefined);
-    if (stage !== undefined && stage === this.#main && (this.#owed.teardown || this.#owed.cleanup)) return false;
-    await stage?.started.sandbox?.stop();
+    const sandbox = await this.#sandboxes.get(session)?.catch(() => undefined);
+    if (sandbox !== undefined && sandbox === this.#main && (this.#owed.teardown || this.#owed.cleanup)) return false;
+    await sandbox?.started.sandbox?.stop();
     return true;
   }
 
@@ -162,52 +162,52 @@ export class TrialHooks implements TrialHandlers {
   finish(): Promise<void> {
     this.#finished ??= (async () => {
       this.verifierEnd();
-      const stage = this.#main;
-      if (stage !== undefined) await this.#tearDown(stage);
-      if (stage !== undefined && this.#owed.cleanup) {
-        enter(stage, "cleanup");
-        await stage.started.shell.writeFiles(libFiles(stage.context)).catch(() => {});
-        await cleanUp(stage);
+      const sandbox = this.#main;
+      if (sandbox !== undefined) await this.#tearDown(sandbox);
+      if (sandbox !== undefined && this.#owed.cleanup) {
+        enterPhase(sandbox, "cleanup");
+        await sandbox.started.shell.writeFiles(libFiles(sandbox.context)).catch(() => {});
+        await cleanUp(sandbox);
       }
       this.#owed.cleanup = false;
-      await Promise.all([...this.#stages.keys()].map((session) => this.stop({ session })));
+      await Promise.all([...this.#sandboxes.keys()].map((session) => this.stop({ session })));
     })();
     return this.#finished;
   }
 
   async #start(params: ParamsOf<"start">, signal: AbortSignal): Promise<TrialSandbox> {
-    const role = this.#stages.size === 0 ? "agent" : "verifier";
-    const stage = await openTrialSandbox(this.#shared, { ...params, role, signal });
-    if (role === "agent") this.#main = stage;
-    return stage;
+    const role = this.#sandboxes.size === 0 ? "agent" : "verifier";
+    const sandbox = await openTrialSandbox(this.#shared, { ...params, role, signal });
+    if (role === "agent") this.#main = sandbox;
+    return sandbox;
   }
 
-  async #prepare(stage: TrialSandbox, signal: AbortSignal): Promise<CallEvent[]> {
-    const { job, task } = stage.context;
+  async #prepare(sandbox: TrialSandbox, signal: AbortSignal): Promise<CallEvent[]> {
+    const { job, task } = sandbox.context;
     await Promise.all(this.#servers.map((server) => server.ready(signal)));
     this.#owed = { teardown: job.appCells.some(({ cell }) => cell?.teardown), cleanup: task.cleanup !== undefined };
-    await setUp(stage, this.#user, signal);
-    enter(stage, "probe");
-    return probe(stage, this.#user, signal);
+    await setUp(sandbox, this.#user, signal);
+    enterPhase(sandbox, "probe");
+    return probe(sandbox, this.#user, signal);
   }
 
-  async #tearDown(stage: TrialSandbox): Promise<void> {
+  async #tearDown(sandbox: TrialSandbox): Promise<void> {
     if (this.#owed.teardown) {
-      enter(stage, "teardown");
+      enterPhase(sandbox, "teardown");
       // An interrupt can come while the scripts run, and the sandbox must then stay until they end.
-      this.#tornDown ??= tearDown(stage, this.#user);
+      this.#tornDown ??= tearDown(sandbox, this.#user);
       await this.#tornDown;
       this.#owed.teardown = false;
     }
-    stage.access.revoke();
+    sandbox.agentSecrets.revoke();
   }
 
-  #stage(session: string): Promise<TrialSandbox> {
-    return this.#stages.get(session) ?? Promise.reject(new Error("The sandbox has not started"));
+  #sandbox(session: string): Promise<TrialSandbox> {
+    return this.#sandboxes.get(session) ?? Promise.reject(new Error("The sandbox has not started"));
   }
 
   async #sidecars({ session, service }: ParamsOf<"serviceStop">): Promise<Sidecars> {
-    const { sidecars } = (await this.#stage(session)).started;
+    const { sidecars } = (await this.#sandbox(session)).started;
     if (sidecars === undefined) throw new Error(`The task has no service "${service}"`);
     return sidecars;
   }

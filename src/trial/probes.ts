@@ -8,17 +8,21 @@ import { runStep } from "./steps.ts";
 const PROBE_SECONDS: number = 2 * SERVER_START_SECONDS + 10;
 
 /** Proves that each connector answers, as the agent would reach it. Resolves to what each MCP server offers. */
-export async function probe(stage: TrialSandbox, user: string | undefined, signal: AbortSignal): Promise<CallEvent[]> {
+export async function probe(
+  sandbox: TrialSandbox,
+  user: string | undefined,
+  signal: AbortSignal,
+): Promise<CallEvent[]> {
   const ask = (cell: Cell, log: string, command: string, env: Record<string, string> = {}): Promise<string> =>
-    runStep(stage, {
+    runStep(sandbox, {
       title: `The probe of app ${cell.app} through ${cell.connector}`,
       log: `${cell.app}-${cell.connector}-${log}`,
       cause: "probe",
       app: cell.app,
       request: {
         command,
-        cwd: stage.workdir,
-        env: { ...agentEnv(stage), ...env },
+        cwd: sandbox.workdir,
+        env: { ...agentEnv(sandbox), ...env },
         user,
         timeoutSec: PROBE_SECONDS,
         signal,
@@ -36,7 +40,7 @@ export async function probe(stage: TrialSandbox, user: string | undefined, signa
   };
   // Every probe ends before any failure is raised, so that none runs on into the teardown.
   const results = await Promise.allSettled(
-    stage.context.job.appCells.flatMap(({ cell }) => (cell ? [probeCell(cell)] : [])),
+    sandbox.context.job.appCells.flatMap(({ cell }) => (cell ? [probeCell(cell)] : [])),
   );
   return results.flatMap((result) => {
     if (result.status === "rejected") throw result.reason;

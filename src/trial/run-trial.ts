@@ -49,23 +49,25 @@ export async function runTrial(
       onPhase(phase);
     },
   };
-  const vault = createTrialSecrets(trial.job, services);
+  const secrets = createTrialSecrets(trial.job, services);
   const jobDir = join(runDir, trial.job.name);
   const saves = join(runDir, CHECKPOINTS, trial.job.name, name);
-  const checkpoints = openCheckpoints(context, saves, (source, target) => keep(context, vault, source, target, KILLED));
+  const checkpoints = openCheckpoints(context, saves, (source, target) =>
+    scrubAndRecord(context, secrets, source, target, KILLED),
+  );
   mkdirSync(dir, { recursive: true });
   const final = { dir: join(jobDir, name), jobId: jobId(jobDir) };
-  const fault = await runHarborTrial(context, vault, final).finally(checkpoints.end);
+  const fault = await runHarborTrial(context, secrets, final).finally(checkpoints.end);
   if (fault !== undefined) checkpoints.fillIn();
-  const kept = await keep(context, vault, dir, join(runDir, INCOMING, trial.job.name, name), fault);
+  const stored = await scrubAndRecord(context, secrets, dir, join(runDir, INCOMING, trial.job.name, name), fault);
   for (const folder of [saves, dir]) removeFolder(folder);
-  return kept;
+  return stored;
 }
 
 /** The record is written last, so a folder that has one is whole. */
-async function keep(
+async function scrubAndRecord(
   trial: TrialContext,
-  vault: TrialSecrets,
+  secrets: TrialSecrets,
   source: string,
   target: string,
   fault: TrialError | undefined,
@@ -73,7 +75,7 @@ async function keep(
   const { services } = trial;
   const redactions = {
     ...services.redactions,
-    values: [...services.redactions.values, ...Object.values(vault.tokens)],
+    values: [...services.redactions.values, ...Object.values(secrets.tokens)],
   };
   const { withheld } = await scrubFolder(source, target, redactions);
   const warnings = [

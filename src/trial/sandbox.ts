@@ -7,6 +7,8 @@ import type { TrialGateway } from "../gateway/gateway.ts";
 import { trialFiles, verifierFiles } from "../generate/trial-files.ts";
 import { LIB_DIR, MCP_CONFIG_FILE, MCP_TRAITS_VARIABLE, PYTHON_DIR } from "../guest/layout.ts";
 import type { ExecRequest, ExecResult } from "../guest/sandbox.ts";
+import type { ParamsOf } from "../harbor/protocol.ts";
+import { harborShell } from "../harbor/provider.ts";
 import { cellsOf } from "../plan/assign.ts";
 import { agentVariables, armVariables } from "../plan/job-config.ts";
 import { handWrittenCommands } from "../project/base-image.ts";
@@ -14,31 +16,63 @@ import type { McpServer } from "../project/cell-schema.ts";
 import type { Variables } from "../project/model.ts";
 import { allServers } from "../project/servers.ts";
 import type { Phase } from "../record/evidence.ts";
-import type { Started } from "../sandboxes/sandboxes.ts";
+import type { Started, StartRequest } from "../sandboxes/sandboxes.ts";
 import type { TrialContext } from "./context.ts";
-import type { Access, TrialSecrets } from "./secrets.ts";
+import type { SecretScope, TrialSecrets } from "./secrets.ts";
 
 /** A trial's running sandbox, with all that commands in it need. */
 export interface TrialSandbox {
   context: TrialContext;
   started: Started;
   gateway: TrialGateway | undefined;
-  vault: TrialSecrets;
+  secrets: TrialSecrets;
   /** The agent's placeholders, which the cells' scripts share so that a login lasts. */
-  access: Access;
+  agentSecrets: SecretScope;
   /** The task's working folder, if it names one. */
   workdir: string | undefined;
 }
 
 const COMMAND = "CONNECTOR_EVALS_COMMAND";
 
-export function exec(stage: TrialSandbox, request: ExecRequest): Promise<ExecResult> {
+/** Starts one of a trial's sandboxes, leads it to the gateway, and gives it the trial's files. */
+export async function openTrialSandbox(
+  shared: Omit<TrialSandbox, "started" | "workdir">,
+  params: ParamsOf<"start"> & Pick<StartRequest, "role" | "signal">,
+): Promise<TrialSandbox> {
+  const { context, gateway } = shared;
+  const { services, job, task, name, agentIndex } = context;
+  const layers = [
+    ...job.appCells.map(({ app }) => services.appLayers.get(app)?.name),
+    services.agents[agentIndex]?.layer?.name,
+  ].filter((layer) => layer !== undefined);
+  const shell = harborShell(services.bridge, name, params.session);
+  const started = await services.sandboxes.start({ ...params, task, layers, harborShell: shell });
+  const sandbox = { ...shared, started, workdir: params.settings.workdir ?? undefined };
+  try {
+    const routed = started.sandbox && gateway;
+    const names = routed?.redirects.names.filter((host) => !started.sidecars?.hosts.includes(host)) ?? [];
+    await Promise.all([
+      routed && started.sandbox?.listen({ ...routed.redirects, names }, (connection) => routed.accept(connection)),
+      started.shell.writeFiles([
+        ...(routed?.files ?? []),
+        ...(started.hasRuntime ? [...connectorFiles(sandbox), ...libFiles(context)] : []),
+      ]),
+    ]);
+  } catch (error) {
+    await started.sandbox?.stop();
+    throw error;
+  }
+  return sandbox;
+}
+
+export function execIn(sandbox: TrialSandbox, request: ExecRequest): Promise<ExecResult> {
   const { command } = request;
-  const env = { ...routeVariables(stage), ...request.env };
-  if (stage.context.services.redactor.text(command) === command) return stage.started.shell.exec({ ...request, env });
+  const env = { ...routeVariables(sandbox), ...request.env };
+  if (sandbox.context.services.redactor.text(command) === command)
+    return sandbox.started.shell.exec({ ...request, env });
   // Harbor writes a harness's settings with `echo`, pasted keys included, and anyone can read the shell's arguments.
   const hidden = { command: `eval "unset ${COMMAND}; $${COMMAND}"`, env: { ...env, [COMMAND]: command } };
-  return stage.started.shell.exec({ ...request, ...hidden });
+  return sandbox.started.shell.exec({ ...request, ...hidden });
 }
 
 /** What sends clients to the gateway, for every host but the sandbox's own sidecars. */
@@ -48,12 +82,12 @@ function routeVariables({ started, gateway }: TrialSandbox): Variables {
   return { ...gateway.env, NO_PROXY: direct, no_proxy: direct };
 }
 
-export function enter({ context, gateway }: TrialSandbox, phase: Phase): void {
+export function enterPhase({ context, gateway }: TrialSandbox, phase: Phase): void {
   gateway?.enter(phase);
   context.onPhase(phase);
 }
 
-/** What everything that runs in the trial is told. */
+/** The variables of everything that runs in the trial. */
 export function trialVariables({ job, id, services, agentIndex }: TrialContext): Variables {
   const traits = services.agents[agentIndex]?.config.env?.[MCP_TRAITS_VARIABLE];
   const hasClient = job.appCells.some(({ cell }) => cell?.clientServers.length);
@@ -65,8 +99,8 @@ export function trialVariables({ job, id, services, agentIndex }: TrialContext):
   };
 }
 
-export function agentEnv({ context, access }: TrialSandbox): Variables {
-  return { ...access.resolve(agentVariables(context.job.appCells)), ...trialVariables(context) };
+export function agentEnv({ context, agentSecrets }: TrialSandbox): Variables {
+  return { ...agentSecrets.resolve(agentVariables(context.job.appCells)), ...trialVariables(context) };
 }
 
 /** Lets scripts, solutions and checks find the apps' shared code. */
@@ -83,16 +117,16 @@ export function libFiles({ job, services }: TrialContext): FileContent[] {
 }
 
 /** The wrappers, shims and commands of this trial's cells, and of no others. */
-export function connectorFiles(stage: TrialSandbox): FileContent[] {
-  const { context, access, vault } = stage;
+function connectorFiles(sandbox: TrialSandbox): FileContent[] {
+  const { context, agentSecrets, secrets } = sandbox;
   const { config, project } = context.services.study;
   const cells = cellsOf(context.job.appCells);
   const serverEnv = cells.flatMap((cell) =>
     allServers(cell).map((server) => [
       server.name,
       {
-        ...routeVariables(stage),
-        ...access.resolve({ ...mentionedBy(server), ...cell.env.agent }),
+        ...routeVariables(sandbox),
+        ...agentSecrets.resolve({ ...mentionedBy(server), ...cell.env.agent }),
         ...trialVariables(context),
       },
     ]),
@@ -102,16 +136,16 @@ export function connectorFiles(stage: TrialSandbox): FileContent[] {
     cells,
     commands: project.base.ownDockerfile ? [] : handWrittenCommands(project.base),
     serverEnv: Object.fromEntries(serverEnv),
-    secretValues: vault.exposedValues,
+    secretValues: secrets.exposedValues,
     allowEscapes: config.allow_escapes,
   });
 }
 
 /** Between two steps. A verifier's shim may have replaced that of a cell's command. */
-export async function removeVerifierFiles(stage: TrialSandbox): Promise<void> {
+export async function removeVerifierFiles(sandbox: TrialSandbox): Promise<void> {
   const paths = verifierFiles().map(({ path }) => path);
-  await exec(stage, { command: `rm -f ${paths.join(" ")}`, user: "root" });
-  await stage.started.shell.writeFiles(connectorFiles(stage).filter(({ path }) => paths.includes(path)));
+  await execIn(sandbox, { command: `rm -f ${paths.join(" ")}`, user: "root" });
+  await sandbox.started.shell.writeFiles(connectorFiles(sandbox).filter(({ path }) => paths.includes(path)));
 }
 
 function mentionedBy({ url, command, args, headers }: McpServer): Variables {

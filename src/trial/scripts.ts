@@ -16,53 +16,61 @@ interface Script {
 }
 
 /** The task's setup.sh, then each cell's. The first failure ends the trial. */
-export async function setUp(stage: TrialSandbox, user: string | undefined, signal: AbortSignal): Promise<void> {
-  await runTaskScript(stage, stage.context.task.setup, signal);
-  for (const cell of cellsOf(stage.context.job.appCells)) {
-    await runScript(stage, { path: cell.setup, variables: stage.access.resolve(cell.env.setup), cell, user, signal });
+export async function setUp(sandbox: TrialSandbox, user: string | undefined, signal: AbortSignal): Promise<void> {
+  await runTaskScript(sandbox, sandbox.context.task.setup, signal);
+  for (const cell of cellsOf(sandbox.context.job.appCells)) {
+    await runScript(sandbox, {
+      path: cell.setup,
+      variables: sandbox.agentSecrets.resolve(cell.env.setup),
+      cell,
+      user,
+      signal,
+    });
   }
 }
 
 /** Every cell's teardown.sh. A failure is recorded, and changes no score. */
-export async function tearDown(stage: TrialSandbox, user: string | undefined): Promise<void> {
-  const signal = stage.context.deadline.signal;
-  for (const cell of cellsOf(stage.context.job.appCells)) {
-    const variables = stage.access.resolve(cell.env.teardown);
-    await runScript(stage, { path: cell.teardown, variables, cell, user, signal }).catch((error) => warn(stage, error));
+export async function tearDown(sandbox: TrialSandbox, user: string | undefined): Promise<void> {
+  const signal = sandbox.context.deadline.signal;
+  for (const cell of cellsOf(sandbox.context.job.appCells)) {
+    const variables = sandbox.agentSecrets.resolve(cell.env.teardown);
+    await runScript(sandbox, { path: cell.teardown, variables, cell, user, signal }).catch((error) =>
+      warn(sandbox, error),
+    );
   }
 }
 
-export async function cleanUp(stage: TrialSandbox): Promise<void> {
-  const { task, deadline } = stage.context;
-  await runTaskScript(stage, task.cleanup, deadline.signal).catch((error) => warn(stage, error));
+export async function cleanUp(sandbox: TrialSandbox): Promise<void> {
+  const { task, deadline } = sandbox.context;
+  await runTaskScript(sandbox, task.cleanup, deadline.signal).catch((error) => warn(sandbox, error));
 }
 
-async function runTaskScript(stage: TrialSandbox, path: string | undefined, signal: AbortSignal): Promise<void> {
+async function runTaskScript(sandbox: TrialSandbox, path: string | undefined, signal: AbortSignal): Promise<void> {
   if (path === undefined) return;
-  const access = stage.vault.open("task", stage.gateway);
+  const scope = sandbox.secrets.open("task", sandbox.gateway);
   try {
-    await runScript(stage, { path, variables: access.resolve(stage.context.task.scriptEnv), signal });
+    await runScript(sandbox, { path, variables: scope.resolve(sandbox.context.task.scriptEnv), signal });
   } finally {
-    access.revoke();
+    scope.revoke();
   }
 }
 
-async function runScript(stage: TrialSandbox, { path, variables, cell, user, signal }: Script): Promise<void> {
+async function runScript(sandbox: TrialSandbox, { path, variables, cell, user, signal }: Script): Promise<void> {
   if (path === undefined) return;
-  const { config, project } = stage.context.services.study;
+  const { config, project } = sandbox.context.services.study;
   const folder = `/tmp/.${randomUUID()}`;
   const name = basename(path);
-  await stage.started.shell.writeFiles([readFile(stage.context.services.copies.file(path), `${folder}/${name}`)]);
+  await sandbox.started.shell.writeFiles([readFile(sandbox.context.services.copies.file(path), `${folder}/${name}`)]);
   try {
-    await runStep(stage, {
+    await runStep(sandbox, {
       title: relative(project.root, path),
       log: `${cell === undefined ? "task" : `${cell.app}-${cell.connector}`}-${basename(name, ".sh")}`,
       cause: "script",
       app: cell?.app,
       request: {
         command: `${folder}/${name}`,
-        cwd: stage.workdir,
-        env: { ...libVariables(stage), ...variables, ...trialVariables(stage.context) },
+        cwd: sandbox.workdir,
+        env: { ...libVariables(sandbox), ...variables, ...trialVariables(sandbox.context) },
         user,
         timeoutSec: config.script_timeout_sec,
         signal,
@@ -70,7 +78,7 @@ async function runScript(stage: TrialSandbox, { path, variables, cell, user, sig
     });
   } finally {
     // A task's setup.sh may give the answer away.
-    if (name === "setup.sh") await stage.started.shell.exec({ command: `rm -rf ${folder}`, user: "root" });
+    if (name === "setup.sh") await sandbox.started.shell.exec({ command: `rm -rf ${folder}`, user: "root" });
   }
 }
 

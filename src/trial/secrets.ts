@@ -9,11 +9,11 @@ import type { Variables } from "../project/model.ts";
 import { cleanToken, isWorthHiding } from "../secrets/shape.ts";
 import type { Services } from "./context.ts";
 
-/** The variables as one holder in the sandbox sees them, with its own placeholders for the guarded secrets. */
-export interface Access {
+/** Variables for the agent, or for a task's script or verifier. Each scope has its own placeholders for secrets. */
+export interface SecretScope {
   resolve(variables: Variables): Variables;
-  /** Fills the marks that the bridge has in place of app secrets. */
-  unmark(variables: Variables): Variables;
+  /** Replaces the bridge's placeholders for app secrets with this scope's values. */
+  fillBridgePlaceholders(variables: Variables): Variables;
   revoke(): void;
 }
 
@@ -25,12 +25,12 @@ export interface TrialSecrets {
   exposedValues: string[];
   /** With real values: for this machine only. */
   reveal(variables: Variables): Variables;
-  open(role: "agent" | "task", gateway: TrialGateway | undefined): Access;
+  open(role: "agent" | "task", gateway: TrialGateway | undefined): SecretScope;
 }
 
-// Random, so that no text of a user's is taken for a mark: some agents get their instruction in a variable.
-const MARK_START = `@@secret:${randomBytes(8).toString("hex")}:`;
-const MARK = new RegExp(`${MARK_START}(\\w+)@@`, "g");
+// Random, so that no text of a user's is taken for a placeholder: some agents get their instruction in a variable.
+const BRIDGE_PREFIX = `@@secret:${randomBytes(8).toString("hex")}:`;
+const BRIDGE_PLACEHOLDER = new RegExp(`${BRIDGE_PREFIX}(\\w+)@@`, "g");
 
 export function createTrialSecrets(job: Job, { plan, study, exposed, gateway }: Services): TrialSecrets {
   const { secrets, lookUp } = plan.variables;
@@ -62,19 +62,19 @@ export function createTrialSecrets(job: Job, { plan, study, exposed, gateway }: 
     open(role, trialGateway) {
       const { placeholders = {}, revoke = () => {} } = trialGateway?.issuePlaceholders(role) ?? {};
       const fill = (text: string): string =>
-        text.replace(MARK, (_, name: string) => placeholders[name] ?? real(name) ?? "");
+        text.replace(BRIDGE_PLACEHOLDER, (_, name: string) => placeholders[name] ?? real(name) ?? "");
       return {
         resolve: (variables) => resolveWith(placeholders, variables),
-        unmark: (variables) => mapValues(variables, fill),
+        fillBridgePlaceholders: (variables) => mapValues(variables, fill),
         revoke,
       };
     },
   };
 }
 
-/** The bridge's values for the run's secrets. Harbor fills in a task's variables, so it gets marks for the guarded ones. */
+/** The bridge's values for the run's secrets. Harbor fills in a task's variables, so guarded ones are placeholders. */
 export function secretsForBridge(plan: Plan, isGuarded: (name: string) => boolean): Variables {
   const forBridge = (name: string, { value, apps }: Secret): string =>
-    value === undefined || (apps.length > 0 && isGuarded(name)) ? `${MARK_START}${name}@@` : value;
+    value === undefined || (apps.length > 0 && isGuarded(name)) ? `${BRIDGE_PREFIX}${name}@@` : value;
   return Object.fromEntries([...plan.variables.secrets].map(([name, secret]) => [name, forBridge(name, secret)]));
 }

@@ -9,10 +9,10 @@ import type { RequestEvent } from "../record/evidence.ts";
 import type { TrialError } from "../record/record.ts";
 import { stallAdvice } from "../sandboxes/providers.ts";
 import { TrialFault } from "./context.ts";
-import { exec, type TrialSandbox } from "./sandbox.ts";
+import { execIn, type TrialSandbox } from "./sandbox.ts";
 
 /** A command of ours that must succeed: a script or a probe. */
-export interface Step {
+interface Step {
   /** How messages name it. */
   title: string;
   /** The name of its log under the trial's `scripts/`. */
@@ -24,9 +24,9 @@ export interface Step {
 }
 
 /** Resolves to the step's standard output. Its failure is explained by what the gateway saw, where that can be. */
-export async function runStep(stage: TrialSandbox, { title, log, cause, app, request }: Step): Promise<string> {
+export async function runStep(sandbox: TrialSandbox, { title, log, cause, app, request }: Step): Promise<string> {
   const startedAt = Date.now();
-  const result = await exec(stage, request).catch((error: unknown) => {
+  const result = await execIn(sandbox, request).catch((error: unknown) => {
     request.signal?.throwIfAborted();
     const timedOut = Date.now() - startedAt >= request.timeoutSec * 1000;
     return {
@@ -37,8 +37,8 @@ export async function runStep(stage: TrialSandbox, { title, log, cause, app, req
     };
   });
   const output = result.stdout + result.stderr;
-  writeAtomically(join(stage.context.dir, "scripts", `${log}.log`), output);
-  const soFar = stage.gateway?.requests() ?? [];
+  writeAtomically(join(sandbox.context.dir, "scripts", `${log}.log`), output);
+  const soFar = sandbox.gateway?.requests() ?? [];
   const requests = soFar.filter(({ at }) => at >= startedAt);
   const fault =
     "fault" in result
@@ -50,10 +50,14 @@ export async function runStep(stage: TrialSandbox, { title, log, cause, app, req
 
   // A client whose session failed in setup.sh may not try the app again for the probe.
   const silent = cause === "probe" && !requests.some((event) => event.app === app);
-  const reason = explain(stage, silent ? [...soFar.filter((event) => event.app === app), ...requests] : requests, app);
+  const reason = explain(
+    sandbox,
+    silent ? [...soFar.filter((event) => event.app === app), ...requests] : requests,
+    app,
+  );
   const mayHaveStalled = cause === "probe" || result.code === undefined;
   const advice =
-    reason?.message ?? (mayHaveStalled && stallAdvice(stage.context.services.study.config.environment_type));
+    reason?.message ?? (mayHaveStalled && stallAdvice(sandbox.context.services.study.config.environment_type));
   const message = `${title} ${fault}.${advice ? ` ${advice}` : ""}${outputExcerpt(output)}`;
   throw new TrialFault({ cause, retryable: true, ...reason, app, message });
 }

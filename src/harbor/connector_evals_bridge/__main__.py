@@ -21,5 +21,5 @@ HANDLERS: dict[str, channel.Handler] = {
     "shellDownload": provider.shell_download,
 }
 prompts.keep_first_lines()
-watchdog.follow_parent(provider.keeps_sandboxes)
+watchdog.follow_parent(provider.has_sandboxes)
 asyncio.run(channel.serve(HANDLERS))

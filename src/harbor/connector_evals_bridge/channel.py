@@ -23,14 +23,14 @@ _serving: dict[int, asyncio.Task[None]] = {}
 _closed = asyncio.Event()
 
 
-class ConductorError(RuntimeError):
+class CliError(RuntimeError):
     """The CLI could not do what a trial asked of it."""
 
 
 async def ask(method: str, **params: Any) -> Any:
     """Call the CLI on behalf of the current trial. Cancelling this aborts the work there."""
     if _closed.is_set():
-        raise ConductorError("The CLI is gone")
+        raise CliError("The CLI is gone")
     call_id = next(_ids)
     _waiting[call_id] = asyncio.get_running_loop().create_future()
     _send({"id": call_id, "trial": current_trial.get(), "method": method, "params": params})
@@ -79,7 +79,7 @@ def _settle(reply: dict[str, Any]) -> None:
     if future is None or future.done():
         return
     if "error" in reply:
-        future.set_exception(ConductorError(reply["error"]))
+        future.set_exception(CliError(reply["error"]))
     else:
         future.set_result(reply.get("result"))
 

@@ -38,7 +38,7 @@ async def download_tasks(ids: list[dict[str, Any]], store: str) -> list[str]:
     with _explained(), tempfile.TemporaryDirectory(dir=store, prefix=".incoming-") as incoming:
         downloads = await TaskClient().download_tasks(missing, output_dir=Path(incoming))
         for task, path in zip(missing, downloads.paths, strict=True):
-            folders[task] = path.resolve() if isinstance(task, LocalTaskId) else _keep(task, path, Path(store))
+            folders[task] = path.resolve() if isinstance(task, LocalTaskId) else _move_to_store(task, path, Path(store))
     return [str(folders[task]) for task in tasks]
 
 
@@ -57,7 +57,7 @@ def _parse(task: dict[str, Any]) -> TaskId:
     return TypeAdapter[TaskId](kind).validate_python(task)
 
 
-def _keep(task: TaskId, download: Path, store: Path) -> Path:
+def _move_to_store(task: TaskId, download: Path, store: Path) -> Path:
     folder = _pinned_folder(task, store) or store / environment_content_hash(download) / _name_of(task)
     folder.parent.mkdir(exist_ok=True)
     try:

@@ -12,7 +12,7 @@ from harbor.models.task.verifier_mode import resolve_verifier_environment_defini
 from harbor.utils.env import resolve_env_vars
 
 from .channel import ask
-from .hosted import HostedEnvironment, ask_exec
+from .environment import CliEnvironment, ask_exec
 
 _exec_variables: contextvars.ContextVar[dict[str, str]] = contextvars.ContextVar("exec_variables")
 
@@ -32,8 +32,8 @@ async def describe_sandboxes(task_dir: str) -> list[dict[str, Any]]:
     return list(described.values())
 
 
-class HostedDocker(HostedEnvironment):
-    """A container that the CLI keeps, with the task's sidecars beside it."""
+class CliDocker(CliEnvironment):
+    """A container that the CLI runs, with the task's sidecars beside it."""
 
     @property
     def capabilities(self) -> EnvironmentCapabilities:

@@ -1,4 +1,4 @@
-"""A sandbox that one of Harbor's own environment classes keeps, with the CLI as a guest in it."""
+"""A sandbox that one of Harbor's own environment classes starts and stops. The CLI only runs commands in it."""
 
 import asyncio
 import base64
@@ -22,12 +22,12 @@ from harbor.models.task.config import NetworkPolicy
 from harbor.trial.network_policy import merge_extra_allowlists
 from harbor.utils.import_path import import_class
 
-from .channel import ConductorError, ask, current_trial
-from .hosted import exec_by_cli, tell_started
+from .channel import CliError, ask, current_trial
+from .environment import exec_by_cli, report_start
 
 _EXEC_OPTIONS = {"command", "cwd", "env", "timeout_sec", "user"}
 # By trial, then by session.
-_kept: dict[str, dict[str, "Kept"]] = {}
+_sandboxes: dict[str, dict[str, "ProviderMixin"]] = {}
 
 
 class ProviderEnvironment:
@@ -38,18 +38,18 @@ class ProviderEnvironment:
 
 
 @functools.cache
-def provider_class(provider: str) -> type["Kept"]:
+def provider_class(provider: str) -> type["ProviderMixin"]:
     if ":" in provider:
         base = import_class(provider, base=BaseEnvironment, label="environment")
     else:
         base = _load_environment_class(EnvironmentType(provider))
-    return type(base.__name__, (Kept, base), {})
+    return type(base.__name__, (ProviderMixin, base), {})
 
 
-class Kept(BaseEnvironment):
+class ProviderMixin(BaseEnvironment):
     """Goes in front of an environment class, which is what `super()` reaches."""
 
-    _conducted = False
+    _exec_by_cli = False
     _stopping: asyncio.Task[None] | None = None
     _delete = True
 
@@ -64,15 +64,15 @@ class Kept(BaseEnvironment):
         await super().set_network_policy(self._widened(network_policy))
 
     async def start(self, force_build: bool) -> None:
-        _kept.setdefault(current_trial.get(), {})[self.session_id] = self
+        _sandboxes.setdefault(current_trial.get(), {})[self.session_id] = self
         await super().start(force_build)  # type: ignore[safe-super]
-        await tell_started(self)
-        self._conducted = True
+        await report_start(self)
+        self._exec_by_cli = True
 
     async def exec(self, *args: Any, **kwargs: Any) -> ExecResult:
         """The trial's commands go by the CLI, which adds to them. The CLI's own calls belong to no trial's task."""
-        # An option beyond Harbor's own marks a call that the provider's class makes for itself.
-        if self._conducted and current_trial.get(None) is not None and kwargs.keys() <= _EXEC_OPTIONS:
+        # An option beyond Harbor's own means a call that the provider's class makes for itself.
+        if self._exec_by_cli and current_trial.get(None) is not None and kwargs.keys() <= _EXEC_OPTIONS:
             return await exec_by_cli(self, *args, **kwargs)
         return await super().exec(*args, **kwargs)  # type: ignore[safe-super]
 
@@ -88,7 +88,7 @@ class Kept(BaseEnvironment):
             await super().stop_service(service)
 
     async def stop_now(self) -> None:
-        self._conducted = False
+        self._exec_by_cli = False
         self._stopping = self._stopping or asyncio.create_task(super().stop(self._delete))  # type: ignore[safe-super]
         await asyncio.shield(self._stopping)
 
@@ -98,29 +98,30 @@ class Kept(BaseEnvironment):
     async def _released(self) -> bool:
         """False while a script has yet to run in the sandbox."""
         try:
-            self._conducted = not await ask("stop", session=self.session_id)
-        except ConductorError:
-            self._conducted = False
-        return not self._conducted
+            self._exec_by_cli = not await ask("stop", session=self.session_id)
+        except CliError:
+            self._exec_by_cli = False
+        return not self._exec_by_cli
 
 
-def keeps_sandboxes() -> bool:
-    return bool(_kept)
+def has_sandboxes() -> bool:
+    return bool(_sandboxes)
 
 
 async def stop_sandboxes(trial: str) -> list[str]:
     """Stops what the trial has left. Returns a line for each sandbox that may still be there."""
-    kept = _kept.get(trial, {})
-    ends = await asyncio.gather(*(sandbox.stop_now() for sandbox in kept.values()), return_exceptions=True)
-    _kept.pop(trial, None)
-    return [f"The sandbox {name} may still be running: {end}" for name, end in zip(kept, ends, strict=True) if end]
+    sandboxes = _sandboxes.get(trial, {})
+    errors = await asyncio.gather(*(sandbox.stop_now() for sandbox in sandboxes.values()), return_exceptions=True)
+    _sandboxes.pop(trial, None)
+    outcomes = zip(sandboxes, errors, strict=True)
+    return [f"The sandbox {name} may still be running: {error}" for name, error in outcomes if error]
 
 
 async def shell_exec(trial: str, session: str, request: dict[str, Any], seconds: float | None = None) -> dict[str, Any]:
     # Providers each report a timeout in their own way. Ours comes first, and theirs then kills the command.
     try:
         async with asyncio.timeout(seconds):
-            result = await _kept[trial][session].exec(
+            result = await _sandboxes[trial][session].exec(
                 **request, timeout_sec=math.ceil(seconds) + 1 if seconds else None
             )
     except TimeoutError:
@@ -130,7 +131,7 @@ async def shell_exec(trial: str, session: str, request: dict[str, Any], seconds:
 
 async def shell_write(trial: str, session: str, files: list[dict[str, Any]]) -> None:
     """One archive, since each call to a provider is a round trip."""
-    sandbox = _kept[trial][session]
+    sandbox = _sandboxes[trial][session]
     target = f"/tmp/.{uuid.uuid4()}.tgz"
     # The files may hold secrets, and the working folder is the run's private one.
     with tempfile.NamedTemporaryFile(dir=Path.cwd(), suffix=".tgz") as packed:
@@ -148,4 +149,4 @@ async def shell_write(trial: str, session: str, files: list[dict[str, Any]]) -> 
 
 
 async def shell_download(trial: str, session: str, source: str, target: str) -> None:
-    await _kept[trial][session].download_file(source, target)
+    await _sandboxes[trial][session].download_file(source, target)

@@ -1,4 +1,4 @@
-"""Runs one trial of a job, and tells the CLI of each turn in it."""
+"""Runs one trial of a job, and calls the CLI at each of its phases."""
 
 import asyncio
 import contextlib
@@ -24,7 +24,7 @@ async def run_trial(job: dict[str, Any], job_id: str, name: str, final_dir: str,
     trial = await create_trial(job, job_id, name)
     _add_hooks(trial)
     try:
-        with _spared_from_scrub(trial), open_to_snapshots(name, trial):
+        with _hidden_from_harbor_scrub(trial), open_to_snapshots(name, trial):
             await trial.run()
     finally:
         finishing = asyncio.create_task(_finish(name))
@@ -37,22 +37,22 @@ async def run_trial(job: dict[str, Any], job_id: str, name: str, final_dir: str,
 
 async def create_trial(job: dict[str, Any], job_id: str, name: str) -> Trial:
     config = JobConfig.model_validate(job)
-    config.verifier.import_path = f"{__package__}.verifier:ConductedVerifier"
+    config.verifier.import_path = f"{__package__}.verifier:HookedVerifier"
     [trial_config] = JobPlan.build_trial_configs(config, config.tasks, job_id=UUID(job_id))
     trial_config.trial_name = name
     return await Trial.create(trial_config)
 
 
 @contextlib.contextmanager
-def _spared_from_scrub(trial: Trial) -> Iterator[None]:
-    """Harbor ends by replacing its keys in every file, a made-up "x" too, so the folder steps aside. The CLI scrubs."""
+def _hidden_from_harbor_scrub(trial: Trial) -> Iterator[None]:
+    """Harbor ends by replacing its keys in every file, even a made-up "x". The CLI scrubs instead."""
     folder = trial.paths.trial_dir
     aside = folder.with_name(f"{folder.name}.aside")
 
-    async def step_aside(event: TrialHookEvent) -> None:
+    async def move_aside(event: TrialHookEvent) -> None:
         folder.rename(aside)
 
-    trial.add_hook(TrialEvent.END, step_aside)
+    trial.add_hook(TrialEvent.END, move_aside)
     try:
         yield
     finally:

@@ -10,7 +10,7 @@ from harbor.verifier.verifier import Verifier
 from .channel import ask
 
 
-class ConductedVerifier(Verifier):
+class HookedVerifier(Verifier):
     def __init__(self, *, task: Task, step_name: str | None = None, **kwargs: Any) -> None:
         # Harbor tells only its built-in verifier that a separate image already holds the tests.
         step = next((step for step in task.config.steps or [] if step.name == step_name), None)

@@ -10,14 +10,14 @@ from collections.abc import Callable
 PROVIDER_SECONDS = 120
 
 
-def follow_parent(keeps_sandboxes: Callable[[], bool]) -> None:
-    threading.Thread(target=_watch, args=(os.getppid(), keeps_sandboxes), daemon=True).start()
+def follow_parent(has_sandboxes: Callable[[], bool]) -> None:
+    threading.Thread(target=_watch, args=(os.getppid(), has_sandboxes), daemon=True).start()
 
 
-def _watch(parent: int, keeps_sandboxes: Callable[[], bool]) -> None:
+def _watch(parent: int, has_sandboxes: Callable[[], bool]) -> None:
     while os.getppid() == parent:
         time.sleep(0.5)
     give_up_at = time.monotonic() + PROVIDER_SECONDS
-    while keeps_sandboxes() and time.monotonic() < give_up_at:
+    while has_sandboxes() and time.monotonic() < give_up_at:
         time.sleep(0.5)
     os.killpg(os.getpid(), signal.SIGKILL)

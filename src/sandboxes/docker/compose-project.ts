@@ -17,14 +17,14 @@ export function projectFor(model: Model, launch: Launch, reach: Reach): Model {
   const logs = sharedLogs(model);
   const alone = Object.keys(model.services).length === 1 && reach !== "all";
   const services = mapValues(model.services, (service, name): Service => {
-    const { ports: _, container_name: alias, build: __, ...kept } = service;
-    const networks = mapValues(service.networks ?? {}, (joined) =>
-      alias ? { ...joined, aliases: [...(joined?.aliases ?? []), alias] } : joined,
+    const { ports: _, container_name: alias, build: __, ...rest } = service;
+    const networks = mapValues(service.networks ?? {}, (endpoint) =>
+      alias ? { ...endpoint, aliases: [...(endpoint?.aliases ?? []), alias] } : endpoint,
     );
     const hadWayOut = Object.keys(networks).some((network) => !model.networks?.[network]?.internal);
     const outside = reach === "sidecars" && name !== MAIN && hadWayOut;
     return {
-      ...kept,
+      ...rest,
       container_name: containerName(id, name),
       pull_policy: "never",
       labels: Object.assign({}, service.labels, labels),
@@ -77,13 +77,13 @@ export function containerName(project: string, service: string): string {
 export function serviceHosts({ services }: Model): string[] {
   const hosts = Object.entries(services).flatMap(([name, { container_name, hostname, networks = {} }]) => [
     ...[name, container_name, hostname],
-    ...Object.values(networks).flatMap((joined) => [...(joined?.aliases ?? []), joined?.ipv4_address]),
+    ...Object.values(networks).flatMap((endpoint) => [...(endpoint?.aliases ?? []), endpoint?.ipv4_address]),
   ]);
   return [...new Set(hosts.filter((host) => host !== undefined))];
 }
 
 /** Why `main` would have a way out beside the gateway, if it would. */
-export function wayAround({ services: { main }, networks = {} }: Model): string | undefined {
+export function gatewayBypass({ services: { main }, networks = {} }: Model): string | undefined {
   if (main.network_mode !== undefined && main.network_mode !== "none") return `network_mode: ${main.network_mode}`;
   const open = Object.keys(main.networks ?? {}).find(
     (name) => networks[name]?.external || (networks[name]?.driver ?? "bridge") !== "bridge",

@@ -1,45 +1,45 @@
 import { randomBytes } from "node:crypto";
 import { join } from "node:path";
 import { InputError } from "../../base/errors.ts";
-import { keptByHarbor } from "../../harbor/provider.ts";
+import { providerEnvironment } from "../../harbor/provider.ts";
 import type { Task } from "../../project/model.ts";
-import type { Sandboxes, SandboxNeeds, Started, StartRequest, Surroundings } from "../sandboxes.ts";
+import type { RunResources, Sandboxes, SandboxNeeds, Started, StartRequest } from "../sandboxes.ts";
 import { runProject } from "./compose.ts";
 import { runContainer } from "./container.ts";
 import { engineFault } from "./engine.ts";
-import { type Keeper, keepTidy } from "./leftovers.ts";
-import { prepareTasks, type Ready } from "./ready.ts";
+import { type Cleanup, startCleanup } from "./leftovers.ts";
+import { prepareTasks, type ReadySandbox } from "./ready.ts";
 
 const BRIDGE_MODULE = "connector_evals_bridge.docker";
 
 /** Makes every image that the run needs, so that no trial does. */
-export async function prepareDocker(needs: SandboxNeeds, surroundings: Surroundings): Promise<Sandboxes> {
+export async function prepareDocker(needs: SandboxNeeds, resources: RunResources): Promise<Sandboxes> {
   const fault = await engineFault();
   if (fault !== undefined) {
     throw new InputError(`Docker cannot be used: ${fault}\nStart Docker, or on Linux use --env local.`);
   }
-  const keeper = keepTidy();
-  const tasks = await prepareTasks(needs, surroundings).catch(async (error) => {
-    await keeper.close();
+  const cleanup = startCleanup();
+  const tasks = await prepareTasks(needs, resources).catch(async (error) => {
+    await cleanup.close();
     throw error;
   });
   return {
     forTask: (task) => ({
       environment: tasks.has(task)
-        ? { import_path: `${BRIDGE_MODULE}:HostedDocker` }
-        : keptByHarbor(task.needs.platform === "apptainer" ? "singularity" : `${BRIDGE_MODULE}:HarborDocker`),
+        ? { import_path: `${BRIDGE_MODULE}:CliDocker` }
+        : providerEnvironment(task.needs.platform === "apptainer" ? "singularity" : `${BRIDGE_MODULE}:HarborDocker`),
       files: [],
     }),
     async start(request) {
       const sandboxes = tasks.get(request.task);
       if (sandboxes === undefined) return { shell: request.harborShell, hasRuntime: false };
-      return start(pick(sandboxes, request.task, request.settings), request, keeper);
+      return start(pick(sandboxes, request.task, request.settings), request, cleanup);
     },
-    close: keeper.close,
+    close: cleanup.close,
   };
 }
 
-function pick(sandboxes: Ready[], task: Task, { dir, docker_image }: StartRequest["settings"]): Ready {
+function pick(sandboxes: ReadySandbox[], task: Task, { dir, docker_image }: StartRequest["settings"]): ReadySandbox {
   const found = sandboxes.find(
     ({ definition }) =>
       dir?.endsWith(join("/", task.name, definition.folder)) && definition.docker_image === docker_image,
@@ -48,12 +48,16 @@ function pick(sandboxes: Ready[], task: Task, { dir, docker_image }: StartReques
   return found;
 }
 
-async function start(ready: Ready, { task, layers, settings, signal }: StartRequest, keeper: Keeper): Promise<Started> {
+async function start(
+  ready: ReadySandbox,
+  { task, layers, settings, signal }: StartRequest,
+  cleanup: Cleanup,
+): Promise<Started> {
   const { model, own, onBase, hasApps } = ready;
   const id = `connector-evals-${randomBytes(6).toString("hex")}`;
   const otherUser = task.needs.otherUser || Boolean(own?.user || model?.services.main.user);
   const capabilities = hasApps && otherUser ? ["SYS_PTRACE"] : [];
-  const launch = { id, labels: keeper.labels(id), image: ready.imageFor(layers), settings, capabilities, signal };
+  const launch = { id, labels: cleanup.labels(id), image: ready.imageFor(layers), settings, capabilities, signal };
   const hasRuntime = onBase || hasApps;
   if (model === undefined) {
     const sandbox = await runContainer(launch);

@@ -8,7 +8,7 @@ const ANSWER_SECONDS = 10;
 
 export type CallOptions = Pick<Options, "cwd" | "env" | "extendEnv" | "cancelSignal" | "detached"> & { input?: string };
 
-/** Runs the `docker` command and gives its output. A failure has Docker's last words as its message. */
+/** Runs the `docker` command and gives its output. A failure has the end of Docker's output as its message. */
 export async function docker(args: string[], { input = "", ...options }: CallOptions = {}): Promise<string> {
   const result = await execa("docker", args, { ...options, input, all: true, reject: false });
   if (!result.failed) return result.stdout;

@@ -24,7 +24,7 @@ export interface Recipe {
   make(scratch: string): Promise<unknown>;
 }
 
-export type Ensure = (recipe: Recipe) => Promise<void>;
+export type EnsureImage = (recipe: Recipe) => Promise<void>;
 
 export function imageName(kind: string, hash: string): string {
   return `${REPOSITORY}:${kind.replace(/[^\w.-]/g, "-").slice(0, 80)}-${hash}`;
@@ -47,7 +47,7 @@ export function fromRegistry(name: string, platform?: string): Recipe {
 }
 
 /** The result makes an image unless the engine has it. Each is made once, however many runs ask for it. */
-export function createImages(dir: string, say: Say): Ensure {
+export function createImages(dir: string, say: Say): EnsureImage {
   const limit = pLimit(BUILDS_AT_ONCE);
   const known = new Map<string, Promise<void>>();
   const provide = async (recipe: Recipe): Promise<void> => {
@@ -55,7 +55,7 @@ export function createImages(dir: string, say: Say): Ensure {
     await Promise.all(recipe.parents.map(ensure));
     await limit(() => makeUnderLock(recipe, dir, say));
   };
-  const ensure: Ensure = (recipe) => {
+  const ensure: EnsureImage = (recipe) => {
     const provided = known.get(recipe.name) ?? provide(recipe);
     known.set(recipe.name, provided);
     return provided;

@@ -17,13 +17,13 @@ done`;
 
 export type Labels = Record<string, string>;
 
-export interface Keeper {
+export interface Cleanup {
   labels(sandbox: string): Labels;
   close(): Promise<void>;
 }
 
 /** Removes what dead runs left, and sees to it that this run leaves nothing, even when it is killed. */
-export function keepTidy(): Keeper {
+export function startCleanup(): Cleanup {
   const owner = ownerText("/");
   // Its input ends when this process does.
   const reaper = spawn("sh", ["-c", `read -r _; ${REMOVE}`, "sh", `${OWNER}=${owner}`], {

@@ -5,15 +5,15 @@ import { createCopies } from "../../generate/task-copy.ts";
 import type { SandboxDefinition } from "../../harbor/protocol.ts";
 import type { Task } from "../../project/model.ts";
 import type { Layer } from "../../toolbox/layers.ts";
-import type { SandboxNeeds, Surroundings } from "../sandboxes.ts";
-import { type Blueprint, drawBlueprint } from "./blueprint.ts";
+import type { RunResources, SandboxNeeds } from "../sandboxes.ts";
 import { COMPOSE_FILE } from "./compose-file.ts";
-import { wayAround } from "./compose-project.ts";
+import { gatewayBypass } from "./compose-project.ts";
 import { createImages } from "./images.ts";
+import { type ResolvedSandbox, resolveSandbox } from "./resolve.ts";
 import { createToolbox } from "./tools.ts";
 
 /** A sandbox that can start at once. */
-export interface Ready extends Blueprint {
+export interface ReadySandbox extends ResolvedSandbox {
   hasApps: boolean;
   imageFor(layers: string[]): string;
 }
@@ -24,32 +24,36 @@ const USUAL: SandboxDefinition = { folder: "environment", role: "agent", docker_
 /** Each task's sandboxes. A task that cannot have the daemon is left out, for Harbor to run as it is. */
 export async function prepareTasks(
   { study: { project, config }, plan, agents, appLayers }: SandboxNeeds,
-  { bridge, env, dir, say }: Surroundings,
-): Promise<Map<Task, Ready[]>> {
+  { bridge, env, dir, say }: RunResources,
+): Promise<Map<Task, ReadySandbox[]>> {
   const ensure = createImages(dir, say);
   const toolbox = createToolbox(config.client_versions);
-  const workshop = { project, clients: config.client_versions, ensure, env };
+  const inputs = { project, clients: config.client_versions, ensure, env };
   const copies = createCopies(join(dir, "definitions"), () => []);
 
-  const blueprintsOf = async (task: Task): Promise<Blueprint[]> => {
+  const resolveAll = async (task: Task): Promise<ResolvedSandbox[]> => {
     const { ownImage, compose, verifierImage } = task.needs;
     if (!(ownImage || compose || verifierImage || project.base.ownDockerfile)) {
       return [{ definition: USUAL, onBase: true }];
     }
     const copy = copies.task(task);
     const definitions = await (await bridge()).call("describeSandboxes", { task_dir: copy });
-    return all(definitions.map((definition) => drawBlueprint(task, copy, definition, workshop)));
+    return all(definitions.map((definition) => resolveSandbox(task, copy, definition, inputs)));
   };
 
-  const equip = async (task: Task, blueprint: Blueprint, apps: (Layer | undefined)[]): Promise<Ready | undefined> => {
-    const { definition, own, onBase } = blueprint;
+  const addTools = async (
+    task: Task,
+    resolved: ResolvedSandbox,
+    apps: (Layer | undefined)[],
+  ): Promise<ReadySandbox | undefined> => {
+    const { definition, own, onBase } = resolved;
     const hasApps = apps.length > 0;
     // Without apps there is nothing to guard, and a task's own image needs nothing of ours.
     const leaveToHarbor = (reason: string, refusal: InputError): undefined => {
       if (onBase || hasApps) throw refusal;
       say(`Harbor runs ${task.name} as it is, without the gateway: ${reason}`);
     };
-    const way = blueprint.model && wayAround(blueprint.model);
+    const way = resolved.model && gatewayBypass(resolved.model);
     if (way) return leaveToHarbor(`main has ${way}`, unguarded(task, definition, way));
     const images = new Map<string, string>();
     for (const agent of agents) {
@@ -66,7 +70,7 @@ export async function prepareTasks(
       }
       images.set(keyOf([agent.layer, ...apps].flatMap((layer) => layer?.name ?? [])), image.name);
     }
-    return { ...blueprint, hasApps, imageFor: (layers) => images.get(keyOf(layers)) ?? "" };
+    return { ...resolved, hasApps, imageFor: (layers) => images.get(keyOf(layers)) ?? "" };
   };
 
   const appsOf = new Map(
@@ -74,9 +78,9 @@ export async function prepareTasks(
       tasks.map((task) => [task, appCells.map(({ app }) => appLayers.get(app))]),
     ),
   );
-  const ready = new Map<Task, Ready[]>();
+  const ready = new Map<Task, ReadySandbox[]>();
   const prepare = async ([task, apps]: [Task, (Layer | undefined)[]]): Promise<void> => {
-    const sandboxes = await all((await blueprintsOf(task)).map((blueprint) => equip(task, blueprint, apps)));
+    const sandboxes = await all((await resolveAll(task)).map((resolved) => addTools(task, resolved, apps)));
     if (sandboxes.every((sandbox) => sandbox !== undefined)) ready.set(task, sandboxes);
   };
   const limit = pLimit(TASKS_AT_ONCE);

@@ -26,23 +26,23 @@ export interface OwnImage {
 }
 
 /** Our programs go on last, so that a new version of them copies no layer again. */
-export interface Equipped {
+export interface ImageWithTools {
   tools: Recipe;
   image: Recipe;
 }
 
 export interface Toolbox {
   /** The base image with these layers and no others, as in a local sandbox. */
-  base(layers: Layer[]): Equipped;
+  base(layers: Layer[]): ImageWithTools;
   /** These layers, behind the image's own commands on PATH, with the `whole` base layer or with its Node alone. */
-  onTopOf(own: OwnImage, layers: Layer[], whole: boolean): Equipped;
+  onTopOf(own: OwnImage, layers: Layer[], whole: boolean): ImageWithTools;
 }
 
 export function createToolbox(clients: ClientVersions): Toolbox {
   const definition = [...readFolder(packagePath("images/base")), ...layerFiles([baseLayer(clients)])];
   const base = fromFiles(BASE_LAYER, "the base image", definition);
   const runtime = under("runtime", runtimeFiles());
-  const finish = (tools: Recipe, title: string, steps: string[]): Equipped => {
+  const finish = (tools: Recipe, title: string, steps: string[]): ImageWithTools => {
     const file = dockerfile([`FROM ${tools.name}`, `COPY runtime/ ${RUNTIME_DIR}/`, ...steps]);
     return { tools, image: fromFiles("sandbox", title, [file, ...runtime], [tools]) };
   };
@@ -104,8 +104,8 @@ function stack(bottom: Recipe, parts: Part[], title: string, notes: string[]): R
 
 /** Login shells, which some harnesses use, would reset PATH. */
 function pathSteps(path: string[]): string[] {
-  const keep = `mkdir -p /etc/profile.d && printf 'export PATH=%q\\n' "$PATH" >/etc/profile.d/connector-evals.sh`;
-  return [`ENV PATH="${path.join(":")}"`, run(keep)];
+  const profile = `mkdir -p /etc/profile.d && printf 'export PATH=%q\\n' "$PATH" >/etc/profile.d/connector-evals.sh`;
+  return [`ENV PATH="${path.join(":")}"`, run(profile)];
 }
 
 function run(script: string): string {

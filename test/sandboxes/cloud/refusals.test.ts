@@ -1,6 +1,6 @@
 import { execa } from "execa";
 import { expect, test } from "vitest";
-import { PROVIDERS } from "../../../src/sandboxes/providers.ts";
+import { PROVIDER_EXTRAS } from "../../../src/sandboxes/providers.ts";
 import { installHarbor } from "../../../src/toolbox/harbor.ts";
 import { CLOUD, startCloud } from "../../stand-ins/cloud/index.ts";
 import { demo, tempDir, tempProject } from "../../support/project.ts";
@@ -12,7 +12,9 @@ test("the providers and their pip extras are Harbor's", async () => {
 from harbor.environments.factory import _ENVIRONMENT_REGISTRY as known
 print(json.dumps({name.value: entry.pip_extra for name, entry in known.items() if name != "docker"}))`;
   const { stdout } = await execa(python, ["-c", script]);
-  expect(Object.fromEntries([...PROVIDERS].map(([name, extra]) => [name, extra ?? null]))).toEqual(JSON.parse(stdout));
+  expect(Object.fromEntries([...PROVIDER_EXTRAS].map(([name, extra]) => [name, extra ?? null]))).toEqual(
+    JSON.parse(stdout),
+  );
 });
 
 test("a provider's name and key are checked before anything is installed or downloaded", async () => {

@@ -6,11 +6,11 @@ import type { SandboxDefinition } from "../../harbor/protocol.ts";
 import type { ClientVersions } from "../../project/client-versions.ts";
 import type { Project, Task } from "../../project/model.ts";
 import { MAIN, MAIN_IMAGE, type Model, readModel, serviceRecipe } from "./compose-file.ts";
-import { type Ensure, fromFiles, fromRegistry, inspectImage, type Recipe } from "./images.ts";
+import { type EnsureImage, fromFiles, fromRegistry, inspectImage, type Recipe } from "./images.ts";
 import type { OwnImage } from "./tools.ts";
 
 /** One of a task's sandboxes, with every image made that its author defined. */
-export interface Blueprint {
+export interface ResolvedSandbox {
   definition: SandboxDefinition;
   /** Absent where the sandbox is the built-in image alone. */
   model?: Model;
@@ -20,21 +20,21 @@ export interface Blueprint {
   onBase: boolean;
 }
 
-export interface Workshop {
+export interface BuildInputs {
   project: Project;
   clients: ClientVersions;
-  ensure: Ensure;
-  /** For Compose files. An app's secrets are marks here. */
+  ensure: EnsureImage;
+  /** For Compose files. An app's secrets are placeholders here. */
   env: Record<string, string>;
 }
 
 /** `copy` is a private copy of the task, without generated files. */
-export async function drawBlueprint(
+export async function resolveSandbox(
   task: Task,
   copy: string,
   definition: SandboxDefinition,
-  { project, clients, ensure, env }: Workshop,
-): Promise<Blueprint> {
+  { project, clients, ensure, env }: BuildInputs,
+): Promise<ResolvedSandbox> {
   const dir = join(copy, definition.folder);
   const place = join(dirname(task.source.file), definition.folder);
   const model = await readModel(dir, place, definition, env);

@@ -1,4 +1,4 @@
-"""Harbor's view of a sandbox that the CLI keeps. Every operation goes to the CLI."""
+"""Harbor's view of a sandbox that the CLI runs. Every operation goes to the CLI."""
 
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from harbor.models.task.config import NetworkMode, NetworkPolicy
 from .channel import ask
 
 
-class HostedEnvironment(BaseEnvironment):
+class CliEnvironment(BaseEnvironment):
     @staticmethod
     def type() -> str:
         return "connector-evals"
@@ -26,7 +26,7 @@ class HostedEnvironment(BaseEnvironment):
         """The CLI has refused the tasks that its sandboxes cannot run."""
 
     async def start(self, force_build: bool) -> None:
-        await tell_started(self)
+        await report_start(self)
         workdir = [self.task_env_config.workdir] if self.task_env_config.workdir else []
         made = self._ensure_dirs_command([*self._mount_targets(writable_only=True), *workdir])
         await self.exec(made, cwd="/", user="root")
@@ -56,7 +56,7 @@ class HostedEnvironment(BaseEnvironment):
         await ask("transfer", session=self.session_id, way=way, source=str(source), target=str(target))
 
 
-async def tell_started(environment: BaseEnvironment) -> None:
+async def report_start(environment: BaseEnvironment) -> None:
     wanted = {"cpus", "memory_mb", "gpus", "workdir", "docker_image"}
     policies = [environment.network_policy, *environment._phase_network_policies]
     await ask(
