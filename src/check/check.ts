@@ -4,10 +4,10 @@ import { checkAgents } from "../run/check-agents.ts";
 import { withServices } from "../run/services.ts";
 import { HARBOR_VERSION } from "../toolbox/harbor.ts";
 import { judgeConnector } from "./connectors.ts";
-import type { ConnectorResult, Findings } from "./model.ts";
+import type { ConnectorFinding, Findings } from "./model.ts";
 import { getReady } from "./ready.ts";
 import { judgeTask } from "./soundness.ts";
-import { chooseSubjects, type Scope, type Subject } from "./subjects.ts";
+import { type CheckSubject, chooseSubjects, type Scope } from "./subjects.ts";
 import { problemsOf, type Survey } from "./survey.ts";
 import { attemptAll, type Tried } from "./tried.ts";
 
@@ -26,7 +26,7 @@ export async function check(survey: Survey, scope: Scope, options: CheckOptions)
     const [connectors = [], tasks = []] = [subjects.connectors, subjects.tasks].map((list) =>
       list.map((subject): Tried => ({ subject })),
     );
-    const judge = (tried: Tried): ConnectorResult => judgeConnector(tried, subjects.clients);
+    const judge = (tried: Tried): ConnectorFinding => judgeConnector(tried, subjects.clients);
     const { run } = survey;
     const problems = [...survey.problems];
     let machine: Findings["machine"] = null;
@@ -38,17 +38,17 @@ export async function check(survey: Survey, scope: Scope, options: CheckOptions)
         machine = { sandbox: prepared.sandboxType, harbor: HARBOR_VERSION, toolbox: layers.map(({ name }) => name) };
         if (run) problems.push(...(await problemsOf(() => checkAgents(services.bridge, run.study, run.agents))));
         options.begin();
-        const bench = { services, trials: prepared.trials, dir: scratch.dir, say: options.say };
-        await attemptAll(bench, connectors, ["oracle"], subjects.clients);
+        const runner = { services, trials: prepared.trials, dir: scratch.dir, say: options.say };
+        await attemptAll(runner, connectors, ["oracle"], subjects.clients);
         const broken = connectors.filter(({ oracle }) => oracle?.trial.error).map(judge);
         for (const tried of tasks) tried.obstacle ??= heldUpBy(broken, tried.subject);
         const chosen = subjects.clients.filter((client) => client.chosen);
-        await attemptAll(bench, tasks, ["oracle", "nop"], chosen);
+        await attemptAll(runner, tasks, ["oracle", "nop"], chosen);
       });
     };
     problems.push(...(await problemsOf(live)));
     const results = connectors.map(judge);
-    const toolsOf = ({ job }: Subject): string[] =>
+    const toolsOf = ({ job }: CheckSubject): string[] =>
       results.flatMap(({ app, tools }) => (app in job.connectors ? (tools ?? []) : []));
     const apps = [...survey.study.project.apps.values()];
     return {
@@ -69,7 +69,7 @@ export async function check(survey: Survey, scope: Scope, options: CheckOptions)
   }
 }
 
-function heldUpBy(broken: ConnectorResult[], { job }: Subject): string | undefined {
+function heldUpBy(broken: ConnectorFinding[], { job }: CheckSubject): string | undefined {
   const cell = broken.find(({ app, connector }) => job.connectors[app] === connector);
   return cell && `${cell.app}/${cell.connector} does not answer.`;
 }

@@ -8,8 +8,8 @@ import { allServers } from "../project/servers.ts";
 import { readTask } from "../project/task.ts";
 import { list } from "../report/format.ts";
 import type { McpClient } from "./harnesses.ts";
-import type { ConnectorResult } from "./model.ts";
-import { describeHabit } from "./result-parts.ts";
+import type { ConnectorFinding } from "./model.ts";
+import { describeResultPart } from "./result-parts.ts";
 import { attemptAs, type Tried } from "./tried.ts";
 
 const LISTING_PREFIX = "listed: ";
@@ -33,7 +33,7 @@ export function probeTask(app: App, { base }: Project, scratch: string): Task {
   return readTask(dir, base, []);
 }
 
-export function judgeConnector(tried: Tried, clients: McpClient[]): ConnectorResult {
+export function judgeConnector(tried: Tried, clients: McpClient[]): ConnectorFinding {
   const { subject, oracle, obstacle } = tried;
   const { app = "", connector = "", servers = [], probe } = subject.job.appCells[0]?.cell ?? {};
   const unknown = { app, connector, tools: null, schema_bytes: null, latency_ms: null, notes: [] };
@@ -69,9 +69,9 @@ export function judgeConnector(tried: Tried, clients: McpClient[]): ConnectorRes
 
 function structuredNote(tools: Tool[], clients: McpClient[]): string[] {
   const names = tools.flatMap(({ name, outputSchema }) => (outputSchema ? name : []));
-  const habits = distinct(clients.flatMap((client) => describeHabit(client) ?? []));
-  if (names.length === 0 || habits.length === 0) return [];
+  const parts = distinct(clients.flatMap((client) => describeResultPart(client) ?? []));
+  if (names.length === 0 || parts.length === 0) return [];
   return [
-    `The results of ${list(names, 5)} can have both text and structuredContent. Then ${list(habits)}. With --tasks, check shows what is lost.`,
+    `The results of ${list(names, 5)} can have both text and structuredContent. Then ${list(parts)}. With --tasks, check shows what is lost.`,
   ];
 }

@@ -3,9 +3,9 @@ import { EXIT, InputError } from "../base/errors.ts";
 import { counted } from "../base/strings.ts";
 import { bytes, list, seconds } from "../report/format.ts";
 import { type Section, section, type Tone } from "../report/sections/section.ts";
-import type { ConnectorResult, Findings, TaskResult } from "./model.ts";
+import type { ConnectorFinding, Findings, TaskFinding } from "./model.ts";
 
-type Status = ConnectorResult["status"] | TaskResult["status"];
+type Status = ConnectorFinding["status"] | TaskFinding["status"];
 
 const TONES: Record<Status, Tone> = {
   ok: "good",
@@ -64,7 +64,7 @@ export function describeFindings(findings: Findings): (string[] | Section)[] {
   ];
 }
 
-function connectorTable(connectors: ConnectorResult[]): Section[] {
+function connectorTable(connectors: ConnectorFinding[]): Section[] {
   return section("Connectors", connectors, [
     { head: "Cell", align: "left", entry: ({ app, connector }) => `${app}/${connector}` },
     { head: "Status", align: "left", entry: ({ status }) => ({ text: status, tone: TONES[status] }) },
@@ -74,7 +74,7 @@ function connectorTable(connectors: ConnectorResult[]): Section[] {
   ]);
 }
 
-function taskTable(tasks: TaskResult[]): Section[] {
+function taskTable(tasks: TaskFinding[]): Section[] {
   const arms = [...new Set(tasks.map(({ arm }) => arm))].map((arm) => ({
     head: arm,
     align: "left" as const,
@@ -87,7 +87,7 @@ function taskTable(tasks: TaskResult[]): Section[] {
   return section("Tasks", names, [{ head: "Task", align: "left", entry: (name) => name }, ...arms]);
 }
 
-/** One line for each thing that is said, with all that it is said of. */
+/** One line for each distinct text, after all the names that have it. */
 function grouped(pairs: (readonly [name: string, text: string])[]): string[] {
   return [...groupBy(pairs, ([, text]) => text)].map(
     ([text, group]) => `${group.map(([name]) => name).join(", ")}: ${text}`,

@@ -1,5 +1,6 @@
 import { MCP_TRAITS_VARIABLE } from "../guest/layout.ts";
-import { HARNESSES, type Harness } from "../harnesses/harnesses.ts";
+import type { Harness } from "../harnesses/harness.ts";
+import { HARNESSES } from "../harnesses/harnesses.ts";
 import type { AgentSettings } from "../project/config-schema.ts";
 
 /** How one harness will meet an MCP server. */

@@ -8,11 +8,11 @@ export interface Findings {
   /** Mistakes in the files, the keys or the machine. */
   problems: Problem[];
   notes: string[];
-  connectors: ConnectorResult[];
-  tasks: TaskResult[];
+  connectors: ConnectorFinding[];
+  tasks: TaskFinding[];
 }
 
-export interface ConnectorResult {
+export interface ConnectorFinding {
   app: string;
   connector: string;
   /** `unproven`: the cell was set up, and has neither a server nor a probe. */
@@ -27,7 +27,7 @@ export interface ConnectorResult {
   latency_ms: number | null;
 }
 
-export interface TaskResult {
+export interface TaskFinding {
   task: string;
   arm: string;
   status: "sound" | "unsound" | "error" | "not checked";

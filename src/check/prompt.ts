@@ -5,10 +5,10 @@ import { readText } from "../base/text.ts";
 import { cellsOf } from "../plan/assign.ts";
 import type { Task } from "../project/model.ts";
 import { TODO } from "../scaffold/task.ts";
-import type { Subject } from "./subjects.ts";
+import type { CheckSubject } from "./subjects.ts";
 
 /** What is wrong with a task's instruction in any arm. `tools` are those of its apps' servers. */
-export function faultsOfInstruction({ job, task }: Subject, tools: string[]): string[] {
+export function faultsOfInstruction({ job, task }: CheckSubject, tools: string[]): string[] {
   const text = instructionOf(task);
   const apps = job.appCells.map(({ app }) => app);
   const skills = apps
@@ -29,8 +29,8 @@ export function faultsOfInstruction({ job, task }: Subject, tools: string[]): st
   ];
 }
 
-/** Whether an agent that reads its prompt, with its skills, has been told all of these. */
-export function promptHolds({ job, task }: Subject, values: string[]): boolean {
+/** Whether the agent's prompt and skills contain all of these values. */
+export function promptHolds({ job, task }: CheckSubject, values: string[]): boolean {
   const cells = cellsOf(job.appCells);
   const prompt = [
     instructionOf(task),

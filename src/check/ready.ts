@@ -2,12 +2,16 @@ import type { Problem } from "../base/errors.ts";
 import { missingOf } from "../plan/missing.ts";
 import { type Prepared, prepareRun } from "../prepare/prepare.ts";
 import { ANSWERS } from "./soundness.ts";
-import type { Subjects } from "./subjects.ts";
+import type { CheckSubjects } from "./subjects.ts";
 import { problemsOf } from "./survey.ts";
 import type { Tried } from "./tried.ts";
 
 /** Prepares a run of the subjects that can run. Each of the others gets its obstacle, and holds up no other. */
-export async function getReady(subjects: Subjects, all: Tried[], problems: Problem[]): Promise<Prepared | undefined> {
+export async function getReady(
+  subjects: CheckSubjects,
+  all: Tried[],
+  problems: Problem[],
+): Promise<Prepared | undefined> {
   for (const tried of all) {
     const missing = missingOf(tried.subject.job.appCells, tried.subject.task, subjects.study.project.env);
     if (missing.length > 0) tried.obstacle = `${missing.join(" and ")} ${missing.length > 1 ? "are" : "is"} not set.`;
@@ -23,7 +27,7 @@ export async function getReady(subjects: Subjects, all: Tried[], problems: Probl
   return free().length > 0 ? prepare(subjects, free()) : undefined;
 }
 
-function prepare({ study, plan }: Subjects, chosen: Tried[]): Promise<Prepared> {
+function prepare({ study, plan }: CheckSubjects, chosen: Tried[]): Promise<Prepared> {
   const jobs = plan.jobs.flatMap((job) => {
     const tasks = chosen.flatMap(({ subject }) => (subject.job === job ? [subject.task] : []));
     return tasks.length > 0 ? [{ ...job, tasks, harbor: { ...job.harbor, artifacts: [ANSWERS] } }] : [];

@@ -24,7 +24,7 @@ export function readToolResults(trialDir: string): ToolResult[] {
 }
 
 /** What this harness does with such a result, as a clause. Undefined if it passes on both parts. */
-export function describeHabit({ name, resultPart }: McpClient): string | undefined {
+export function describeResultPart({ name, resultPart }: McpClient): string | undefined {
   return resultPart && `${name} gives the model only ${PART_NAMES[resultPart]}`;
 }
 
@@ -32,7 +32,9 @@ export function describeHabit({ name, resultPart }: McpClient): string | undefin
 export function describeLosses(results: ToolResult[], client: McpClient): string[] {
   return [...groupBy(results, ({ tool }) => tool)].flatMap(([tool, own]) => {
     const lost = distinct(own.flatMap((result) => lostOf(result, client)));
-    return lost.length > 0 ? `Of the result of ${tool}, ${describeHabit(client)}, and drops ${list(lost, 5)}.` : [];
+    return lost.length > 0
+      ? `Of the result of ${tool}, ${describeResultPart(client)}, and drops ${list(lost, 5)}.`
+      : [];
   });
 }
 

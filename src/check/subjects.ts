@@ -19,21 +19,21 @@ export interface Scope {
 }
 
 /** One thing to try: a task in a job. For a connector, the task is a made-up one that only lists its tools. */
-export interface Subject {
+export interface CheckSubject {
   job: Job;
   task: Task;
 }
 
-export interface Subjects {
+export interface CheckSubjects {
   study: Study;
   plan: Plan;
-  connectors: Subject[];
-  tasks: Subject[];
+  connectors: CheckSubject[];
+  tasks: CheckSubject[];
   clients: McpClient[];
 }
 
 /** Plans a study of its own: the config's arms, or else an arm for every connector, with the made-up tasks added. */
-export function chooseSubjects({ study: given, plan: planned }: Survey, scope: Scope, scratch: string): Subjects {
+export function chooseSubjects({ study: given, plan: planned }: Survey, scope: Scope, scratch: string): CheckSubjects {
   const { config, project } = given;
   const inScope = ({ app, cell }: AppCell): boolean =>
     (scope.apps?.includes(app.name) ?? true) && (scope.connectors?.includes(cell?.connector ?? "") ?? true);
@@ -64,7 +64,7 @@ export function chooseSubjects({ study: given, plan: planned }: Survey, scope: S
   // An arm may lack a cell for some app. The planner leaves those tasks out, and the survey has said what matters.
   const plan = planRun(study);
   const all = plan.jobs.flatMap((job) => job.tasks.map((task) => ({ job, task })));
-  const fitsTask = ({ job, task }: Subject): boolean =>
+  const fitsTask = ({ job, task }: CheckSubject): boolean =>
     !probes.includes(task) &&
     job.appCells.every(({ cell }) => cell !== undefined) &&
     (job.appCells.length === 0 ? !scope.apps && !scope.connectors : job.appCells.some(inScope)) &&

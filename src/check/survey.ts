@@ -58,7 +58,7 @@ export function surveyProject(flags: StudyFlags, whole: boolean): Survey {
   return { study, configs: configs.length, problems, notes };
 }
 
-/** Names on the command line that narrow the check to nothing. */
+/** The apps and connectors on the command line that do not exist. */
 export function unknownNames({ project }: Study, apps: string[] = [], connectors: string[] = []): Problem[] {
   const known = new Set([...project.apps.values()].flatMap((app) => [...app.cells.keys(), ...app.unreadable]));
   const unknown = (what: string, names: string[], choices: string[]): Problem[] =>

@@ -10,9 +10,9 @@ import type { IdentifiedTrial } from "../store/reuse.ts";
 import type { Services } from "../trial/context.ts";
 import { runTrial } from "../trial/run-trial.ts";
 import type { McpClient } from "./harnesses.ts";
-import type { Subject } from "./subjects.ts";
+import type { CheckSubject } from "./subjects.ts";
 
-export interface Attempt {
+export interface CheckTrial {
   trial: StoredTrial;
   /** What the solution printed. */
   output: string;
@@ -21,38 +21,38 @@ export interface Attempt {
 
 /** A subject, and how its trials went. */
 export interface Tried {
-  subject: Subject;
-  oracle?: Attempt;
-  nop?: Attempt;
+  subject: CheckSubject;
+  oracle?: CheckTrial;
+  nop?: CheckTrial;
   /** The oracle once more with each harness's traits as an MCP client, where the job has servers for the agent. */
-  byTraits?: Record<string, Attempt>;
-  /** Why it has none. */
+  byTraits?: Record<string, CheckTrial>;
+  /** Why it has no trials. */
   obstacle?: string;
 }
 
-export interface Bench {
+export interface TrialRunner {
   services: Services;
   trials: IdentifiedTrial[];
-  /** Stands in for a run's folder. */
+  /** A temporary folder, used as the run's. */
   dir: string;
   say(line: string): void;
 }
 
 /** Runs the trials as a run would, under the same limits, and adds each to its subject. */
 export async function attemptAll(
-  bench: Bench,
+  runner: TrialRunner,
   subjects: Tried[],
   agents: ("oracle" | "nop")[],
   clients: McpClient[],
 ): Promise<void> {
-  const { services, dir, say } = bench;
+  const { services, dir, say } = runner;
   const clientOf = ({ job, agentIndex }: IdentifiedTrial): McpClient | undefined =>
     clients.find(({ traits }) => traits && traits === job.harbor.agents[agentIndex]?.env?.[MCP_TRAITS_VARIABLE]);
   const wanted = new Map<IdentifiedTrial, Tried>();
   for (const tried of subjects.filter(({ obstacle }) => obstacle === undefined)) {
     const { job, task } = tried.subject;
     const hasServers = job.appCells.some(({ cell }) => cell?.servers.length);
-    for (const trial of bench.trials.filter((each) => each.job.name === job.name && each.task === task)) {
+    for (const trial of runner.trials.filter((each) => each.job.name === job.name && each.task === task)) {
       const isPlain = agents.some((agent) => agent === trial.label.agent);
       if (isPlain || (hasServers && clientOf(trial))) wanted.set(trial, tried);
     }
@@ -87,6 +87,6 @@ export async function attemptAll(
 }
 
 /** The oracle's trial that stands for this harness. */
-export function attemptAs({ traits }: McpClient, { oracle, byTraits }: Tried): Attempt | undefined {
+export function attemptAs({ traits }: McpClient, { oracle, byTraits }: Tried): CheckTrial | undefined {
   return byTraits?.[traits ?? ""] ?? oracle;
 }

@@ -1,6 +1,5 @@
 import { quote } from "../base/strings.ts";
-import { callsInScript, isCodexBuiltIn } from "../harnesses/codex-script.ts";
-import type { ToolCall } from "../harnesses/logs/log.ts";
+import type { ToolCall } from "../harnesses/log.ts";
 import { type AgentWork, allTurns } from "./agent-work.ts";
 
 type Intent =
@@ -16,24 +15,26 @@ type Intent =
 export type Action = Intent & { call: ToolCall };
 
 export function actionsOf(work: AgentWork[]): Action[] {
-  const codex = work.some(({ trajectory }) => trajectory?.harness === "codex");
-  const convert = (call: ToolCall): Action[] => intentsOf(call, codex).map((intent) => ({ ...intent, call }));
+  const { actualCalls, bareToolNames = false } = work.find(({ trajectory }) => trajectory)?.trajectory?.quirks ?? {};
+  const convert = (recorded: ToolCall): Action[] =>
+    (actualCalls?.(recorded) ?? [recorded]).flatMap((call) =>
+      intentsOf(call, bareToolNames).map((intent) => ({ ...intent, call })),
+    );
   const logged = work.flatMap(({ log }) => log.calls).flatMap(convert);
   const loggedTypes = new Set(logged.map(({ type }) => type));
-  const told = allTurns(work).flatMap(({ calls, delegated }) =>
+  const inTrajectory = allTurns(work).flatMap(({ calls, delegated }) =>
     calls
-      .flatMap((call) => (codex && call.name === "exec" ? callsInScript(call) : [call]))
       .flatMap(convert)
       // The log has no subagent's calls.
       .filter(({ type }) => delegated || !loggedTypes.has(type)),
   );
-  return told.concat(logged);
+  return inTrajectory.concat(logged);
 }
 
 const SHELL_TOOL = /^(bash|bash_command|shell|shell_command|local_shell|exec_command|execute_bash|run_shell_command)$/;
 const WEB_TOOL = /^(web_?(fetch|search)(_call)?|google_web_search)$/;
 
-function intentsOf({ name, input }: ToolCall, codex: boolean): Intent[] {
+function intentsOf({ name, input }: ToolCall, bareToolNames: boolean): Intent[] {
   const tool = name.toLowerCase();
   const text = (...keys: string[]): string =>
     keys
@@ -52,8 +53,7 @@ function intentsOf({ name, input }: ToolCall, codex: boolean): Intent[] {
   if (tool === "apply_patch") return patchedFiles(text("input", "patchText"));
   if (tool === "read") return [{ type: "read", path }];
   if (tool === "skill") return [{ type: "skill", name: text("skill", "name", "command") }];
-  if (codex && isCodexBuiltIn(tool)) return [];
-  return [{ type: "tool", bare: codex && !name.includes("__") }];
+  return [{ type: "tool", bare: bareToolNames && !name.includes("__") }];
 }
 
 function patchedFiles(patch: string): Intent[] {

@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { MAX_FILE_BYTES, readJson, sizeOf } from "../base/read.ts";
-import { readHarnessLog } from "../harnesses/harness-log.ts";
-import type { HarnessLog } from "../harnesses/logs/log.ts";
+import type { TrajectoryQuirks } from "../harnesses/harness.ts";
+import { HARNESSES, readHarnessLog } from "../harnesses/harnesses.ts";
+import type { HarnessLog } from "../harnesses/log.ts";
 import { type Atif, atifSchema } from "./atif.ts";
 import type { Step } from "./result.ts";
 import { type Turn, turnsOf } from "./trajectory.ts";
@@ -9,7 +10,7 @@ import { type Turn, turnsOf } from "./trajectory.ts";
 /** A step, with what its agent left. */
 export interface AgentWork extends Step {
   log: HarnessLog;
-  trajectory?: { harness: string | null; totals: Atif["final_metrics"]; turns: Turn[] };
+  trajectory?: { quirks: TrajectoryQuirks; totals: Atif["final_metrics"]; turns: Turn[] };
   /** The next step resumed this one's session, and its trajectory has these turns again. */
   superseded: boolean;
   warnings: string[];
@@ -26,8 +27,9 @@ export function readAgentWork(steps: Step[]): AgentWork[] {
     }
     const atif = readJson(path, atifSchema);
     if (!atif) return work;
-    work.log.costIsEstimate = atif.agent?.name === "codex";
-    work.trajectory = { harness: atif.agent?.name ?? null, totals: atif.final_metrics, turns: turnsOf(atif, work.log) };
+    const quirks = HARNESSES.get(atif.agent?.name ?? "")?.quirks ?? {};
+    work.log.costIsEstimate = quirks.costIsEstimate;
+    work.trajectory = { quirks, totals: atif.final_metrics, turns: turnsOf(atif, work.log, quirks) };
     const start = atif.steps[0]?.timestamp;
     if (start) {
       const session = `${atif.session_id} ${start}`;

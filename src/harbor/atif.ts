@@ -11,7 +11,7 @@ const content = z
   .union([z.string(), z.array(z.object({ text })).transform((parts) => parts.map((part) => part.text).join("\n"))])
   .nullish();
 const exit = extra({ exit_code: z.number().nullish() });
-const claudeResult = {
+const resultDetails = {
   tool_result_is_error: z.boolean().nullish(),
   tool_result_metadata: extra({ raw_tool_result: extra({ content }) }),
 };
@@ -32,7 +32,7 @@ const stepSchema = z.object({
     )
     .nullish(),
   observation: z
-    .object({ results: z.array(z.object({ source_call_id: text, content, extra: extra(claudeResult) })) })
+    .object({ results: z.array(z.object({ source_call_id: text, content, extra: extra(resultDetails) })) })
     .nullish(),
   metrics: z
     .object({
@@ -49,7 +49,7 @@ const stepSchema = z.object({
     })
     .nullish(),
   extra: extra({
-    ...claudeResult,
+    ...resultDetails,
     is_sidechain: z.boolean().nullish(),
     api_call_id: text,
     requestId: text,

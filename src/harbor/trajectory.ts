@@ -1,4 +1,5 @@
-import { type HarnessLog, MCPC_FAILURE, type ToolCall } from "../harnesses/logs/log.ts";
+import type { TrajectoryQuirks } from "../harnesses/harness.ts";
+import { type HarnessLog, MCPC_FAILURE, type ToolCall } from "../harnesses/log.ts";
 import type { Atif, AtifStep } from "./atif.ts";
 
 export interface Turn {
@@ -13,26 +14,25 @@ export interface Turn {
 }
 
 /** A trajectory's steps in one shape for every harness, followed by those of its nested trajectories. */
-export function turnsOf(atif: Atif, log: HarnessLog, nested = false): Turn[] {
+export function turnsOf(atif: Atif, log: HarnessLog, quirks: TrajectoryQuirks, nested = false): Turn[] {
   let previous: AtifStep | undefined;
   const turns = atif.steps.map((step): Turn => {
     const repeat = step.source === "agent" && previous !== undefined && isSameModelCall(previous, step);
     if (step.source === "agent" && step.metrics) previous = step;
     return {
-      // claude-code writes its own errors as messages of a model with this name.
+      // A harness may write its own errors as messages of a model with this name.
       source: step.model_name === "<synthetic>" ? "system" : step.source,
       text: step.message ?? "",
       delegated: nested || step.extra?.is_sidechain === true,
       model: step.model_name ?? atif.agent?.model_name ?? null,
-      metrics: atif.agent?.name === "opencode" ? withAllTokens(step.metrics) : step.metrics,
+      metrics: quirks.partialTokens ? withAllTokens(step.metrics) : step.metrics,
       repeat,
-      calls: callsOf(step, log, atif.agent?.name === "opencode"),
+      calls: callsOf(step, log, quirks),
     };
   });
-  return turns.concat((atif.subagent_trajectories ?? []).flatMap((child) => turnsOf(child, log, true)));
+  return turns.concat((atif.subagent_trajectories ?? []).flatMap((child) => turnsOf(child, log, quirks, true)));
 }
 
-/** For opencode, Harbor leaves cache writes out of the input and reasoning out of the output. Both are paid for. */
 function withAllTokens(metrics: AtifStep["metrics"]): AtifStep["metrics"] {
   return (
     metrics && {
@@ -55,16 +55,16 @@ function isSameModelCall(previous: AtifStep, step: AtifStep): boolean {
   );
 }
 
-function callsOf(step: AtifStep, log: HarnessLog, failuresHaveNoResult: boolean): ToolCall[] {
+function callsOf(step: AtifStep, log: HarnessLog, { failuresHaveNoResult }: TrajectoryQuirks): ToolCall[] {
   const results = new Map(step.observation?.results.map((result) => [result.source_call_id ?? null, result]));
-  // Only codex's log has a call's failure, and it has no id to match by.
+  // The log's own calls have no id, so a failure among them is found by its output.
   const failedOutputs = log.calls.flatMap(({ failed, output }) => (failed && output.trim()) || []);
   return (step.tool_calls ?? []).map((call) => {
     const id = call.tool_call_id ?? "";
     const result = results.get(id) ?? results.get(null);
     const extra = result?.extra ?? step.extra;
     const exit = step.extra?.tool_call_details?.[id]?.metadata ?? step.extra?.tool_metadata;
-    // For claude-code, `content` has the output twice; the raw result is what the model saw.
+    // Where there is a raw result, `content` has the output twice. The raw result is what the model saw.
     const output = log.failures.get(id) ?? extra?.tool_result_metadata?.raw_tool_result?.content ?? result?.content;
     return {
       name: call.function_name,

@@ -4,7 +4,7 @@ import { InputError, messageOf, type Place } from "../base/errors.ts";
 import { hashOf } from "../base/files.ts";
 import { readText } from "../base/text.ts";
 import type { Variables } from "../project/model.ts";
-import type { Harness } from "./harnesses.ts";
+import type { Harness } from "./harness.ts";
 
 type Table = Record<string, unknown>;
 
@@ -63,7 +63,7 @@ function pick(table: Table, keys: string[]): Table {
   return Object.fromEntries(Object.entries(table).filter(([key]) => keys.includes(key)));
 }
 
-/** Long values, such as prompts, are kept as hashes. */
+/** Long values, such as prompts, are hashed. */
 function flatten(table: Table, prefix = ""): Variables {
   const entries = Object.entries(table).flatMap(([key, value]) => {
     if (isTable(value)) return Object.entries(flatten(value, `${prefix}${key}.`));

@@ -1,7 +1,7 @@
 import { join, relative } from "node:path";
 import type { Problem } from "../base/errors.ts";
 import { HARNESSES } from "../harnesses/harnesses.ts";
-import { modelAccess } from "../harnesses/model-access.ts";
+import { modelConnection } from "../harnesses/model-connection.ts";
 import { appCellsOf, missingOf, missingOfApp } from "../plan/missing.ts";
 import { type Plan, planRun } from "../plan/plan.ts";
 import { agentNames } from "../plan/trials.ts";
@@ -55,6 +55,6 @@ function summaryOf(study: Study, problems: Problem[]): Inventory["configs"][numb
 function missingKeys(plan: Plan, { project }: Study): string[] {
   return (plan.jobs[0]?.harbor.agents ?? []).flatMap((agent) => {
     const harness = HARNESSES.get(agent.name ?? "");
-    return (harness && modelAccess(agent, harness, project.env).missingKey) ?? [];
+    return (harness && modelConnection(agent, harness, project.env).missingKey) ?? [];
   });
 }

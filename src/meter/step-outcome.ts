@@ -1,6 +1,6 @@
 import type { AgentWork } from "../harbor/agent-work.ts";
 import type { Grading } from "../harbor/verifier.ts";
-import type { HarnessLog } from "../harnesses/logs/log.ts";
+import type { HarnessLog } from "../harnesses/log.ts";
 import type { Limit, TrialError } from "../record/record.ts";
 import { endingOf } from "./exceptions.ts";
 

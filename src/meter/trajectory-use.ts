@@ -1,5 +1,5 @@
 import type { Action } from "../harbor/actions.ts";
-import type { ToolCall } from "../harnesses/logs/log.ts";
+import type { ToolCall } from "../harnesses/log.ts";
 import type { ConnectorCall } from "./calls.ts";
 import { type CommandUse, classifyCommand, type EscapeAttempt } from "./command-use.ts";
 import type { MeterApp } from "./context.ts";

@@ -1,6 +1,7 @@
 import { type Place, type Problem, throwIfAny } from "../base/errors.ts";
-import { HARNESSES, type Harness } from "../harnesses/harnesses.ts";
-import { modelAccess } from "../harnesses/model-access.ts";
+import type { Harness } from "../harnesses/harness.ts";
+import { HARNESSES } from "../harnesses/harnesses.ts";
+import { modelConnection } from "../harnesses/model-connection.ts";
 import { costlySettings, withDefaults } from "../harnesses/options.ts";
 import { pastedKeys } from "../plan/job-config.ts";
 import type { Plan } from "../plan/plan.ts";
@@ -57,8 +58,8 @@ function prepareHarness(
   const version = String(agent.kwargs?.version ?? harness.version);
   const given = withDefaults(agent.kwargs ?? {}, harness, project.root, placeOf("kwargs", "config"));
   const kwargs = { ...given, version };
-  const access = modelAccess({ ...agent, kwargs }, harness, project.env);
-  const { url, loginUrls, inherited, direct, missingKey, env: keyEnv } = access;
+  const connection = modelConnection({ ...agent, kwargs }, harness, project.env);
+  const { url, loginUrls, inherited, direct, missingKey, env: keyEnv } = connection;
   const problems: Problem[] = [];
   const refuse = (message: string, ...path: KeyPath): number => problems.push({ ...placeOf(...path), message });
   if (!EXACT_VERSION.test(version)) {

@@ -1,5 +1,5 @@
 import { referencesIn } from "../base/references.ts";
-import { readLoginFile } from "../harnesses/login-file.ts";
+import { readLoginFiles } from "../harnesses/harnesses.ts";
 import { pastedKeys } from "../plan/job-config.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { AgentSettings } from "../project/config-schema.ts";
@@ -33,7 +33,7 @@ export function redactionsOf(study: Study, plan: Plan, prepared: AgentSettings[]
 function credentialsForHarbor({ config, tasks, project }: Study, prepared: AgentSettings[]): string[] {
   const texts = credentialsIn([
     config.agents,
-    prepared.map(({ kwargs, env }) => [kwargs, readLoginFile({ ...project.env, ...env })]),
+    prepared.map(({ kwargs, env }) => [kwargs, readLoginFiles({ ...project.env, ...env })]),
     config.environment_kwargs,
     tasks.flatMap(({ harborEnv }) =>
       harborEnv.filter(({ path }) => path.includes("verifier")).map(({ variables }) => variables),

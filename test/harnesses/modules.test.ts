@@ -1,9 +1,26 @@
 import { readFileSync } from "node:fs";
 import { execa } from "execa";
+import glob from "fast-glob";
 import { expect, test } from "vitest";
 import { packagePath } from "../../src/base/package.ts";
 import { HARNESSES } from "../../src/harnesses/harnesses.ts";
 import { installHarbor } from "../../src/toolbox/harbor.ts";
+
+test("only a harness's own modules, the list and the example name it in code", async () => {
+  const names = [...HARNESSES.keys()].map((name) => name.replaceAll("-", "[-_]?")).join("|");
+  const mayName = new RegExp(`/harnesses/(${names}|harnesses|example)\\.(ts|py)$`);
+  // Comments and help texts may give examples.
+  const isProse = /^\s*(\/\/|\/?\*|#|""")|".* such as .*"/;
+  const files = await glob("src/**/*.{ts,py,sh}", { cwd: packagePath(".") });
+  const naming = files.flatMap((file) =>
+    readFileSync(packagePath(file), "utf8")
+      .split("\n")
+      .filter((line) => new RegExp(names, "i").test(line) && !isProse.test(line))
+      .map((line) => ({ file, line })),
+  );
+  expect(naming.filter(({ file }) => !mayName.test(file))).toEqual([]);
+  expect(naming.map(({ file }) => file)).toContain("src/harnesses/codex.ts");
+});
 
 test("each adapter declares the private names that it uses, and Harbor has them", async () => {
   const { python } = await installHarbor({ say: () => {} });

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { z } from "zod";
-import { readJsonLines } from "../../base/read.ts";
-import type { Limit } from "../../record/record.ts";
+import { readJsonLines } from "../base/read.ts";
+import type { Limit } from "../record/record.ts";
 
 export interface ToolCall {
   name: string;
@@ -27,29 +27,14 @@ export interface HarnessLog {
   tokens?: { input: number; cached: number; output: number };
   /** The harness did not know the model's price, and reported a cost all the same. */
   costIsGuess?: boolean;
-  /** The harness reports no cost, so Harbor priced its tokens. */
+  /** The cost is Harbor's estimate, from the tokens. */
   costIsEstimate?: boolean;
-}
-
-export type LimitPatterns = [RegExp, Limit][];
-
-/** What model providers answer, which every harness passes on. */
-const PROVIDER_LIMITS: LimitPatterns = [
-  [/prompt is too long|context_length_exceeded|maximum context length/i, "context"],
-  [/exceeds the (model's |available )?context (window|size)/i, "context"],
-  [/reason: max_output_tokens/, "output"],
-];
-
-export function noteError(log: HarnessLog, words: string | undefined, limits: LimitPatterns): void {
-  log.lastError = words;
-  log.limit = [...limits, ...PROVIDER_LIMITS].find(([pattern]) => pattern.test(words ?? ""))?.[1];
 }
 
 /** mcpc exits with 0 when a tool fails, and says so in words or, with --json, in the result. */
 export const MCPC_FAILURE: RegExp = /^✗ Tool \S+ returned an error|^ {2}"isError": true/m;
 
 export const text = z.string().nullish();
-export const message = z.object({ message: text }).nullish();
 
 export function eventsIn<Event>(stepDir: string, file: string, schema: z.ZodType<Event>): Event[] {
   return readJsonLines(join(stepDir, "agent", file), schema)?.items ?? [];

@@ -2,10 +2,10 @@ import { expandAll } from "../base/references.ts";
 import type { AgentSettings } from "../project/config-schema.ts";
 import type { Variables } from "../project/model.ts";
 import { MODEL_PROVIDERS } from "../secrets/model-providers.ts";
-import type { Harness } from "./harnesses.ts";
+import type { Harness } from "./harness.ts";
 
 /** How a harness reaches its model. */
-export interface ModelAccess {
+export interface ModelConnection {
   /** Absent where only Harbor can tell. */
   url: string | undefined;
   /** What a login to a cloud or a subscription needs besides. */
@@ -24,7 +24,7 @@ const NO_KEY = "no-key-needed";
 const OWN_CREDENTIALS = /"(apiKey|baseURL|base_url|openai_base_url|env_key|apiKeyHelper)":/;
 
 /** `agent` has its references filled in, but for secrets. `ambient` is the user's environment, which Harbor also reads. */
-export function modelAccess(agent: AgentSettings, harness: Harness, ambient: Variables): ModelAccess {
+export function modelConnection(agent: AgentSettings, harness: Harness, ambient: Variables): ModelConnection {
   const [prefix = "", ...rest] = (agent.model_name ?? "").split("/");
   const name = rest.length > 0 && !agent.skip_model_parsing ? prefix : harness.provider;
   const provider = MODEL_PROVIDERS.get(name ?? "");

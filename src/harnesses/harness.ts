@@ -1,0 +1,55 @@
+import { SERVER_START_SECONDS } from "../guest/layout.ts";
+import type { Variables } from "../project/model.ts";
+import type { Limit } from "../record/record.ts";
+import type { HarnessLog, ToolCall } from "./log.ts";
+import type { Login } from "./logins.ts";
+
+export const MCP_WAIT_MS: number = SERVER_START_SECONDS * 1000;
+
+/** An agent program that the toolbox installs, and what makes it fair and quiet in a trial. */
+export interface Harness {
+  /** As Harbor calls it. */
+  name: string;
+  npm: string;
+  version: string;
+  /** Its subclass of Harbor's adapter, as module:Class in the bridge's harnesses/. */
+  adapter: string;
+  exampleModel: string;
+  /** The provider of a model whose name has none. */
+  provider?: string;
+  /** Where it reads a key and an address, if the provider's own variables are not set. */
+  keyVariable: string;
+  urlVariable: string;
+  /** Variables that log it in to its own provider without an API key. */
+  logins: string[];
+  /** The servers that it needs, if the agent logs in to a cloud or a subscription with hosts of its own. */
+  loginUrls(login: Login): string[];
+  /** What is in the login file that Harbor copies into its sandbox, if these variables ask for that. */
+  readLoginFile?(env: Variables): unknown;
+  /** `direct`: the model is served by the harness's own provider. The config's `env` wins. */
+  env(direct: boolean): Record<string, string>;
+  /** The kwarg that holds its own configuration, and our defaults there. The config's win. */
+  native?: { kwarg: string; defaults: Record<string, unknown> };
+  /** Of a tool's result with both text and `structuredContent`, the one part that its model gets. */
+  resultPart?: "text" | "structured";
+  /** What changes cost: variables, those that Harbor also takes from the user's environment, and native keys. */
+  costly: { env: string[]; inherited: string[]; native: string[] };
+  /** Adds what its own log files say, if the step has them. */
+  readLog(stepDir: string, log: HarnessLog): void;
+  /** Its own words for each limit that can stop it. */
+  limits: [RegExp, Limit][];
+  quirks?: TrajectoryQuirks;
+}
+
+/** Where Harbor's trajectory of a harness cannot be taken as it stands. */
+export interface TrajectoryQuirks {
+  /** The calls that one recorded call stands for, under tool names that harbor/actions.ts knows. */
+  actualCalls?(call: ToolCall): ToolCall[];
+  /** An MCP tool's name may lack its server. */
+  bareToolNames?: boolean;
+  failuresHaveNoResult?: boolean;
+  /** The input lacks cache writes, and the output lacks reasoning. Both are paid for. */
+  partialTokens?: boolean;
+  /** The harness reports no cost, so Harbor priced its tokens. */
+  costIsEstimate?: boolean;
+}
