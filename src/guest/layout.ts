@@ -12,7 +12,7 @@ export const PYTHON_DIR = `${RUNTIME_DIR}/python`;
 export const TRIAL_DIR = `${ROOT}/trial`;
 /** Each app's `lib/` folder, under the app's name. An agent never sees it. */
 export const LIB_DIR = `${ROOT}/lib`;
-/** Goes first on PATH in every command, so that a shim is in front of whatever has its name in BIN_DIR. */
+/** Goes first on PATH in every command, so that a shim is found before whatever has its name in BIN_DIR. */
 export const SHIM_DIR = `${TRIAL_DIR}/shims`;
 /** Wrappers and hand-written commands. */
 export const BIN_DIR = "/usr/local/bin";
@@ -32,7 +32,7 @@ export const MCP_CONFIG_FILE = `${TRIAL_DIR}/mcp.json`;
 export const SERVER_START_SECONDS = 60;
 
 export const PROXY_PORT = 31_280;
-/** A tap or shim lists its apps here, separated by commas, for the process that it starts. The gateway adds its own mark. */
+/** A tap or shim lists its apps here, separated by commas, for the process that it starts. The gateway adds a tag too. */
 export const TAGS_VARIABLE = "CONNECTOR_EVALS_TAGS";
 
 /** Lists the agent's `McpTrait`s, separated by commas, so that mcp-call and the wrappers meet a server as it does. */

@@ -2,7 +2,13 @@
 import { appendFileSync } from "node:fs";
 import { messageOf } from "../base/errors.ts";
 import { MCP_RESULTS_VARIABLE } from "./layout.ts";
-import { askKeeper, KEEP_FLAG, keep, type Question, startSession } from "./mcp-call/keeper.ts";
+import {
+  askBackground,
+  BACKGROUND_FLAG,
+  type Question,
+  serveInBackground,
+  startSession,
+} from "./mcp-call/background.ts";
 import { type Result, toolTotals } from "./messages.ts";
 import { readServer, type TrialServer } from "./servers.ts";
 
@@ -18,13 +24,13 @@ async function main(args: string[]): Promise<void> {
   if (name === "--help") return console.log(USAGE);
   if (name === undefined || action === undefined) throw new Error(USAGE);
   const server = readServer(name);
-  if (action === KEEP_FLAG) return keep(server);
+  if (action === BACKGROUND_FLAG) return serveInBackground(server);
   if (action === "--probe") return probe(server);
   const question = questionOf(action, rest);
-  const result = await askKeeper(server, question);
-  const kept = process.env[MCP_RESULTS_VARIABLE];
-  if (kept && question.method === "tools/call")
-    appendFileSync(kept, `${JSON.stringify({ tool: action, ...result })}\n`);
+  const result = await askBackground(server, question);
+  const resultsFile = process.env[MCP_RESULTS_VARIABLE];
+  if (resultsFile && question.method === "tools/call")
+    appendFileSync(resultsFile, `${JSON.stringify({ tool: action, ...result })}\n`);
   const lines = args.includes("--json") ? [JSON.stringify(withoutEnvelope(result))] : textsOf(result);
   if (lines.length > 0) console.log(lines.join("\n"));
   if (result.isError) process.exitCode = 1;

@@ -69,8 +69,8 @@ export function messageReader(onMessage: (message: Message, bytes: number) => vo
 
 /** A server's instructions enter the context with its schemas. */
 export function toolTotals(tools: unknown[], instructions: unknown): ToolTotals {
-  const told = typeof instructions === "string" ? Buffer.byteLength(instructions) : 0;
-  return { tools: tools.length, schema_bytes: tools.reduce<number>((sum, tool) => sum + sizeOf(tool), told) };
+  const textBytes = typeof instructions === "string" ? Buffer.byteLength(instructions) : 0;
+  return { tools: tools.length, schema_bytes: tools.reduce<number>((sum, tool) => sum + sizeOf(tool), textBytes) };
 }
 
 function sizeOf(value: unknown): number {

@@ -3,19 +3,20 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../base/errors.ts";
+import { expand } from "../base/references.ts";
 import { createRedactor } from "../secrets/redactor.ts";
 import { RUNTIME_DIR, TAGS_VARIABLE } from "./layout.ts";
 import { readServer } from "./servers.ts";
-import { expandCommand } from "./tap/command.ts";
 import { createRecorder } from "./tap/recorder.ts";
-import { relay } from "./tap/relay.ts";
+import { relayOutput } from "./tap/relay.ts";
 import { startWatchdog } from "./tap/watchdog.ts";
 
 const FORWARDED = ["SIGHUP", "SIGINT", "SIGQUIT", "SIGTERM", "SIGUSR1", "SIGUSR2"] as const;
-/** Marks the variables that shell/node.sh kept from this process. */
+/** shell/node.sh hides some variables from this process under this prefix. The server gets them back. */
 const HELD = /^CONNECTOR_EVALS_HELD_/;
 /** How long a process that the server left behind, such as a filter of its own, has to finish writing. */
-const LAST_WORDS_MS = 300;
+const DRAIN_MS = 300;
+const MCP_REMOTE = /(^|\/)mcp-remote(@[^/]*)?$/;
 
 async function tap([app = "", name = "", ...words]: string[]): Promise<void> {
   const server = readServer(name);
@@ -37,12 +38,12 @@ async function tap([app = "", name = "", ...words]: string[]): Promise<void> {
   child.stdin.on("error", () => {});
   child.stdout.on("data", recorder.fromServer);
   const relays = [
-    relay(child.stdout, redactor.stream(), process.stdout),
-    relay(child.stderr, redactor.stream(), process.stderr),
+    relayOutput(child.stdout, redactor.stream(), process.stdout),
+    relayOutput(child.stderr, redactor.stream(), process.stderr),
   ];
 
   const [code, signal] = await once(child, "exit");
-  await Promise.race([Promise.all(relays.map((each) => each.drain())), sleep(LAST_WORDS_MS)]);
+  await Promise.race([Promise.all(relays.map((each) => each.drain())), sleep(DRAIN_MS)]);
   await watchdog.finish();
   await Promise.all(relays.map((each) => each.close()));
   if (signal !== null) {
@@ -51,6 +52,18 @@ async function tap([app = "", name = "", ...words]: string[]): Promise<void> {
     process.kill(process.pid, signal);
   }
   process.exit(code ?? 1);
+}
+
+/** Fills in references, but leaves a header's to mcp-remote, so that its value is in no argument list. */
+function expandCommand(words: string[], env: Record<string, string | undefined>): string[] {
+  const isRemote = words.some((word) => MCP_REMOTE.test(word));
+  return words.map((word, index) =>
+    expand(word, ({ name, fallback }) => {
+      const value = Object.hasOwn(env, name) ? env[name] : undefined;
+      if (!value) return fallback ?? value;
+      return isRemote && words[index - 1] === "--header" ? undefined : value;
+    }),
+  );
 }
 
 tap(process.argv.slice(2)).catch((error) => {

@@ -5,12 +5,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import lockfile from "proper-lockfile";
 import { cachePath } from "../base/cache.ts";
 
-/** How long after its holder's death a lock is taken over. */
+/** How long after its process died a lock is taken over. */
 const STALE_MS = 6000;
 
 /**
- * The cache's folder for `key`, which `build` fills the first time. Each attempt has a folder of its own, and a link
- * marks the one that finished, so an installer that outlives a killed run cannot spoil the next attempt.
+ * The cache's folder for `key`, which `build` fills the first time. Each attempt has a folder of its own, and a symlink
+ * points to the one that finished, so an installer that outlives a killed run cannot spoil the next attempt.
  */
 export async function buildOnce(
   key: string,
@@ -36,7 +36,7 @@ export async function buildOnce(
       await build(attempt);
       if (lock.held()) await symlink(basename(attempt), ready);
     } catch (error) {
-      // A process that stalled and lost its lock has lost its folder too. It uses the new holder's result.
+      // A process that stalled and lost its lock has lost its folder too. It uses the result of the one that took over.
       if (lock.held()) throw error;
     } finally {
       await lock.release();

@@ -5,12 +5,11 @@ import type { ServerHttp2Stream } from "node:http2";
 import { constants } from "node:os";
 import { killGroup } from "../../base/process-group.ts";
 import type { ExecResult } from "../sandbox.ts";
-import { readJson } from "./body.ts";
 import { openOutputs } from "./output.ts";
-import type { WireExec } from "./protocol.ts";
+import { readRequest, type WireExec } from "./protocol.ts";
 
 export async function exec(stream: ServerHttp2Stream): Promise<ExecResult> {
-  const { command, cwd, env, user } = await readJson<WireExec>(stream);
+  const { command, cwd, env, user } = await readRequest<WireExec>(stream);
   if (cwd !== undefined && !existsSync(cwd)) throw new Error(`the sandbox has no folder ${cwd}`);
   const account = user === undefined ? undefined : findAccount(user);
   const [stdout, stderr] = await openOutputs();

@@ -4,11 +4,11 @@ import { Socket } from "node:net";
 import { promisify } from "node:util";
 
 /** Of each output, the end is kept: that is where a failure is explained. */
-const KEPT_BYTES: number = 16 << 20;
+const MAX_BYTES: number = 16 << 20;
 /** The most that a pipe holds, at Linux's default limit. */
 const PIPE_BYTES: number = 1 << 20;
 
-export interface Output {
+interface OutputPipe {
   /** For the command to write to. */
   fd: number;
   /** Takes what is in the pipe. What background processes write later is discarded, so that they never block or break. */
@@ -28,13 +28,13 @@ const spare: Pipe[] = [];
 let made = 0;
 
 /** Real pipes for stdout and stderr. Node's own are sockets, on which `echo >/dev/stderr` fails. */
-export async function openOutputs(): Promise<[Output, Output]> {
+export async function openOutputs(): Promise<[OutputPipe, OutputPipe]> {
   if (spare.length === 0) {
     const paths = Array.from({ length: PIPES_AT_ONCE }, () => `/dev/shm/.output-${process.pid}-${made++}`);
     await promisify(execFile)("mkfifo", ["-m", "666", ...paths], { env: { PATH: "/usr/bin:/bin" } });
     spare.push(...paths.map(openPipe));
   }
-  return spare.splice(0, 2).map(openOutput) as [Output, Output];
+  return spare.splice(0, 2).map(openOutput) as [OutputPipe, OutputPipe];
 }
 
 function openPipe(path: string): Pipe {
@@ -44,14 +44,14 @@ function openPipe(path: string): Pipe {
   return { readFd, fd };
 }
 
-function openOutput({ readFd, fd }: Pipe): Output {
+function openOutput({ readFd, fd }: Pipe): OutputPipe {
   const chunks: Buffer[] = [];
-  let [kept, total] = [0, 0];
+  let [buffered, total] = [0, 0];
   const keep = (chunk: Buffer): void => {
     chunks.push(chunk);
-    kept += chunk.length;
+    buffered += chunk.length;
     total += chunk.length;
-    while (kept - (chunks[0]?.length ?? 0) >= KEPT_BYTES) kept -= chunks.shift()?.length ?? 0;
+    while (buffered - (chunks[0]?.length ?? 0) >= MAX_BYTES) buffered -= chunks.shift()?.length ?? 0;
   };
   const reader = new Socket({ fd: readFd, readable: true, writable: false }).on("data", keep);
   return {
@@ -62,8 +62,8 @@ function openOutput({ readFd, fd }: Pipe): Output {
       closeSync(fd);
     },
     text() {
-      const text = Buffer.concat(chunks.splice(0)).subarray(-KEPT_BYTES).toString();
-      return total > KEPT_BYTES ? `[${total - KEPT_BYTES} bytes left out]\n${text}` : text;
+      const text = Buffer.concat(chunks.splice(0)).subarray(-MAX_BYTES).toString();
+      return total > MAX_BYTES ? `[${total - MAX_BYTES} bytes left out]\n${text}` : text;
     },
   };
 }

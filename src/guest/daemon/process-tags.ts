@@ -16,9 +16,9 @@ function peerInode({ remotePort = 0, localPort = 0 }: Socket, table: string): st
   return attempt(() => readFileSync(`/proc/net/${table}`, "utf8"))?.match(row)?.[1];
 }
 
-function ownerOf(link: string): string | undefined {
+function ownerOf(socket: string): string | undefined {
   const pids = readdirSync("/proc").filter((name) => /^\d+$/.test(name));
-  const holds = (pid: string, fd: string): boolean => attempt(() => readlinkSync(`/proc/${pid}/fd/${fd}`)) === link;
+  const holds = (pid: string, fd: string): boolean => attempt(() => readlinkSync(`/proc/${pid}/fd/${fd}`)) === socket;
   // The newest process is the likeliest.
   pids.sort((a, b) => Number(b) - Number(a));
   return pids.find((pid) => attempt(() => readdirSync(`/proc/${pid}/fd`))?.some((fd) => holds(pid, fd)));

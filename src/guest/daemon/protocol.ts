@@ -1,5 +1,7 @@
 // The host and the daemon speak HTTP/2 over the daemon's stdin and stdout. Every request is a POST to
 // /<operation>?<argument>. A status other than 200 has the reason as its body.
+import type { Readable } from "node:stream";
+import { json } from "node:stream/consumers";
 import type { ExecRequest } from "../sandbox.ts";
 
 export type Operation =
@@ -28,3 +30,8 @@ export const SESSION_OPTIONS = {
 };
 
 export const SESSION_WINDOW_BYTES: number = 16 << 20;
+
+/** Reads a request's JSON, and leaves the stream open for the answer. */
+export async function readRequest<T>(stream: Readable): Promise<T> {
+  return (await json(stream.iterator({ destroyOnReturn: false }))) as T;
+}

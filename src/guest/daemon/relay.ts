@@ -5,9 +5,8 @@ import { createServer, type Socket } from "node:net";
 import { PassThrough } from "node:stream";
 import { PROXY_PORT } from "../layout.ts";
 import type { Redirects } from "../sandbox.ts";
-import { readJson } from "./body.ts";
 import { findTags } from "./process-tags.ts";
-import type { WireConnection } from "./protocol.ts";
+import { readRequest, type WireConnection } from "./protocol.ts";
 
 const LOOPBACK = "127.0.0.1";
 
@@ -16,7 +15,7 @@ let connections = 0;
 
 /** Opens the ports, then announces each connection: in HTTP/2 only the client can open a two-way stream. */
 export async function listen(stream: ServerHttp2Stream): Promise<void> {
-  const { names, ports } = await readJson<Redirects>(stream);
+  const { names, ports } = await readRequest<Redirects>(stream);
   if (names.length > 0) appendFileSync("/etc/hosts", names.map((name) => `${LOOPBACK} ${name}\n`).join(""));
   const announcements = new PassThrough();
   for (const port of new Set([PROXY_PORT, ...ports])) {

@@ -3,7 +3,7 @@ import { messageOf } from "../../base/errors.ts";
 import { exec } from "./exec.ts";
 import type { Operation } from "./protocol.ts";
 import { accept, listen } from "./relay.ts";
-import { getDir, getFile, putDir, putFile, writeFiles } from "./transfer.ts";
+import { getDir, getFile, putDir, putFile, putFiles } from "./transfer.ts";
 
 /** A handler that has not responded when it resolves is answered with its result, as JSON. */
 type Handler = (stream: ServerHttp2Stream, argument: string) => Promise<unknown>;
@@ -11,7 +11,7 @@ type Handler = (stream: ServerHttp2Stream, argument: string) => Promise<unknown>
 const HANDLERS: Record<Operation, Handler> = {
   ping: async () => {},
   exec,
-  "write-files": writeFiles,
+  "write-files": putFiles,
   "put-file": putFile,
   "get-file": getFile,
   "put-dir": putDir,

@@ -7,11 +7,10 @@ import { dirname } from "node:path";
 import { text } from "node:stream/consumers";
 import { finished } from "node:stream/promises";
 import { writeAtomically } from "../../base/files.ts";
-import { readJson } from "./body.ts";
-import type { WireFile } from "./protocol.ts";
+import { readRequest, type WireFile } from "./protocol.ts";
 
-export async function writeFiles(stream: ServerHttp2Stream): Promise<void> {
-  for (const { path, base64, executable } of await readJson<WireFile[]>(stream)) {
+export async function putFiles(stream: ServerHttp2Stream): Promise<void> {
+  for (const { path, base64, executable } of await readRequest<WireFile[]>(stream)) {
     writeAtomically(path, Buffer.from(base64, "base64"), executable);
   }
 }

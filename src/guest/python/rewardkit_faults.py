@@ -52,13 +52,13 @@ def classify(error: BaseException, workspace: Path, otherwise: Cause) -> Fault:
     if is_about_workspace(error, files, workspace):
         return Fault("answer", error)
     silence: Cause = "answer" if getattr(last_connection, "inside", False) else "unreachable"
-    link: BaseException | None = error
-    while link is not None:
-        if (status := status_of(link)) is not None:
+    current: BaseException | None = error
+    while current is not None:
+        if (status := status_of(current)) is not None:
             return Fault(silence if status in REFUSALS or status >= 500 else otherwise, error)
-        if is_network_error(link):
+        if is_network_error(current):
             return Fault(silence, error)
-        link = link.__cause__
+        current = current.__cause__
     return Fault("cannot-start" if is_broken_check(error, files) else otherwise, error)
 
 

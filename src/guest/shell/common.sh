@@ -6,7 +6,7 @@ ce_runtime=/opt/connector-evals/runtime
 ce_toolbox=/opt/connector-evals/toolbox
 ce_trial=/opt/connector-evals/trial
 
-# Sets ce_found to the command that $1 would be with nothing of ours in front of it. A login shell resets PATH, so
+# Sets ce_found to the command that $1 would be without our shims. A login shell resets PATH, so
 # the toolbox is searched too.
 ce_find() {
   local ce_folders ce_folder

@@ -18,7 +18,7 @@ ce_open_relays() {
   fi
 }
 
-# Puts a relay in front of the descriptor in the variable named $1.
+# Replaces the descriptor in the variable named $1 with a pipe to a relay that writes to it.
 ce_relay() {
   local ce_target=${!1} ce_input ce_report
   # A command acts differently on a terminal, so a terminal is left alone and its bytes are not counted.
@@ -27,7 +27,7 @@ ce_relay() {
   # The relay may be asked for a report before it has run at all, and must not die of that.
   trap '' USR1
   coproc ce_dd {
-    # A signal to the whole group must not cut off the command's last words.
+    # A signal to the whole group must not cut off the command's last output.
     trap '' HUP INT QUIT TERM PIPE USR2 ALRM
     LC_ALL=C exec dd bs=131072 2>&1 1>&"$ce_target" {ce_out}>&- {ce_err}>&-
   }

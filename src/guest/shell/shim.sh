@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154
-# Stands in front of an app's command. It is bash because starting Node would cost more than many a call.
+# Runs in place of an app's command, to record or refuse it. It is bash because starting Node would cost more than many a call.
 # The generated shim sets ce_name, ce_apps, ce_fields, ce_escape, ce_refusal and ce_real, and sources this file.
 # shellcheck source=SCRIPTDIR/common.sh
 source /opt/connector-evals/runtime/shell/common.sh

@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154
-# Stands in front of curl and wget for the verifier. It answers a request for uv's installer, which would only
+# The verifier's curl and wget. It answers a request for uv's installer, which would only
 # download what the toolbox holds. Any other request goes to the real program.
 # shellcheck source=SCRIPTDIR/common.sh
 source /opt/connector-evals/runtime/shell/common.sh

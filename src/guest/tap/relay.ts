@@ -9,7 +9,7 @@ export interface Relay {
 }
 
 /** Carries one of the server's streams through a filter to the client. */
-export function relay(source: Readable, filter: Transform, target: Writable): Relay {
+export function relayOutput(source: Readable, filter: Transform, target: Writable): Relay {
   const closed = new Promise((resolve) => source.once("close", resolve));
   // The client has stopped reading, and the server finds that out as it would with no tap.
   target.on("error", () => {

@@ -15,17 +15,17 @@ export interface Question {
 
 type Reply = { result: Result } | { failure: string };
 
-export const KEEP_FLAG = "--keep";
+export const BACKGROUND_FLAG = "--background";
 
-export async function askKeeper(server: TrialServer, question: Question): Promise<Result> {
-  const socket = await reach(server).catch(() => startKeeper(server).then(() => reach(server)));
+export async function askBackground(server: TrialServer, question: Question): Promise<Result> {
+  const socket = await reach(server).catch(() => startBackground(server).then(() => reach(server)));
   const reply = (await json(socket.end(JSON.stringify(question)))) as Reply;
   if ("failure" in reply) throw new Error(reply.failure);
   return reply.result;
 }
 
-/** The keeper's own life. The first question starts the server, so that someone is there to hear of a failure. */
-export function keep(server: TrialServer): void {
+/** The first question starts the server, so that someone is there to hear of a failure. */
+export function serveInBackground(server: TrialServer): void {
   let session: Promise<Session> | undefined;
   const forget = (): void => {
     session = undefined;
@@ -52,12 +52,12 @@ export function keep(server: TrialServer): void {
       }
     });
   })
-    // Another keeper took the address first, and serves just as well.
+    // Another such process took the address first, and serves just as well.
     .on("error", () => process.exit())
     .listen(addressOf(server), () => process.stdout.end());
 }
 
-/** Loading the SDK takes longer than a call through a running keeper. */
+/** Loading the SDK takes longer than a call through the background process. */
 export async function startSession({ launcher }: TrialServer): Promise<Session> {
   return (await import("./session.ts")).openSession(launcher);
 }
@@ -68,9 +68,9 @@ async function reach(server: TrialServer): Promise<Socket> {
   return socket;
 }
 
-/** The keeper closes its output when it listens. */
-async function startKeeper({ name }: TrialServer): Promise<void> {
-  const child = spawn(process.execPath, [...process.execArgv, process.argv[1] as string, name, KEEP_FLAG], {
+/** The process closes its output when it listens. */
+async function startBackground({ name }: TrialServer): Promise<void> {
+  const child = spawn(process.execPath, [...process.execArgv, process.argv[1] as string, name, BACKGROUND_FLAG], {
     stdio: ["ignore", "pipe", "ignore"],
     detached: true,
   });
