@@ -5,12 +5,18 @@ import { licenses } from "./scripts/licenses.ts";
 
 const WITH_LIBRARIES: UserConfig["deps"] = { alwaysBundle: [/./], onlyBundle: false };
 
-/** The demo's server starts in each trial, and the MCP SDK's build for Node would load Ajv, which it does not use. */
+/** These programs start in each trial, and the MCP SDK's build for Node would load Ajv, which they do not use. */
 const WITHOUT_AJV: UserConfig = {
-  alias: {
-    "@modelcontextprotocol/server/_shims": resolve("node_modules/@modelcontextprotocol/server/dist/shimsBrowser.mjs"),
-  },
+  alias: Object.fromEntries(
+    ["@modelcontextprotocol/server", "@modelcontextprotocol/client"].map((name) => [
+      `${name}/_shims`,
+      resolve(`node_modules/${name}/dist/shimsBrowser.mjs`),
+    ]),
+  ),
 };
+
+/** The SDK goes in a file of its own, which a call through the background process never reads. */
+const MCP_CALL: UserConfig = { ...WITHOUT_AJV, minify: true, outputOptions: { chunkFileNames: "mcp-call-[name].cjs" } };
 
 /** A program that runs where there is no node_modules: one file, with its libraries inside. */
 function standalone(entry: string, outDir: string, options: UserConfig = {}): UserConfig {
@@ -42,6 +48,8 @@ export default defineConfig([
     minify: true,
     outputOptions: { entryFileNames: "page.js" },
   }),
-  ...fg.sync("src/guest/*.main.ts").map((entry) => standalone(entry, "dist/guest")),
+  ...fg
+    .sync("src/guest/*.main.ts")
+    .map((entry) => standalone(entry, "dist/guest", entry.includes("mcp-call") ? MCP_CALL : {})),
   ...fg.sync("apps/*/src/*.main.ts").map((entry) => standalone(entry, join(dirname(entry), "../build"), WITHOUT_AJV)),
 ]);

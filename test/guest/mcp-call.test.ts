@@ -52,7 +52,7 @@ test.each([
   expect(stdout.replace(`http ${TOKEN}`, "")).not.toContain(TOKEN);
 });
 
-test("a probe that fails gives the server's last words", async () => {
+test("a probe that fails quotes the end of the server's log", async () => {
   const { sh, serve } = await startTrial({
     cells: [cell({ servers: [remote("mcp")] })],
     serverEnv: serverEnv("wrong"),

@@ -31,6 +31,18 @@ test("mcpc is the published package, but for the wait for its bridge", async () 
   expect(source).toContain("spawn('node', [bridgeExecutable, ...args]");
 });
 
+test("V8 accepts the code that was compiled for mcp-remote at install", async () => {
+  const { sh } = await localSandbox();
+  // V8 says nothing when it rejects the code: mcp-remote only starts slower.
+  const spy = `const vm = require("node:vm");
+vm.Script = class extends vm.Script {
+  constructor(...args) { super(...args); console.log("rejected:", this.cachedDataRejected); process.exit(); }
+};`;
+  expect(await sh(`echo '${spy}' >/tmp/spy.cjs; NODE_OPTIONS="--require /tmp/spy.cjs" mcp-remote`)).toBe(
+    "rejected: false",
+  );
+});
+
 test("a patch that mcpc needs and that does not apply fails the install", async () => {
   const failure = patching("0.3.0");
   await expect(failure).rejects.toThrow(InputError);
