@@ -28,11 +28,6 @@ export interface TrialSpec {
   allowEscapes: boolean;
 }
 
-export interface NetworkPolicy {
-  network_mode: "public" | "allowlist" | "no-network";
-  allowed_hosts: string[];
-}
-
 /** Where a client asks to go. The host is normalized. */
 export interface Target {
   host: string;

@@ -1,11 +1,12 @@
 import type { Writable } from "node:stream";
+import type { NetworkPolicy } from "../harbor/protocol.ts";
 import type { RequestEvent } from "../record/evidence.ts";
 import type { Credentials } from "./credential/credentials.ts";
 import type { RequestLog } from "./observer/log.ts";
 import { type Destination, isStillOpen } from "./policy/admit.ts";
 import type { Network } from "./policy/network.ts";
 import { hasAgentLimits, type PolicyContext } from "./policy/rules.ts";
-import type { NetworkPolicy, RequestTarget } from "./spec.ts";
+import type { RequestTarget } from "./spec.ts";
 import type { Authority } from "./transport/authority.ts";
 import type { Pool } from "./transport/connections.ts";
 

@@ -13,7 +13,8 @@ export interface HarborMethods {
   downloadTasks(params: { ids: object[]; store: string }): string[];
   describeSandboxes(params: { task_dir: string }): SandboxDefinition[];
   runTrial(params: { job: JobConfig; job_id: string; name: string; final_dir: string; task_dir: string }): void;
-  snapshotTrial(params: { name: string; target: string }): void;
+  /** Null if the trial has ended. `failure` says why the copy lacks the agent's logs. */
+  snapshotTrial(params: { name: string; target: string }): { failure: string | null } | null;
   aggregateJob(params: { folder: string; job_id: string; planned: number }): void;
   shellExec(params: InTrial & { request: Omit<ExecRequest, "timeoutSec" | "signal">; seconds?: number }): ExecResult;
   shellWrite(params: InTrial & { files: { path: string; content: string; mode: number }[] }): void;
@@ -52,7 +53,8 @@ type InTrial = InSandbox & { trial: string };
 type Paths = { source: string; target: string };
 type Download = "downloadFile" | "downloadDir";
 type JobRefusal = { file: string | null; path: KeyPath; message: string };
-type NetworkPolicy = { network_mode: "public" | "no-network" | "allowlist"; allowed_hosts: string[] };
+
+export type NetworkPolicy = { network_mode: "public" | "no-network" | "allowlist"; allowed_hosts: string[] };
 
 export interface AgentFinding {
   known_names?: string[];

@@ -1,6 +1,7 @@
 import { cpSync } from "node:fs";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf } from "../base/errors.ts";
 import { removeFolder } from "../base/staging.ts";
 import { RECORD_FILE, type StoredTrial } from "../record/record.ts";
 import { costOf } from "../store/store.ts";
@@ -18,11 +19,11 @@ export interface Checkpoints {
 }
 
 /**
- * Saves a running trial under `folder` again and again, so that a kill loses neither its logs nor its cost. This process
- * scrubs them, since a later one may not know a token that has been rotated.
+ * Saves a running trial under `folder` again and again, so that a kill loses neither its logs nor its cost. This
+ * process scrubs them, since a later one may not know a token that has been rotated.
  */
 export function openCheckpoints(
-  { services, name, dir }: TrialContext,
+  { services, name, dir, warnings }: TrialContext,
   folder: string,
   scrubAndRecord: (source: string, target: string) => Promise<StoredTrial>,
 ): Checkpoints {
@@ -31,9 +32,18 @@ export function openCheckpoints(
   let latest: StoredTrial | undefined;
   let writing: Promise<void> | undefined;
   let begun = false;
+  let warned = false;
 
+  // A save that fails must not cost the trial.
+  const warn = (error: unknown): undefined => {
+    if (warned || signal.aborted) return;
+    warned = true;
+    warnings.push(
+      `A save of the running trial failed, so a kill could have lost its logs and cost: ${messageOf(error)}`,
+    );
+  };
   const write = async (raw: string, target: string): Promise<void> => {
-    const saved = await scrubAndRecord(raw, target).catch(() => undefined);
+    const saved = await scrubAndRecord(raw, target).catch(warn);
     // A cost that falls means that the logs could not be read this time.
     const better = saved !== undefined && costOf([saved]) >= costOf(latest ? [latest] : []);
     const spare = better ? latest?.dir : target;
@@ -43,8 +53,9 @@ export function openCheckpoints(
   const save = async (count: number): Promise<void> => {
     const raw = `${dir}.${count}`;
     try {
-      await services.bridge.call("snapshotTrial", { name, target: raw }, signal);
-      if (!signal.aborted) writing = write(raw, join(folder, String(count)));
+      const copy = await services.bridge.call("snapshotTrial", { name, target: raw }, signal);
+      if (copy?.failure) warn(copy.failure);
+      if (copy && !signal.aborted) writing = write(raw, join(folder, String(count)));
       await writing;
     } finally {
       // After an abort a download may still be writing there, so the folder stays until the run ends.
@@ -56,8 +67,7 @@ export function openCheckpoints(
       const wait = Math.max(Math.min(WAIT.firstMs * 2 ** count, WAIT.longestMs), took * WAIT.timesLastSave);
       await sleep(wait, undefined, { signal });
       const began = performance.now();
-      // A checkpoint that fails must not cost the trial.
-      await save(count).catch(() => {});
+      await save(count).catch(warn);
       took = performance.now() - began;
     }
   };

@@ -1,6 +1,7 @@
 import { hostOfUrl, parseHostPattern } from "../base/hosts.ts";
 import { neededHosts } from "../gateway/policy/rules.ts";
-import type { NetworkPolicy, TrialSpec } from "../gateway/spec.ts";
+import type { TrialSpec } from "../gateway/spec.ts";
+import type { NetworkPolicy } from "../harbor/protocol.ts";
 import { appHosts, cellHosts } from "../plan/hosts.ts";
 import { verifierVariables } from "../plan/job-config.ts";
 import { allServers } from "../project/servers.ts";

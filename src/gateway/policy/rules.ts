@@ -1,8 +1,9 @@
 import { isIP } from "node:net";
 import { canNamePrivate, isPublicAddress } from "../../base/addresses.ts";
 import { formatHost, hostOfUrl, matchesHost, parseHostPattern } from "../../base/hosts.ts";
+import type { NetworkPolicy } from "../../harbor/protocol.ts";
 import type { RequestEvent } from "../../record/evidence.ts";
-import type { GatewayApp, NetworkPolicy, Target, TrialSpec } from "../spec.ts";
+import type { GatewayApp, Target, TrialSpec } from "../spec.ts";
 
 /** All that the policy depends on. The phase and the network policy change as the trial goes on. */
 export interface PolicyContext {

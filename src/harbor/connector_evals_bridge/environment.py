@@ -1,5 +1,10 @@
-"""Harbor's view of a sandbox that the CLI runs. Every operation goes to the CLI."""
+"""Harbor's view of our sandboxes."""
 
+import asyncio
+import contextlib
+import contextvars
+import functools
+from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import Any
 
@@ -8,9 +13,64 @@ from harbor.environments.capabilities import EnvironmentCapabilities
 from harbor.models.task.config import NetworkMode, NetworkPolicy
 
 from .channel import ask
+from .harbor_private import CheckedByCli, make_folders_command, phase_policies, with_defaults
+
+_downloading = contextvars.ContextVar("downloading", default=False)
 
 
-class CliEnvironment(BaseEnvironment):
+class BridgedEnvironment(BaseEnvironment):
+    """What a sandbox needs whether the CLI or a provider runs it."""
+
+    @functools.cached_property
+    def _download_lock(self) -> asyncio.Lock:
+        return asyncio.Lock()
+
+    @contextlib.asynccontextmanager
+    async def sole_download(self) -> AsyncIterator[None]:
+        """Keeps a save's downloads apart from Harbor's: a provider may pack each into the same file in its sandbox.
+
+        It can be nested, since a provider's download may call itself.
+        """
+        async with contextlib.nullcontext() if _downloading.get() else self._download_lock:
+            token = _downloading.set(True)
+            try:
+                yield
+            finally:
+                _downloading.reset(token)
+
+    async def download_dir_filtered(self, **options: Any) -> None:
+        async with self.sole_download():
+            await super().download_dir_filtered(**options)
+
+    async def report_start(self) -> None:
+        wanted = {"cpus", "memory_mb", "gpus", "workdir", "docker_image"}
+        policies = [self.network_policy, *phase_policies(self)]
+        await ask(
+            "start",
+            session=self.session_id,
+            policy=self.network_policy.model_dump(mode="json"),
+            settings={
+                **self.task_env_config.model_dump(mode="json", include=wanted),
+                "dir": str(self.environment_dir),
+                "restricted": any(policy.network_mode != NetworkMode.PUBLIC for policy in policies),
+            },
+        )
+
+    async def exec_by_cli(
+        self,
+        command: str,
+        cwd: str | None = None,
+        env: dict[str, str] | None = None,
+        timeout_sec: int | None = None,
+        user: str | int | None = None,
+    ) -> ExecResult:
+        request = {"command": command, "cwd": cwd or self.task_env_config.workdir, "timeoutSec": timeout_sec}
+        return await ask_exec("exec", request | with_defaults(self, user, env), session=self.session_id)
+
+
+class CliEnvironment(BridgedEnvironment, CheckedByCli):
+    """A sandbox that the CLI runs. Every operation goes to the CLI."""
+
     @staticmethod
     def type() -> str:
         return "connector-evals"
@@ -22,23 +82,19 @@ class CliEnvironment(BaseEnvironment):
             disable_internet=True, dynamic_network_policy=True, **dict.fromkeys(policies, True)
         )
 
-    def _validate_definition(self) -> None:
-        """The CLI has refused the tasks that its sandboxes cannot run."""
-
     async def start(self, force_build: bool) -> None:
-        await report_start(self)
+        await self.report_start()
         workdir = [self.task_env_config.workdir] if self.task_env_config.workdir else []
-        made = self._ensure_dirs_command([*self._mount_targets(writable_only=True), *workdir])
-        await self.exec(made, cwd="/", user="root")
+        await self.exec(make_folders_command(self, workdir), cwd="/", user="root")
 
     async def stop(self, delete: bool) -> None:
         await ask("stop", session=self.session_id)
 
-    async def _apply_network_policy(self, network_policy: NetworkPolicy) -> None:
-        await ask("policy", policy=network_policy.model_dump(mode="json"))
+    async def send_policy(self, policy: NetworkPolicy) -> None:
+        await ask("policy", policy=policy.model_dump(mode="json"))
 
     async def exec(self, *args: Any, **kwargs: Any) -> ExecResult:
-        return await exec_by_cli(self, *args, **kwargs)
+        return await self.exec_by_cli(*args, **kwargs)
 
     async def upload_file(self, source_path: Path | str, target_path: str) -> None:
         await self._transfer("uploadFile", source_path, target_path)
@@ -50,47 +106,14 @@ class CliEnvironment(BaseEnvironment):
         await self._transfer("downloadFile", source_path, target_path)
 
     async def download_dir(self, source_dir: str, target_dir: Path | str) -> None:
-        await self._transfer("downloadDir", source_dir, target_dir)
+        async with self.sole_download():
+            await self._transfer("downloadDir", source_dir, target_dir)
 
     async def _transfer(self, way: str, source: Path | str, target: Path | str) -> None:
         await ask("transfer", session=self.session_id, way=way, source=str(source), target=str(target))
 
 
-async def report_start(environment: BaseEnvironment) -> None:
-    wanted = {"cpus", "memory_mb", "gpus", "workdir", "docker_image"}
-    policies = [environment.network_policy, *environment._phase_network_policies]
-    await ask(
-        "start",
-        session=environment.session_id,
-        policy=environment.network_policy.model_dump(mode="json"),
-        settings={
-            **environment.task_env_config.model_dump(mode="json", include=wanted),
-            "dir": str(environment.environment_dir),
-            "restricted": any(policy.network_mode != NetworkMode.PUBLIC for policy in policies),
-        },
-    )
-
-
-async def exec_by_cli(
-    environment: BaseEnvironment,
-    command: str,
-    cwd: str | None = None,
-    env: dict[str, str] | None = None,
-    timeout_sec: int | None = None,
-    user: str | int | None = None,
-) -> ExecResult:
-    user = environment._resolve_user(user)
-    request = {
-        "command": command,
-        "cwd": cwd or environment.task_env_config.workdir,
-        "env": environment._merge_env(env),
-        "timeoutSec": timeout_sec,
-        "user": None if user is None else str(user),
-    }
-    return await ask_exec("exec", request, session=environment.session_id)
-
-
 async def ask_exec(method: str, request: dict[str, Any], **params: Any) -> ExecResult:
-    given = {key: value for key, value in request.items() if value is not None}
+    given = {key: str(value) if key == "user" else value for key, value in request.items() if value is not None}
     result = await ask(method, request=given, **params)
     return ExecResult(stdout=result["stdout"], stderr=result["stderr"], return_code=result["code"])

@@ -16,14 +16,14 @@ from typing import Any
 
 from harbor.constants import MAIN_SERVICE_NAME
 from harbor.environments.base import BaseEnvironment, ExecResult
-from harbor.environments.factory import _load_environment_class
 from harbor.models.environment_type import EnvironmentType
 from harbor.models.task.config import NetworkPolicy
 from harbor.trial.network_policy import merge_extra_allowlists
 from harbor.utils.import_path import import_class
 
 from .channel import CliError, ask, current_trial
-from .environment import exec_by_cli, report_start
+from .environment import BridgedEnvironment
+from .harbor_private import load_environment_class
 
 _EXEC_OPTIONS = {"command", "cwd", "env", "timeout_sec", "user"}
 # By trial, then by session.
@@ -42,14 +42,14 @@ def provider_class(provider: str) -> type["ProviderMixin"]:
     if ":" in provider:
         base = import_class(provider, base=BaseEnvironment, label="environment")
     else:
-        base = _load_environment_class(EnvironmentType(provider))
+        base = load_environment_class(EnvironmentType(provider))
     return type(base.__name__, (ProviderMixin, base), {})
 
 
-class ProviderMixin(BaseEnvironment):
+class ProviderMixin(BridgedEnvironment):
     """Goes in front of an environment class, which is what `super()` reaches."""
 
-    _exec_by_cli = False
+    _cli_attached = False
     _stopping: asyncio.Task[None] | None = None
     _delete = True
 
@@ -66,15 +66,19 @@ class ProviderMixin(BaseEnvironment):
     async def start(self, force_build: bool) -> None:
         _sandboxes.setdefault(current_trial.get(), {})[self.session_id] = self
         await super().start(force_build)  # type: ignore[safe-super]
-        await report_start(self)
-        self._exec_by_cli = True
+        await self.report_start()
+        self._cli_attached = True
 
     async def exec(self, *args: Any, **kwargs: Any) -> ExecResult:
         """The trial's commands go by the CLI, which adds to them. The CLI's own calls belong to no trial's task."""
         # An option beyond Harbor's own means a call that the provider's class makes for itself.
-        if self._exec_by_cli and current_trial.get(None) is not None and kwargs.keys() <= _EXEC_OPTIONS:
-            return await exec_by_cli(self, *args, **kwargs)
+        if self._cli_attached and current_trial.get(None) is not None and kwargs.keys() <= _EXEC_OPTIONS:
+            return await self.exec_by_cli(*args, **kwargs)
         return await super().exec(*args, **kwargs)  # type: ignore[safe-super]
+
+    async def download_dir(self, *args: Any, **kwargs: Any) -> None:
+        async with self.sole_download():
+            await super().download_dir(*args, **kwargs)  # type: ignore[safe-super]
 
     async def stop(self, delete: bool) -> None:
         self._delete = delete
@@ -88,7 +92,7 @@ class ProviderMixin(BaseEnvironment):
             await super().stop_service(service)
 
     async def stop_now(self) -> None:
-        self._exec_by_cli = False
+        self._cli_attached = False
         self._stopping = self._stopping or asyncio.create_task(super().stop(self._delete))  # type: ignore[safe-super]
         await asyncio.shield(self._stopping)
 
@@ -98,10 +102,10 @@ class ProviderMixin(BaseEnvironment):
     async def _released(self) -> bool:
         """False while a script has yet to run in the sandbox."""
         try:
-            self._exec_by_cli = not await ask("stop", session=self.session_id)
+            self._cli_attached = not await ask("stop", session=self.session_id)
         except CliError:
-            self._exec_by_cli = False
-        return not self._exec_by_cli
+            self._cli_attached = False
+        return not self._cli_attached
 
 
 def has_sandboxes() -> bool:

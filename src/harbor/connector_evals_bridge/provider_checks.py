@@ -1,14 +1,13 @@
 """Finds what a provider would refuse, before any sandbox is paid for."""
 
 import shutil
-from collections.abc import Sequence
 from typing import Any
 from uuid import uuid4
 
 from harbor.environments.definition import COMPOSE_FILE_NAME
-from harbor.models.task.config import StepConfig
-from harbor.models.task.verifier_mode import resolve_verifier_environment_definition
 
+from .docker import sandboxes_of
+from .harbor_private import close_log
 from .provider import provider_class
 from .trials import create_trial
 
@@ -27,14 +26,10 @@ async def _refusal(job: dict[str, Any]) -> str | None:
         trial = await create_trial(job, str(uuid4()), f"check-{uuid4().hex[:8]}")
     except Exception as error:
         return str(error) or type(error).__name__
-    trial._close_logger_handler()
+    close_log(trial)
     shutil.rmtree(trial.paths.trial_dir)
-    task = trial.task
-    steps: Sequence[StepConfig | None] = task.config.steps or (None,)
-    verifiers = [resolve_verifier_environment_definition(task.config, task.paths, step) for step in steps]
-    folders = [task.paths.environment_dir, *(verifier.directory for verifier in verifiers if verifier)]
     # A provider without Compose would start the main image alone, and the agent would be blamed.
-    needs_compose = any((folder / COMPOSE_FILE_NAME).exists() for folder in folders)
+    needs_compose = any((folder / COMPOSE_FILE_NAME).exists() for _, folder, _ in sandboxes_of(trial.task))
     if needs_compose and not trial.agent_environment.capabilities.docker_compose:
         return "it has Compose services, and this provider runs none"
     return None

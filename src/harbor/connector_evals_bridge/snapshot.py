@@ -1,10 +1,8 @@
 """Copies a running trial as it stands. Until its agent ends, the agent's logs are in the sandbox alone."""
 
-import asyncio
 import contextlib
 import copy
 import shutil
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -14,47 +12,54 @@ from harbor.trial.trial import Trial
 
 from .agents import ToolboxAgent
 from .channel import current_trial
+from .environment import BridgedEnvironment
+from .harbor_private import has_agent_logs
 
-_running: dict[str, Trial] = {}
-
-
-@contextlib.contextmanager
-def open_to_snapshots(name: str, trial: Trial) -> Iterator[None]:
-    download, turn = trial._download_role_logs, asyncio.Lock()
-
-    async def download_in_turn(**where: Any) -> None:
-        # A provider may pack every download into the same file in its sandbox.
-        async with turn:
-            if not trial._are_agent_logs_downloaded:
-                await download(**where)
-
-    vars(trial).update(_download_role_logs=download_in_turn)
-    _running[name] = trial
-    try:
-        yield
-    finally:
-        del _running[name], vars(trial)["_download_role_logs"]
+running_trials: dict[str, Trial] = {}
 
 
-async def snapshot_trial(name: str, target: str) -> None:
+async def snapshot_trial(name: str, target: str) -> dict[str, Any] | None:
+    """Returns None if the trial has ended. A copy without the agent's logs comes with the reason."""
     current_trial.set(name)
-    trial, paths = _running[name], TrialPaths(Path(target))
+    trial, paths = running_trials.get(name), TrialPaths(Path(target))
+    if trial is None or not trial.paths.trial_dir.exists():
+        return None
     shutil.copytree(trial.paths.trial_dir, target, symlinks=True, ignore=shutil.ignore_patterns("artifacts"))
     result = trial.result.model_copy(deep=True)
     step = result.step_results[-1] if result.step_results else None
-    usage = (step or result).agent_result
-    if usage is not None and not trial._are_agent_logs_downloaded:
-        await _add_logs(trial, paths.step_agent_dir(step.step_name) if step else paths.agent_dir, usage)
+    usage, failure = (step or result).agent_result, None
+    if usage is not None and not has_agent_logs(trial):
+        logs = paths.step_agent_dir(step.step_name) if step else paths.agent_dir
+        try:
+            await _download_logs(trial, logs)
+        except Exception as error:
+            # Once Harbor has the logs, it may stop the sandbox.
+            failure = None if has_agent_logs(trial) else str(error) or type(error).__name__
+        _read_usage(trial, logs, usage)
     paths.result_path.write_text(result.model_dump_json(indent=4))
+    return {"failure": failure}
 
 
-async def _add_logs(trial: Trial, logs: Path, usage: AgentContext) -> None:
-    config, source = trial.config.agent, trial.agent_env_paths.agent_dir
-    await trial._download_role_logs(agent_config=config, source_dir=source, target_dir=logs)
-    filtered = config.include_logs or config.exclude_logs
-    for late in trial.agent.late_logs() if isinstance(trial.agent, ToolboxAgent) and not filtered else []:
-        if await trial.agent_environment.is_dir(str(late)):
-            await trial._download_role_logs(agent_config=config, source_dir=late, target_dir=logs / late.name)
+async def _download_logs(trial: Trial, logs: Path) -> None:
+    """Harbor's own download of them would hide a failure."""
+    environment, source = trial.agent_environment, trial.agent_env_paths.agent_dir.as_posix()
+    include, exclude = trial.config.agent.include_logs or None, trial.config.agent.exclude_logs or None
+    assert isinstance(environment, BridgedEnvironment)
+    async with environment.sole_download():
+        if has_agent_logs(trial):
+            return
+        if include or exclude:
+            await environment.download_dir_filtered(
+                source_dir=source, target_dir=logs, include=include, exclude=exclude
+            )
+            return
+        await environment.download_dir(source, logs)
+        for late in trial.agent.late_logs() if isinstance(trial.agent, ToolboxAgent) else []:
+            if await environment.is_dir(str(late)):
+                await environment.download_dir(str(late), logs / late.name)
+
+
+def _read_usage(trial: Trial, logs: Path, usage: AgentContext) -> None:
     if usage.is_empty():
         reader = copy.copy(trial.agent)
         reader.logs_dir = logs

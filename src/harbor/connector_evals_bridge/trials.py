@@ -14,8 +14,9 @@ from harbor.trial.hooks import TrialEvent, TrialHookEvent
 from harbor.trial.trial import Trial
 
 from .channel import ask, current_trial
+from .harbor_private import agent_policy
 from .provider import stop_sandboxes
-from .snapshot import open_to_snapshots
+from .snapshot import running_trials
 
 
 async def run_trial(job: dict[str, Any], job_id: str, name: str, final_dir: str, task_dir: str) -> None:
@@ -23,10 +24,12 @@ async def run_trial(job: dict[str, Any], job_id: str, name: str, final_dir: str,
     current_trial.set(name)
     trial = await create_trial(job, job_id, name)
     _add_hooks(trial)
+    running_trials[name] = trial
     try:
-        with _hidden_from_harbor_scrub(trial), open_to_snapshots(name, trial):
+        with _hidden_from_harbor_scrub(trial):
             await trial.run()
     finally:
+        del running_trials[name]
         finishing = asyncio.create_task(_finish(name))
         # A paid sandbox must be stopped, and not before its scripts have run, whenever an interrupt comes.
         while not finishing.done():
@@ -77,7 +80,7 @@ def _add_hooks(trial: Trial) -> None:
     async def agent_start(event: TrialHookEvent) -> None:
         user = trial.task.config.agent.user
         step = steps[len(event.result.step_results or []) - 1] if steps else None
-        policy = trial._network_plan(step).agent_phase.model_dump(mode="json")
+        policy = agent_policy(trial, step).model_dump(mode="json")
         variables = await ask("agentStart", user=None if user is None else str(user), policy=policy)
         agent_variables.enter_context(environment.scoped_exec_env(variables))
 

@@ -10,7 +10,8 @@ import { engineFault } from "./engine.ts";
 import { type Cleanup, startCleanup } from "./leftovers.ts";
 import { prepareTasks, type ReadySandbox } from "./ready.ts";
 
-const BRIDGE_MODULE = "connector_evals_bridge.docker";
+const CLI_DOCKER = "connector_evals_bridge.docker:CliDocker";
+const HARBOR_DOCKER = "connector_evals_bridge.harbor_private:HarborDocker";
 
 /** Makes every image that the run needs, so that no trial does. */
 export async function prepareDocker(needs: SandboxNeeds, resources: RunResources): Promise<Sandboxes> {
@@ -26,8 +27,8 @@ export async function prepareDocker(needs: SandboxNeeds, resources: RunResources
   return {
     forTask: (task) => ({
       environment: tasks.has(task)
-        ? { import_path: `${BRIDGE_MODULE}:CliDocker` }
-        : providerEnvironment(task.needs.platform === "apptainer" ? "singularity" : `${BRIDGE_MODULE}:HarborDocker`),
+        ? { import_path: CLI_DOCKER }
+        : providerEnvironment(task.needs.platform === "apptainer" ? "singularity" : HARBOR_DOCKER),
       files: [],
     }),
     async start(request) {
