@@ -106,7 +106,9 @@ const BUILT_IN =
   /^(exec|wait|write_stdin|update_plan|view_image|tool_search|request_\w+|send_input|send_message|followup_task|list_agent_models|\w+_agents?|\w+_mcp_resource\w*)$/;
 
 function actualCalls(call: ToolCall): ToolCall[] {
-  return (call.name === "exec" ? callsInScript(call) : [call]).filter(({ name }) => !BUILT_IN.test(name.toLowerCase()));
+  return (call.name === "exec" ? callsInScript(call) : [call]).filter(
+    ({ name }) => name.startsWith("mcp__") || !BUILT_IN.test(name.toLowerCase()),
+  );
 }
 
 /** The `tools.name(...)` calls written in the JavaScript of one of codex's `exec` calls. A loop counts once. */

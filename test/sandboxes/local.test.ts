@@ -90,7 +90,7 @@ test("a background process lives until the sandbox stops, and no longer", async 
 test("a sandbox outlives its owner's Ctrl-C, but not its owner", async () => {
   const marker = randomUUID();
   const program = await buildProgram(`
-    import { prepareLocal } from "@/environment/local.ts";
+    import { prepareLocal } from "@/sandboxes/local.ts";
     const sandbox = await (await prepareLocal([], { hide: [], say() {} }))([]);
     await sandbox.exec({ command: ${JSON.stringify(background(marker))} });
     process.on("SIGINT", async () => console.log((await sandbox.exec({ command: "echo teardown" })).stdout));

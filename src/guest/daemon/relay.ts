@@ -36,8 +36,9 @@ export async function accept(stream: ServerHttp2Stream, id: string): Promise<voi
   const socket = waiting.get(id);
   waiting.delete(id);
   if (socket === undefined || socket.destroyed) throw new Error("the connection is gone");
+  // First, since answering throws if the host has hung up already.
+  stream.once("close", () => socket.destroySoon());
   stream.respond();
   socket.pipe(stream).pipe(socket);
   socket.once("close", (failed) => failed && stream.close(constants.NGHTTP2_CANCEL));
-  stream.once("close", () => socket.destroySoon());
 }
