@@ -3,8 +3,6 @@ import fg from "fast-glob";
 import { defineConfig, type UserConfig } from "tsdown";
 import { licenses } from "./scripts/licenses.ts";
 
-const WITH_LIBRARIES: UserConfig["deps"] = { alwaysBundle: [/./], onlyBundle: false };
-
 /** These programs start in each trial, and the MCP SDK's build for Node would load Ajv, which they do not use. */
 const WITHOUT_AJV: UserConfig = {
   alias: Object.fromEntries(
@@ -25,22 +23,31 @@ function standalone(entry: string, outDir: string, options: UserConfig = {}): Us
     outDir,
     format: "cjs",
     clean: false,
-    deps: WITH_LIBRARIES,
+    dts: false,
+    deps: { alwaysBundle: [/./], onlyBundle: false },
     outputOptions: { codeSplitting: false },
-    checks: { legacyCjs: false },
+    checks: { legacyCjs: false, pluginTimings: false },
     plugins: [licenses(entry.replaceAll("/", "-").replace(".main.ts", ""))],
     ...options,
   };
 }
 
 export default defineConfig([
-  // Finding and loading the libraries' hundreds of files would be most of a quick command's time.
   {
-    entry: { cli: "src/cli/main.ts" },
+    entry: { cli: "src/cli/main.ts", index: "src/index.ts" },
     fixedExtension: false,
-    clean: ["dist/*.js"],
-    deps: WITH_LIBRARIES,
-    plugins: [licenses("cli")],
+    clean: ["dist/*.{js,ts}"],
+    dts: false,
+    checks: { pluginTimings: false },
+    // The host's libraries are `dependencies`. The build fails if one is missing there.
+    deps: { onlyBundle: [] },
+  },
+  {
+    entry: "src/index.ts",
+    fixedExtension: false,
+    clean: false,
+    dts: { emitDtsOnly: true },
+    checks: { pluginTimings: false },
   },
   standalone("src/report/page/page.main.ts", "dist/report", {
     format: "iife",

@@ -8,6 +8,8 @@ const npm = (...args) => execFileSync("npm", [...args, "--global=false", "--pref
 
 // For `npm install --global GIT_URL`, npm means to install the build's packages in a temporary clone, but passes
 // --global on. So none are installed, and a link to the clone takes the place of the folder that the package goes to.
+// That would destroy the dependencies that npm is unpacking there. So package.json has one small entry under
+// bundleDependencies: npm finishes with a package that has any before it unpacks the rest.
 if (env.npm_config_global === "true" && basename(process.cwd()).startsWith("git-clone") && !env._PACOTE_NO_PREPARE_) {
   const place = join(env.npm_config_global_prefix, "lib/node_modules", env.npm_package_name);
   if (existsSync(place) && realpathSync(place) === process.cwd()) {

@@ -26,6 +26,16 @@ export class InputError extends Error {
 /** The machine failed a run that had begun, as a full disk does. The CLI prints it without a stack and exits 3. */
 export class FatalError extends Error {}
 
+/** The trials are saved in `dir`, but their report could not be written. */
+export class ReportError extends FatalError {
+  readonly dir: string;
+
+  constructor(message: string, dir: string) {
+    super(message);
+    this.dir = dir;
+  }
+}
+
 export function throwIfAny(problems: Problem[]): void {
   if (problems.length > 0) throw new InputError(problems);
 }

@@ -24,7 +24,7 @@ export function addAddCommand(program: Command): void {
   const subcommand = (name: keyof typeof EXAMPLES, description: string): Command =>
     add.command(name).description(description).addHelpText("after", `\nExamples:\n${EXAMPLES[name]}`);
 
-  withAccessFlags(subcommand("app", "copy a shipped app, or write every cell of your own and its config"))
+  withConnectorFlags(subcommand("app", "copy a shipped app, or write every cell of your own and its config"))
     .argument("<name>", "the app")
     .option("--npm <package>", "an npm package that has the command; repeatable", repeated)
     .option("--pip <package>", "a PyPI package that has the command; repeatable", repeated)
@@ -32,7 +32,7 @@ export function addAddCommand(program: Command): void {
     .option("--probe <command>", "a command that proves that the CLI can reach the app")
     .action(async (name, flags) => (await actions()).addApp(name, flags));
 
-  withAccessFlags(
+  withConnectorFlags(
     subcommand("cell", "add a connector to an app; with no flag, from the cell that its name starts with"),
   )
     .argument("<app>", "the app")
@@ -50,7 +50,7 @@ export function addAddCommand(program: Command): void {
     .action(async (name, flags) => (await actions()).addTask(name, flags));
 }
 
-function withAccessFlags(command: Command): Command {
+function withConnectorFlags(command: Command): Command {
   return command
     .option("--mcp-url <url>", "an MCP server over HTTP, remote or on this machine")
     .option("--mcp-command <command>", "an MCP server over stdio, with its arguments")

@@ -4,10 +4,11 @@ import { describeFindings, exitCodeOf } from "../check/describe.ts";
 import { surveyConfig, surveyProject, unknownNames } from "../check/survey.ts";
 import { planRun } from "../plan/plan.ts";
 import { redactionsOf } from "../prepare/redactions.ts";
+import { createRedactor } from "../secrets/redactor.ts";
 import { renderBlocks } from "./blocks.ts";
 import type { CheckFlags } from "./check.ts";
 import { watchInterrupts } from "./interrupt.ts";
-import { openOutput } from "./output.ts";
+import { printNote } from "./output.ts";
 
 export async function checkAction(config: string | undefined, given: CheckFlags): Promise<void> {
   const { app, connector, tasks, json, ...flags } = given;
@@ -17,14 +18,14 @@ export async function checkAction(config: string | undefined, given: CheckFlags)
   const survey = config === undefined ? surveyProject(flags, !app && !flags.task) : await surveyConfig(config, flags);
   const { study } = survey;
   throwIfAny(unknownNames(study, app, connector));
-  const output = await openOutput(redactionsOf(study, survey.plan ?? planRun(study)), true);
+  const redact = createRedactor(redactionsOf(study, survey.plan ?? planRun(study))).text;
   const apps = app ?? (flags.task && !config ? study.tasks.flatMap((task) => task.apps ?? []) : undefined);
   const findings = await check(
     survey,
     { apps, connectors: connector, tasks: tasks === true || flags.task !== undefined },
-    { interrupt: interrupts.signal, say: output.note, begin: interrupts.beGentle },
+    { interrupt: interrupts.signal, say: (text) => printNote(redact(text)), begin: interrupts.allowTeardown },
   );
   process.exitCode = interrupts.signal.aborted ? EXIT.interrupted : exitCodeOf(findings, apps !== undefined);
-  output.result(json ? JSON.stringify(findings, null, 2) : renderBlocks(describeFindings(findings)));
-  interrupts.leave();
+  console.log(redact(json ? JSON.stringify(findings, null, 2) : renderBlocks(describeFindings(findings))));
+  interrupts.exitIfInterrupted();
 }

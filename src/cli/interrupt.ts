@@ -3,38 +3,38 @@ import { EXIT } from "../base/errors.ts";
 import { GRACE_SECONDS } from "../trial/wind-down.ts";
 
 /** Trials are given up well before this. It is for whatever else may hang. */
-const LAST_RESORT_MS = (20 + GRACE_SECONDS) * 1000;
+const FORCED_EXIT_MS = (20 + GRACE_SECONDS) * 1000;
 
 export interface Interrupts {
   signal: AbortSignal;
-  /** From now on the first Ctrl-C ends trials in order. Until then nothing is running that needs that. */
-  beGentle(): void;
-  /** For when all is printed. A sandbox that was given up ends with this process, and must not keep it alive. */
-  leave(): void;
+  /** After this, the first Ctrl-C aborts `signal`. Before it no trial runs, so Ctrl-C exits at once. */
+  allowTeardown(): void;
+  /** Call it when all is printed. A sandbox that was given up ends with this process, and must not keep it alive. */
+  exitIfInterrupted(): void;
 }
 
 export function watchInterrupts(say: (line: string) => void): Interrupts {
   const controller = new AbortController();
-  let gentle = false;
+  let needsTeardown = false;
   let firstAt = 0;
   const onSignal = (): void => {
     // npm and the terminal each pass on one and the same Ctrl-C.
     if (Date.now() - firstAt < 250) return;
-    if (!gentle || controller.signal.aborted) process.exit(EXIT.interrupted);
+    if (!needsTeardown || controller.signal.aborted) process.exit(EXIT.interrupted);
     firstAt = Date.now();
     say("Interrupted: running teardowns and saving. Press Ctrl-C again to stop at once.");
     controller.abort();
-    setTimeout(() => process.exit(EXIT.interrupted), LAST_RESORT_MS).unref();
+    setTimeout(() => process.exit(EXIT.interrupted), FORCED_EXIT_MS).unref();
   };
   process.on("SIGINT", onSignal).on("SIGTERM", onSignal);
   // Node undoes what nohup asks for. A run that has no terminal has no reason to end with one.
   process.on("SIGHUP", [0, 1, 2].some(isatty) ? onSignal : () => {});
   return {
     signal: controller.signal,
-    beGentle: () => {
-      gentle = true;
+    allowTeardown: () => {
+      needsTeardown = true;
     },
-    leave: () => {
+    exitIfInterrupted: () => {
       if (controller.signal.aborted) process.stdout.write("", () => process.exit());
     },
   };

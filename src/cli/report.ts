@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { EXIT } from "../base/errors.ts";
-import type { ReportOptions } from "../report/report.ts";
+import { type ReportOptions, report } from "../index.ts";
 import { hasColor } from "./color.ts";
 import { addGateFlags } from "./gate-flags.ts";
 
@@ -22,10 +22,8 @@ export function addReportCommand(program: Command): void {
   addGateFlags(command)
     .addHelpText("after", EXAMPLES)
     .action(async (dirs: string[], options: ReportOptions): Promise<void> => {
-      const { makeReport } = await import("../report/report.ts");
-
       const terminal = { width: process.stdout.columns || 80, color: hasColor(process.stdout) };
-      const { text, failures, caveats } = await makeReport(dirs, options, terminal);
+      const { text, failures, caveats } = await report(dirs, options, terminal);
       if (options.output === undefined) process.stdout.write(text);
       for (const caveat of caveats) process.stderr.write(`Gate: ${caveat}\n`);
       for (const reason of failures) process.stderr.write(`Gate failed: ${reason}\n`);

@@ -1,71 +1,47 @@
 import { once } from "node:events";
+import { resolve } from "node:path";
 import { createInterface } from "node:readline/promises";
-import { inspect } from "node:util";
-import { FatalError, InputError } from "../base/errors.ts";
+import { EXIT, FatalError, ReportError } from "../base/errors.ts";
 import { shown } from "../base/text.ts";
-import { loadTrials } from "../meter/load.ts";
-import { planRun } from "../plan/plan.ts";
-import { withRemoteTasks } from "../prepare/download.ts";
-import { materializeRun, prepareRun } from "../prepare/prepare.ts";
-import { knownApps } from "../project/apps.ts";
-import type { StudyFlags } from "../project/flags.ts";
-import { readStudy } from "../project/study.ts";
-import type { RunEvent } from "../record/events.ts";
-import { executeRun } from "../run/run.ts";
-import { asFatal } from "../store/disk.ts";
-import { conclude } from "./conclude.ts";
+import { EXAMPLE_AGENT_FLAGS } from "../harnesses/example.ts";
+import { type Conclusion, run, type StudyEvent } from "../index.ts";
+import { jsonProgress } from "../progress/json.ts";
+import { lineProgress } from "../progress/lines.ts";
+import type { Progress } from "../record/events.ts";
+import { renderTable } from "../report/table.ts";
+import { hasColor } from "./color.ts";
 import { watchInterrupts } from "./interrupt.ts";
-import { asWord, ownCommand } from "./next.ts";
-import { type Output, openOutput } from "./output.ts";
+import { asWord, ownCommand, printNext } from "./next.ts";
+import { plainText, printNote } from "./output.ts";
 import type { RunFlags } from "./run.ts";
 
-export async function runAction(input: [string | undefined, StudyFlags], flags: RunFlags): Promise<void> {
-  let output: Output | undefined;
-  const say = (text: string): void => output?.progress.emit({ event: "message", text });
-  const interrupts = watchInterrupts(say);
-  const study = await withRemoteTasks(readStudy(...input), console.error);
-  const mode = flags.fresh ? "fresh" : flags.extend ? "extend" : "resume";
-  const checked = await prepareRun(study, planRun(study), mode);
-  // A mistake in --against must show before the run is paid for.
-  const against =
-    flags.against === undefined
-      ? undefined
-      : (await loadTrials([flags.against], () => knownApps(study.project.root))).trials;
-  const { prepared, kept } = materializeRun(checked);
-  output = await openOutput(prepared.redactions, flags.json === true);
-  const { progress, redact } = output;
-  for (const path of kept) say(`${shown(path)} was edited or hand-written, and is left as it is.`);
-
-  const emit = (event: RunEvent): void => {
-    if (event.event === "begin") interrupts.beGentle();
-    progress.emit(event);
+export async function runAction({ json, yes, fresh, extend, ...options }: RunFlags): Promise<void> {
+  const progress = json ? jsonProgress(console.log) : await readableProgress();
+  const interrupts = watchInterrupts((text) => progress.emit({ event: "message", text }));
+  const onEvent = (event: StudyEvent): void => {
+    if (event.event === "begin") interrupts.allowTeardown();
+    if (event.event === "download") console.error(event.text);
+    else progress.emit(event);
   };
-  const result = await executeRun(prepared, {
-    mode,
-    progress: { ...progress, emit },
-    confirm: async () => flags.yes === true || confirm(),
-    interrupt: interrupts.signal,
-  })
+  const mode = fresh ? "fresh" : extend ? "extend" : "resume";
+  const result = await run({ ...options, mode, onEvent, confirm: yes ? undefined : confirm, signal: interrupts.signal })
     .catch((error: unknown) => {
-      throw withAdvice(error, redact, "Finished trials are kept, and the same command resumes.");
+      if (!(error instanceof ReportError)) throw error;
+      throw new FatalError(`${error.message} For the report: ${ownCommand()} report ${asWord(shown(error.dir))}`);
     })
     .finally(progress.close);
-  await conclude(prepared, result, { failUnder: flags.failUnder, against }, output, {
-    json: flags.json === true,
-    interrupted: interrupts.signal.aborted,
-  }).catch((error: unknown) => {
-    throw withAdvice(
-      asFatal(error),
-      redact,
-      `The trials are saved. For the report: ${ownCommand()} report ${asWord(shown(result.dir))}`,
-    );
-  });
-  interrupts.leave();
+  const { dir, report, unfinished, notes, exitCode } = result;
+  const end = { event: "end", at: new Date().toISOString(), dir, report, unfinished, notes, exit_code: exitCode };
+  process.exitCode = exitCode;
+  if (json) console.log(JSON.stringify(end));
+  else printResult(result, options.config);
+  interrupts.exitIfInterrupted();
 }
 
-function withAdvice(error: unknown, redact: Output["redact"], advice: string): Error {
-  if (error instanceof InputError) return new InputError(redact(error.message));
-  return new FatalError(`${redact(error instanceof FatalError ? error.message : inspect(error))}\n${advice}`);
+async function readableProgress(): Promise<Progress> {
+  const { stderr } = process;
+  if (!stderr.isTTY || process.env.TERM === "dumb") return lineProgress(printNote);
+  return (await import("../progress/live.ts")).liveProgress(stderr, hasColor(stderr), plainText);
 }
 
 async function confirm(): Promise<boolean> {
@@ -75,4 +51,17 @@ async function confirm(): Promise<boolean> {
   const answer = await Promise.race([prompt.question("Start this run? [y/N] "), once(prompt, "close").then(() => "")]);
   prompt.close();
   return /^y(es)?$/i.test(answer.trim());
+}
+
+function printResult(
+  { summary, report, notes, exitCode, onlySolutions }: Conclusion,
+  config: string | undefined,
+): void {
+  console.log(renderTable(summary, { width: process.stdout.columns ?? 100, color: hasColor(process.stdout) }));
+  console.log(`Report: ${shown(report)}`);
+  if (onlySolutions && config !== undefined && exitCode === EXIT.done) {
+    const command = `run ${asWord(shown(resolve(config)))} ${EXAMPLE_AGENT_FLAGS}`;
+    printNext("To run a real agent, put ANTHROPIC_API_KEY in .env, and then", command);
+  }
+  for (const note of notes) printNote(note);
 }

@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { throwIfAny } from "../base/errors.ts";
 import { EXAMPLE_AGENT_FLAGS } from "../harnesses/example.ts";
+import { plan } from "../index.ts";
 import { addGateFlags, type GateFlags } from "./gate-flags.ts";
-import { addStudyFlags, studyInput, type WrittenFlags, whole } from "./study-flags.ts";
+import { addStudyFlags, studyOptions, type WrittenFlags, whole } from "./study-flags.ts";
 
 export interface RunFlags extends WrittenFlags, GateFlags {
   dryRun?: boolean;
@@ -35,22 +35,11 @@ Examples:
   connector-evals run configs/demo.yaml ${EXAMPLE_AGENT_FLAGS} -k 5 --max-cost 20
   connector-evals run -t tasks/demo-lookup --connector mcp --connector cli --dry-run`,
     )
-    .action(async (config: string | undefined, flags: RunFlags) => {
-      const input = studyInput(config, flags);
-      if (!flags.dryRun) return (await import("./run-action.ts")).runAction(input, flags);
-      const [{ readStudy }, { planRun }, { describePlan, planAsJson }, { redactionsOf }, { createRedactor }] =
-        await Promise.all([
-          import("../project/study.ts"),
-          import("../plan/plan.ts"),
-          import("../plan/describe.ts"),
-          import("../prepare/redactions.ts"),
-          import("../secrets/redactor.ts"),
-        ]);
-      const study = readStudy(...input);
-      const plan = planRun(study);
-      throwIfAny(plan.problems);
-      const text = flags.json ? JSON.stringify(planAsJson(plan, study), null, 2) : describePlan(plan, study);
-      console.log(createRedactor(redactionsOf(study, plan)).text(text));
+    .action(async (config: string | undefined, written: RunFlags) => {
+      const flags = { ...written, ...studyOptions(config, written) };
+      if (!flags.dryRun) return (await import("./run-action.ts")).runAction(flags);
+      const { text, ...data } = await plan(flags);
+      console.log(flags.json ? JSON.stringify(data, null, 2) : text);
     });
 }
 

@@ -1,9 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { InputError } from "../base/errors.ts";
-import type { StudyFlags } from "../project/flags.ts";
+import type { StudyOptions } from "../project/flags.ts";
 
-export interface WrittenFlags extends StudyFlags {
-  config?: string;
+export interface WrittenFlags extends StudyOptions {
   path?: string[];
 }
 
@@ -32,13 +31,11 @@ export function addStudyFlags(command: Command): Command {
     .addOption(new Option("-n, --n-concurrent <n>", "trials at once").argParser(whole(1)));
 }
 
-export function studyInput(
-  argument: string | undefined,
-  { config, path, ...flags }: WrittenFlags,
-): [string | undefined, StudyFlags] {
+/** Merges the two ways to name the config, and the two to name a task. */
+export function studyOptions(argument: string | undefined, { config, path, task }: WrittenFlags): StudyOptions {
   if (argument !== undefined && config !== undefined)
     throw new InputError("Name the config once: as an argument, or with --config.");
-  return [argument ?? config, { ...flags, task: path ? [...(flags.task ?? []), ...path] : flags.task }];
+  return { config: argument ?? config, task: path ? [...(task ?? []), ...path] : task };
 }
 
 export function whole(least: number): (text: string) => number {

@@ -1,11 +1,16 @@
 import { counted } from "../base/strings.ts";
 import { describeSource } from "../project/remote.ts";
 import type { Study } from "../project/study.ts";
-import type { Plan } from "./plan.ts";
+import type { Job, Plan } from "./plan.ts";
 import { agentsWithModels } from "./trials.ts";
 
+export interface PlanJson extends Pick<Plan, "trials" | "skipped"> {
+  jobs: (Pick<Job, "name" | "arm" | "connectors"> & { apps: string[]; tasks: string[]; harbor: object })[];
+  unresolved: string[];
+}
+
 /** What `run --dry-run --json` prints. */
-export function planAsJson(plan: Plan, study: Study): object {
+export function planAsJson(plan: Plan, study: Study): PlanJson {
   return {
     trials: plan.trials,
     jobs: plan.jobs.map(({ name, arm, connectors, tasks, harbor }) => ({

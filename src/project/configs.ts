@@ -1,20 +1,18 @@
-import { dirname, join } from "node:path";
-import fg from "fast-glob";
+import { existsSync, readdirSync } from "node:fs";
+import { dirname, resolve } from "node:path";
 import { InputError } from "../base/errors.ts";
-import { existing } from "../base/folder.ts";
+import { existing, isFolder } from "../base/folder.ts";
 import { suggest } from "../base/suggest.ts";
 import { shown } from "../base/text.ts";
 import { findRoot } from "./root.ts";
 
 /** The project's configs, sorted. */
 export function configFiles(root: string): string[] {
-  return fg
-    .sync("*.{yaml,yml}", {
-      cwd: join(root, "configs"),
-      absolute: true,
-      suppressErrors: true,
-      caseSensitiveMatch: false,
-    })
+  const dir = resolve(root, "configs");
+  return (isFolder(dir) ? readdirSync(dir) : [])
+    .filter((name) => /^[^.].*\.ya?ml$/i.test(name))
+    .map((name) => resolve(dir, name))
+    .filter((path) => existsSync(path) && !isFolder(path))
     .sort();
 }
 

@@ -25,6 +25,11 @@ export interface StudyFlags {
   envFile?: string;
 }
 
+export interface StudyOptions extends StudyFlags {
+  /** The path of a config file. */
+  config?: string;
+}
+
 /** Harbor's agents that use no model, and take neither MCP servers nor skills. */
 export function isReferenceAgent(agent: { name?: string }): boolean {
   return agent.name === "oracle" || agent.name === "nop";

@@ -1,5 +1,5 @@
+import { createRequire } from "node:module";
 import { basename, dirname, join, resolve } from "node:path";
-import fg from "fast-glob";
 import { type Place, type Problem, throwIfAny } from "../base/errors.ts";
 import { existing, subfolders } from "../base/folder.ts";
 import { shown } from "../base/text.ts";
@@ -43,6 +43,8 @@ export function missingSkills(agents: AgentSettings[], root: string, placeOf: (p
 function matchSkills(base: string, glob: string): string[] {
   // A folder's own name may hold what a glob reads otherwise, as "guide (2)" does.
   if (isSkill(resolve(base, glob))) return [resolve(base, glob)];
+  // Few cells have a glob, and every command would pay for loading this.
+  const fg: typeof import("fast-glob") = createRequire(import.meta.url)("fast-glob");
   return fg
     .sync(glob.replace(/\/+$/, ""), { cwd: base, onlyFiles: false, followSymbolicLinks: false, suppressErrors: true })
     .map((path) => resolve(base, basename(path) === "SKILL.md" ? dirname(path) : path))

@@ -28,6 +28,13 @@ export function createRedactor(redactions: Redactions): Redactor {
   };
 }
 
+/** Redacts data that JSON can hold, in its keys and numbers too. */
+export function redactData<Data extends object>(redactor: Redactor, data: Data): Data {
+  const json = JSON.stringify(data);
+  const redacted = redactor.text(json);
+  return redacted === json ? data : JSON.parse(redacted);
+}
+
 export function searchFor({ values, prefixes }: Redactions): Search {
   const hidden = values.map((value) => value.trim()).filter(isWorthHiding);
   return { literals: hidden.flatMap(formsOf), prefixes };

@@ -2,7 +2,6 @@ import { existsSync, realpathSync } from "node:fs";
 import { mkdir, mkdtemp, readdir, rm, symlink } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import lockfile from "proper-lockfile";
 import { cachePath } from "../base/cache.ts";
 
 /** How long after its process died a lock is taken over. */
@@ -51,6 +50,8 @@ export interface Lock {
 }
 
 export async function tryLock(path: string): Promise<Lock | undefined> {
+  // Loading it adds signal listeners for good, which a run that takes no lock should not leave in its process.
+  const { default: lockfile } = await import("proper-lockfile");
   let held = true;
   const onCompromised = (): void => {
     held = false;

@@ -37,7 +37,7 @@ beforeAll(async () => {
 afterAll(() => rmSync(dir, { recursive: true, force: true }));
 
 test("the tarball has what ships, and nothing generated or private", async () => {
-  const files = fg.sync("**", { cwd: installed, dot: true });
+  const files = fg.sync("**", { cwd: installed, dot: true, ignore: ["node_modules"] });
   const tracked = (await shell("git ls-files -z", clone)).stdout.split("\0");
   const isBuilt = (path) => /^(dist|apps\/[^/]+\/build)\//.test(path);
   expect(files).toEqual(

@@ -2,26 +2,35 @@ import { join } from "node:path";
 import { EXIT } from "../base/errors.ts";
 import { counted } from "../base/strings.ts";
 import { shown } from "../base/text.ts";
-import { EXAMPLE_AGENT_FLAGS } from "../harnesses/example.ts";
 import { NONE } from "../plan/arms.ts";
-import type { Prepared } from "../prepare/prepare.ts";
 import { checkGate, type Gate, gateCaveats } from "../report/gate.ts";
 import { writeHtml } from "../report/html.ts";
+import type { Summary } from "../report/model.ts";
 import { summarize } from "../report/summary.ts";
-import { renderTable } from "../report/table.ts";
-import type { RunResult } from "../run/run.ts";
-import { hasColor } from "./color.ts";
-import { asWord, ownCommand } from "./next.ts";
-import type { Output } from "./output.ts";
+import type { RunResult } from "./run.ts";
 
-/** Writes the report of a run that has ended, prints it, and sets the exit code. */
+export interface Conclusion {
+  /** The run's folder. */
+  dir: string;
+  /** The path of its HTML report. */
+  report: string;
+  summary: Summary;
+  /** Planned trials that ended in an error or did not run. */
+  unfinished: number;
+  /** What the gates found, and what is left to do. */
+  notes: string[];
+  /** What the `run` command exits with. */
+  exitCode: number;
+  /** Whether every trial ran a task's reference solution, so that no agent was tried. */
+  onlySolutions: boolean;
+}
+
+/** Writes the report of a run that has ended, and judges it. */
 export async function conclude(
-  { study }: Prepared,
   { dir, manifest, trials, unfinished }: RunResult,
   gate: Gate,
-  output: Output,
-  { json, interrupted }: { json: boolean; interrupted: boolean },
-): Promise<void> {
+  interrupted: boolean,
+): Promise<Conclusion> {
   const summary = summarize({
     trials,
     arms: manifest.arms,
@@ -43,7 +52,7 @@ export async function conclude(
     ...checkGate(trials, gate),
   ];
   const incomplete = unfinished > 0 && (interrupted ? EXIT.interrupted : EXIT.incomplete);
-  process.exitCode = incomplete || (failures.length > 0 ? EXIT.gateFailed : EXIT.done);
+  const exitCode = incomplete || (failures.length > 0 ? EXIT.gateFailed : EXIT.done);
   const notes = [
     ...gateCaveats(trials, gate),
     ...failures,
@@ -53,26 +62,5 @@ export async function conclude(
         ]
       : []),
   ];
-  if (json) {
-    output.result(
-      JSON.stringify({
-        event: "end",
-        at: new Date().toISOString(),
-        dir,
-        report,
-        unfinished,
-        notes,
-        exit_code: process.exitCode,
-      }),
-    );
-    return;
-  }
-  output.result(renderTable(summary, { width: process.stdout.columns ?? 100, color: hasColor(process.stdout) }));
-  output.result(`Report: ${shown(report)}`);
-  if (solved.length === trials.length && study.configFile !== undefined && process.exitCode === EXIT.done) {
-    output.result(
-      `\nTo run a real agent, put ANTHROPIC_API_KEY in .env, and then:\n  ${ownCommand()} run ${asWord(shown(study.configFile))} ${EXAMPLE_AGENT_FLAGS}`,
-    );
-  }
-  for (const note of notes) output.note(note);
+  return { dir, report, summary, unfinished, notes, exitCode, onlySolutions: solved.length === trials.length };
 }

@@ -1,0 +1,40 @@
+// Each function loads its code when it is called, so that a command loads only the libraries that it needs.
+import { InputError } from "./base/errors.ts";
+import type { Preview } from "./prepare/preview.ts";
+import type { StudyOptions } from "./project/flags.ts";
+import type { makeReport, ReportOptions } from "./report/report.ts";
+import type { Terminal } from "./report/table.ts";
+import type { Conclusion } from "./run/conclude.ts";
+import type { RunStudyOptions, StudyEvent } from "./run/run-study.ts";
+
+export { FatalError, InputError, ReportError } from "./base/errors.ts";
+export type { Summary } from "./report/model.ts";
+export type { Conclusion, Preview, ReportOptions, RunStudyOptions, StudyEvent, StudyOptions };
+export type Report = Awaited<ReturnType<typeof makeReport>>;
+
+/** What `run` would do with these options. It starts and writes nothing. */
+export async function plan(options: StudyOptions): Promise<Preview> {
+  return (await import("./prepare/preview.ts")).previewStudy(options);
+}
+
+/** Runs a study or resumes it, and writes its HTML report. */
+export async function run(options: RunStudyOptions): Promise<Conclusion> {
+  checkRate(options);
+  return (await import("./run/run-study.ts")).runStudy(options);
+}
+
+/** The report on the trials in these folders. `terminal` shapes the table format. */
+export async function report(
+  dirs: string[],
+  options: ReportOptions = {},
+  terminal: Terminal = { width: 80, color: false },
+): Promise<Report> {
+  checkRate(options);
+  return (await import("./report/report.ts")).makeReport(dirs, options, terminal);
+}
+
+/** With NaN, which an unset variable gives, every arm would pass the gate. */
+function checkRate({ failUnder = 0 }: { failUnder?: number }): void {
+  if (!(failUnder >= 0 && failUnder <= 1))
+    throw new InputError(`failUnder is ${failUnder}. Give a rate from 0 to 1, such as 0.9.`);
+}

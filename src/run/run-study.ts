@@ -1,0 +1,63 @@
+import { inspect } from "node:util";
+import { FatalError, InputError, ReportError } from "../base/errors.ts";
+import { shown } from "../base/text.ts";
+import { loadTrials } from "../meter/load.ts";
+import { planRun } from "../plan/plan.ts";
+import { withRemoteTasks } from "../prepare/download.ts";
+import { materializeRun, prepareRun } from "../prepare/prepare.ts";
+import { knownApps } from "../project/apps.ts";
+import type { StudyOptions } from "../project/flags.ts";
+import { readStudy } from "../project/study.ts";
+import type { RunEvent } from "../record/events.ts";
+import type { Gate } from "../report/gate.ts";
+import { createRedactor, redactData } from "../secrets/redactor.ts";
+import type { RunMode } from "../store/choose-run.ts";
+import { asFatal } from "../store/disk.ts";
+import { type Conclusion, conclude } from "./conclude.ts";
+import { executeRun } from "./run.ts";
+
+export type StudyEvent = RunEvent | { event: "download"; text: string };
+
+export interface RunStudyOptions extends StudyOptions, Omit<Gate, "against"> {
+  /** The folder of an earlier run, for the gate to compare with. */
+  against?: string;
+  /** Default: `resume`. */
+  mode?: RunMode;
+  onEvent?: (event: StudyEvent) => void;
+  /** Asked before a large paid run. Default: yes. */
+  confirm?: () => Promise<boolean>;
+  /** Ends running trials in order. The run then resolves with what has finished. */
+  signal?: AbortSignal;
+}
+
+/** A whole run, from its files to its report. */
+export async function runStudy(options: RunStudyOptions): Promise<Conclusion> {
+  const { config, mode = "resume", onEvent, confirm = async () => true, signal, ...flags } = options;
+  const study = await withRemoteTasks(readStudy(config, flags), (text) => onEvent?.({ event: "download", text }));
+  const checked = await prepareRun(study, planRun(study), mode);
+  // A mistake in --against must show before the run is paid for.
+  const against =
+    flags.against === undefined
+      ? undefined
+      : (await loadTrials([flags.against], () => knownApps(study.project.root))).trials;
+  const { prepared, kept } = materializeRun(checked);
+  const redactor = createRedactor(prepared.redactions);
+  const emit = (event: RunEvent): void => onEvent?.(redactData(redactor, event));
+  for (const path of kept)
+    emit({ event: "message", text: `${shown(path)} was edited or hand-written, and is left as it is.` });
+
+  const explain = (error: unknown): string =>
+    redactor.text(error instanceof FatalError ? error.message : inspect(error));
+  // The run changes the limit on its signal's listeners, so it gets one of its own.
+  const interrupt = AbortSignal.any(signal ? [signal] : []);
+  const result = await executeRun(prepared, { mode, progress: { emit, close() {} }, confirm, interrupt }).catch(
+    (error: unknown) => {
+      if (error instanceof InputError) throw new InputError(redactData(redactor, error.problems));
+      throw new FatalError(`${explain(error)}\nFinished trials are kept, and the same command resumes.`);
+    },
+  );
+  const conclusion = await conclude(result, { ...flags, against }, interrupt.aborted).catch((error: unknown) => {
+    throw new ReportError(`${explain(asFatal(error))}\nThe trials are saved.`, redactor.text(result.dir));
+  });
+  return redactData(redactor, conclusion);
+}
