@@ -1,10 +1,9 @@
 import { join, relative } from "node:path";
 import type { Problem } from "../base/errors.ts";
-import { HARNESSES } from "../harnesses/harnesses.ts";
-import { modelConnection } from "../harnesses/model-connection.ts";
 import { appCellsOf, missingOf, missingOfApp } from "../plan/missing.ts";
-import { type Plan, planRun } from "../plan/plan.ts";
+import { planRun } from "../plan/plan.ts";
 import { agentNames } from "../plan/trials.ts";
+import { missingKeys } from "../prepare/agents.ts";
 import { configFiles } from "../project/configs.ts";
 import { readStudy, type Study } from "../project/study.ts";
 import { hasTasks } from "../project/tasks.ts";
@@ -48,13 +47,6 @@ function summaryOf(study: Study, problems: Problem[]): Inventory["configs"][numb
     arms: plan.arms,
     agents: agentNames(study.config.agents),
     trials: plan.trials,
-    missing: [...new Set([...plan.variables.missing.map(({ name }) => name), ...missingKeys(plan, study)])],
+    missing: [...new Set([...plan.variables.missing.map(({ name }) => name), ...missingKeys(study, plan)])],
   };
-}
-
-function missingKeys(plan: Plan, { project }: Study): string[] {
-  return (plan.jobs[0]?.harbor.agents ?? []).flatMap((agent) => {
-    const harness = HARNESSES.get(agent.name ?? "");
-    return (harness && modelConnection(agent, harness, project.env).missingKey) ?? [];
-  });
 }

@@ -1,30 +1,8 @@
 import { counted } from "../base/strings.ts";
 import { describeSource } from "../project/remote.ts";
 import type { Study } from "../project/study.ts";
-import type { Job, Plan } from "./plan.ts";
+import type { Plan } from "./plan.ts";
 import { agentsWithModels } from "./trials.ts";
-
-export interface PlanJson extends Pick<Plan, "trials" | "skipped"> {
-  jobs: (Pick<Job, "name" | "arm" | "connectors"> & { apps: string[]; tasks: string[]; harbor: object })[];
-  unresolved: string[];
-}
-
-/** What `run --dry-run --json` prints. */
-export function planAsJson(plan: Plan, study: Study): PlanJson {
-  return {
-    trials: plan.trials,
-    jobs: plan.jobs.map(({ name, arm, connectors, tasks, harbor }) => ({
-      name,
-      arm,
-      apps: Object.keys(connectors),
-      connectors,
-      tasks: tasks.map((task) => task.name),
-      harbor,
-    })),
-    skipped: plan.skipped,
-    unresolved: study.unresolved.map(describeSource),
-  };
-}
 
 export function describePlan(plan: Plan, study: Study): string {
   const jobs = plan.jobs.flatMap((job) => {

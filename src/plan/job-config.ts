@@ -28,12 +28,13 @@ export interface JobConfig {
   agents: AgentSettings[];
   tasks: { path: string }[];
   extra_instruction_paths: string[];
-  verifier: { env: Variables };
+  verifier: { env: Variables; import_path?: string };
   artifacts?: { source: string; destination: string }[];
 }
 
-/** Harbor's environment class for the sandboxes that the CLI itself keeps. */
+/** Harbor's environment classes for the sandboxes that the CLI itself keeps. */
 export const CLI_ENVIRONMENT = "connector_evals_bridge.environment:CliEnvironment";
+export const CLI_DOCKER = "connector_evals_bridge.docker:CliDocker";
 
 export function buildJobConfig(
   name: string,

@@ -48,6 +48,14 @@ export function prepareAgents(study: Study, plan: Plan): PreparedAgent[] {
   return agents;
 }
 
+/** The variables that the harnesses need as model keys, and that are not set. */
+export function missingKeys({ project }: Study, plan: Plan): string[] {
+  return (plan.jobs[0]?.harbor.agents ?? []).flatMap((agent) => {
+    const harness = HARNESSES.get(agent.name ?? "");
+    return (harness && modelConnection(agent, harness, project.env).missingKey) ?? [];
+  });
+}
+
 function prepareHarness(
   agent: AgentSettings,
   harness: Harness,

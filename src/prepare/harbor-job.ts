@@ -20,6 +20,6 @@ export function harborJob(job: Job, agents: PreparedAgent[], environment: JobCon
         return server === undefined ? entry : { ...entry, command: launcherPath(server), args: [] };
       }),
     })),
-    verifier: { env: armVariables(job.appCells) },
+    verifier: { import_path: "connector_evals_bridge.verifier:HookedVerifier", env: armVariables(job.appCells) },
   };
 }

@@ -1,12 +1,32 @@
-import { throwIfAny } from "../base/errors.ts";
-import { describePlan, type PlanJson, planAsJson } from "../plan/describe.ts";
-import { planRun } from "../plan/plan.ts";
+import { type Problem, throwIfAny } from "../base/errors.ts";
+import { expandAll } from "../base/references.ts";
+import { providerEnvironment } from "../harbor/provider.ts";
+import { describePlan } from "../plan/describe.ts";
+import { agentVariables, CLI_DOCKER, CLI_ENVIRONMENT, type JobConfig, verifierVariables } from "../plan/job-config.ts";
+import { type Job, type Plan, planRun } from "../plan/plan.ts";
+import type { Config } from "../project/config-schema.ts";
 import type { StudyOptions } from "../project/flags.ts";
+import type { Variables } from "../project/model.ts";
+import { describeSource } from "../project/remote.ts";
 import { readStudy } from "../project/study.ts";
+import { attempt } from "../project/validate.ts";
 import { createRedactor, redactData } from "../secrets/redactor.ts";
+import { missingKeys, prepareAgents } from "./agents.ts";
+import { harborJob } from "./harbor-job.ts";
 import { redactionsOf } from "./redactions.ts";
 
-export interface Preview extends PlanJson {
+export interface Preview extends Pick<Plan, "trials" | "skipped"> {
+  sandbox: string;
+  jobs: (Pick<Job, "name" | "arm" | "connectors"> & {
+    apps: string[];
+    tasks: string[];
+    harbor: object;
+    /** What a trial adds for its apps and cells. */
+    variables: { agent: Variables; verifier: Variables };
+  })[];
+  unresolved: string[];
+  /** While there is any, `harbor` has the agents as the config writes them. */
+  agent_problems: string[];
   /** The plan, for a person to read. */
   text: string;
 }
@@ -15,6 +35,36 @@ export function previewStudy({ config, ...flags }: StudyOptions): Preview {
   const study = readStudy(config, flags);
   const plan = planRun(study);
   throwIfAny(plan.problems);
-  const redactor = createRedactor(redactionsOf(study, plan));
-  return redactData(redactor, { ...planAsJson(plan, study), text: describePlan(plan, study) });
+  // A dry run needs no key, so the agents are prepared as they will be once their keys are set.
+  const keys = Object.fromEntries(missingKeys(study, plan).map((name) => [name, "unset"]));
+  const project = { ...study.project, env: { ...study.project.env, ...keys } };
+  const problems: Problem[] = [];
+  const agents = attempt(problems, () => prepareAgents({ ...study, project }, plan)) ?? [];
+  const filled = (variables: Variables): Variables => expandAll(variables, plan.variables.lookUp);
+  const configs = agents.map((agent) => agent.config);
+  return redactData(createRedactor(redactionsOf(study, plan, configs)), {
+    trials: plan.trials,
+    sandbox: study.config.environment_type,
+    jobs: plan.jobs.map((job) => ({
+      name: job.name,
+      arm: job.arm,
+      apps: Object.keys(job.connectors),
+      connectors: job.connectors,
+      tasks: job.tasks.map((task) => task.name),
+      harbor: harborJob(job, agents, environmentOf(study.config)),
+      variables: { agent: filled(agentVariables(job.appCells)), verifier: filled(verifierVariables(job.appCells)) },
+    })),
+    skipped: plan.skipped,
+    unresolved: study.unresolved.map(describeSource),
+    // A parser's further lines quote the file, which may hold a key.
+    agent_problems: problems.map(({ message }) => message.replace(/\n.*/s, "")),
+    text: describePlan(plan, study),
+  });
+}
+
+/** `auto` has no class yet: a run chooses one by asking Docker's engine, and asking can start the engine. */
+function environmentOf({ environment_type: type, environment_kwargs: kwargs }: Config): JobConfig["environment"] {
+  if (type === "auto") return {};
+  if (type === "local") return { import_path: CLI_ENVIRONMENT };
+  return type === "docker" ? { import_path: CLI_DOCKER } : providerEnvironment(type, kwargs);
 }

@@ -2,9 +2,9 @@ import { mkdirSync, renameSync, rmSync, symlinkSync, truncateSync } from "node:f
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readFolder } from "../../src/base/folder.ts";
-import { planAsJson } from "../../src/plan/describe.ts";
 import { planRun } from "../../src/plan/plan.ts";
 import { prepareRun } from "../../src/prepare/prepare.ts";
+import { previewStudy } from "../../src/prepare/preview.ts";
 import { readEnv } from "../../src/project/env.ts";
 import { readStudy } from "../../src/project/study.ts";
 import { tempProject } from "../support/project.ts";
@@ -29,8 +29,9 @@ async function resultOf(root) {
   const study = readStudy(join(root, CONFIG), {});
   const plan = planRun(study);
   const { trials } = await prepareRun(study, plan);
+  const { text: _, ...preview } = previewStudy({ config: join(root, CONFIG) });
   return {
-    plan: JSON.parse(JSON.stringify(planAsJson(plan, study)).replaceAll(root, "")),
+    plan: JSON.parse(JSON.stringify(preview).replaceAll(root, "")),
     scriptEnv: study.tasks[0].scriptEnv,
     identities: trials.map(({ identity }) => identity),
   };
@@ -39,8 +40,8 @@ async function resultOf(root) {
 test("the clean files give the values that they hold", async () => {
   const { plan, scriptEnv } = await resultOf(tempProject(CLEAN).dir);
   expect(plan.trials).toBe(2);
-  expect(plan.jobs[0].harbor.agents[0].env).toMatchObject({ CITY: "Genève", LEVEL: "1.10", DEBUG: "true" });
-  expect(plan.jobs[0].harbor.verifier.env.OWNER).toBe("Zoë");
+  expect(plan.jobs[0].variables.agent).toMatchObject({ CITY: "Genève", LEVEL: "1.10", DEBUG: "true" });
+  expect(plan.jobs[0].variables.verifier.OWNER).toBe("Zoë");
   expect(scriptEnv).toEqual({ COUNT: "3" });
 });
 
@@ -90,7 +91,7 @@ test.each([
 
 test("an alias, an empty cell.yaml and a number in task.toml give their values", async () => {
   const aliased = tempProject({ ...CLEAN, [CELL]: "setup_env: &all {ID: 007}\nverifier_env: *all\n" });
-  expect((await resultOf(aliased.dir)).plan.jobs[0].harbor.verifier.env.ID).toBe("007");
+  expect((await resultOf(aliased.dir)).plan.jobs[0].variables.verifier.ID).toBe("007");
   const empty = tempProject({
     ...CLEAN,
     [CELL]: "",

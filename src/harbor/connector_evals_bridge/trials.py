@@ -40,7 +40,6 @@ async def run_trial(job: dict[str, Any], job_id: str, name: str, final_dir: str,
 
 async def create_trial(job: dict[str, Any], job_id: str, name: str) -> Trial:
     config = JobConfig.model_validate(job)
-    config.verifier.import_path = f"{__package__}.verifier:HookedVerifier"
     [trial_config] = JobPlan.build_trial_configs(config, config.tasks, job_id=UUID(job_id))
     trial_config.trial_name = name
     return await Trial.create(trial_config)

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { join } from "node:path";
 import { InputError } from "../../base/errors.ts";
 import { providerEnvironment } from "../../harbor/provider.ts";
+import { CLI_DOCKER } from "../../plan/job-config.ts";
 import type { Task } from "../../project/model.ts";
 import type { RunResources, Sandboxes, SandboxNeeds, Started, StartRequest } from "../sandboxes.ts";
 import { runProject } from "./compose.ts";
@@ -10,7 +11,6 @@ import { engineFault } from "./engine.ts";
 import { type Cleanup, startCleanup } from "./leftovers.ts";
 import { prepareTasks, type ReadySandbox } from "./ready.ts";
 
-const CLI_DOCKER = "connector_evals_bridge.docker:CliDocker";
 const HARBOR_DOCKER = "connector_evals_bridge.harbor_private:HarborDocker";
 
 /** Makes every image that the run needs, so that no trial does. */
