@@ -1,6 +1,6 @@
-import { basename, resolve } from "node:path";
-import { hashFiles, hashOf } from "../base/files.ts";
-import { readFile, readFolder } from "../base/folder.ts";
+import { basename, join, resolve } from "node:path";
+import { type FileContent, hashFiles, hashOf, under } from "../base/files.ts";
+import { existing, readFile, readFolder } from "../base/folder.ts";
 import { memoize } from "../base/memoize.ts";
 import { expand } from "../base/references.ts";
 import { taskFiles } from "../generate/task-copy.ts";
@@ -11,14 +11,14 @@ import type { Plan } from "../plan/plan.ts";
 import { listTrials, type PlannedTrial } from "../plan/trials.ts";
 import { type Use, usesOfAgents, usesOfAppCell, usesOfTask } from "../plan/uses.ts";
 import { handWrittenCommands } from "../project/base-image.ts";
-import type { Task } from "../project/model.ts";
+import type { AgentSettings } from "../project/config-schema.ts";
+import type { App, Cell, Task } from "../project/model.ts";
 import type { Study } from "../project/study.ts";
 import { isWorthHiding } from "../secrets/shape.ts";
 import type { IdentifiedTrial } from "../store/reuse.ts";
-import { baseLayer } from "../toolbox/layers.ts";
+import { appLayer, baseLayer } from "../toolbox/layers.ts";
 import { agentFiles } from "./agent-files.ts";
 import type { PreparedAgent } from "./agents.ts";
-import { agentCode, appFiles, cellFiles } from "./identity-files.ts";
 import { agentAffectsResult, configAffectsResult, pick } from "./identity-settings.ts";
 
 export interface Identities {
@@ -87,4 +87,30 @@ export function createIdentities(study: Study, plan: Plan, sandboxType: string, 
     return hashOf(JSON.stringify([label, shared, task(of), values, job.appCells.map(appCell), agents[agentIndex]]));
   };
   return { task, appCell, trials: () => listTrials(plan).map((trial) => ({ ...trial, identity: identityOf(trial) })) };
+}
+
+/** The Python of an agent that lives in the project: its module, or the package that the module is in. */
+function agentCode({ import_path: path }: AgentSettings, root: string): FileContent[] {
+  const modules = path?.split(":")[0]?.split(".") ?? [];
+  const file = existing(`${join(root, ...modules)}.py`);
+  if (modules.length === 1 && file) return [readFile(file, basename(file))];
+  return modules.length === 0
+    ? []
+    : readFolder(join(root, ...(file ? modules.slice(0, -1) : modules))).filter(({ path }) => path.endsWith(".py"));
+}
+
+function appFiles(app: App): FileContent[] {
+  const words = app.settings.server?.command.split(/\s+/) ?? [];
+  const served = words.flatMap((word) =>
+    existing(join(app.settingsDir, word)) ? [readFile(join(app.settingsDir, word), word)] : [],
+  );
+  return [...served, ...(appLayer(app)?.files ?? []), ...readFolder(join(app.dir, "lib"))];
+}
+
+function cellFiles(cell: Cell): FileContent[] {
+  const single = [cell.instruction, cell.setup, cell.teardown].flatMap((path) =>
+    path ? [readFile(path, basename(path))] : [],
+  );
+  const skills = cell.skills.flatMap((dir) => under(basename(dir), readFolder(dir)));
+  return [...single, ...skills];
 }
