@@ -1,7 +1,11 @@
 import { basename, dirname, join, resolve } from "node:path";
 import fg from "fast-glob";
 import { defineConfig, type UserConfig } from "tsdown";
+import { byRequire } from "./scripts/by-require.ts";
 import { licenses } from "./scripts/licenses.ts";
+
+/** What every command that reads a project loads. */
+const AT_START = ["commander", "dotenv", "fastest-levenshtein", "ipaddr.js", "picomatch", "smol-toml", "yaml", "zod"];
 
 /** These programs start in each trial, and the MCP SDK's build for Node would load Ajv, which they do not use. */
 const WITHOUT_AJV: UserConfig = {
@@ -40,7 +44,8 @@ export default defineConfig([
     dts: false,
     checks: { pluginTimings: false },
     // The host's libraries are `dependencies`. The build fails if one is missing there.
-    deps: { onlyBundle: [] },
+    deps: { onlyBundle: [], alwaysBundle: AT_START },
+    plugins: [byRequire(AT_START)],
   },
   {
     entry: "src/index.ts",

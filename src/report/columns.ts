@@ -1,6 +1,6 @@
+import stringWidth from "fast-string-width";
+import { wrapAnsi } from "fast-wrap-ansi";
 import picocolors from "picocolors";
-import stringWidth from "string-width";
-import wrapAnsi from "wrap-ansi";
 import { sum } from "../base/collections.ts";
 import { plainLine } from "./plain.ts";
 import type { Entry, Section, Tone } from "./sections/section.ts";
