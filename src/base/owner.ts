@@ -1,5 +1,6 @@
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
 import { hostname } from "node:os";
+import { join } from "node:path";
 import { execaSync } from "execa";
 
 /** A process, told apart from a later one with the same id. */
@@ -37,5 +38,32 @@ function startOf(pid: number): string {
     return fields[0] === "Z" ? "" : (fields[19] ?? "");
   } catch {
     return "";
+  }
+}
+
+export const CLAIM = ".owner";
+
+/** Takes a folder for this process, unless a live one has it. A dead owner's claim lapses at once, with no timeout. */
+export function claim(dir: string): { release(): void } | { heldBy: Owner } {
+  mkdirSync(dir, { recursive: true });
+  const path = join(dir, CLAIM);
+  const owner = ownerOf(dir);
+  if (owner && isAlive(owner)) return { heldBy: owner };
+  if (owner) rmSync(path, { force: true });
+  try {
+    // A symbolic link is made together with its content, so no reader sees half a claim.
+    symlinkSync(JSON.stringify(thisProcess()), path);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "EEXIST" && ownerOf(dir)) return claim(dir);
+    throw error;
+  }
+  return { release: () => rmSync(path, { force: true }) };
+}
+
+function ownerOf(dir: string): Owner | undefined {
+  try {
+    return JSON.parse(readlinkSync(join(dir, CLAIM)));
+  } catch {
+    return undefined;
   }
 }

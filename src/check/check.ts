@@ -1,15 +1,18 @@
-import { lastOfEach } from "../base/collections.ts";
+import { distinct, lastOfEach } from "../base/collections.ts";
+import type { Problem } from "../base/errors.ts";
 import { openStaging } from "../base/staging.ts";
+import { missingOf } from "../plan/missing.ts";
+import { type Prepared, prepareRun } from "../prepare/prepare.ts";
+import { noteIn } from "../project/validate.ts";
 import { checkAgents } from "../run/check-agents.ts";
 import { withServices } from "../run/services.ts";
 import { HARBOR_VERSION } from "../toolbox/harbor.ts";
 import { judgeConnector } from "./connectors.ts";
 import type { ConnectorFinding, Findings } from "./model.ts";
-import { getReady } from "./ready.ts";
-import { judgeTask } from "./soundness.ts";
-import { type CheckSubject, chooseSubjects, type Scope } from "./subjects.ts";
-import { problemsOf, type Survey } from "./survey.ts";
-import { attemptAll, type Tried } from "./tried.ts";
+import { ANSWERS, judgeTask } from "./soundness.ts";
+import { type CheckSubject, type CheckSubjects, chooseSubjects, type Scope } from "./subjects.ts";
+import type { Survey } from "./survey.ts";
+import { attemptAll, type TriedSubject } from "./tried.ts";
 
 export interface CheckOptions {
   interrupt: AbortSignal;
@@ -24,29 +27,29 @@ export async function check(survey: Survey, scope: Scope, options: CheckOptions)
   try {
     const subjects = chooseSubjects(survey, scope, scratch.dir);
     const [connectors = [], tasks = []] = [subjects.connectors, subjects.tasks].map((list) =>
-      list.map((subject): Tried => ({ subject })),
+      list.map((subject): TriedSubject => ({ subject })),
     );
-    const judge = (tried: Tried): ConnectorFinding => judgeConnector(tried, subjects.clients);
+    const judge = (tried: TriedSubject): ConnectorFinding => judgeConnector(tried, subjects.clients);
     const { run } = survey;
     const problems = [...survey.problems];
     let machine: Findings["machine"] = null;
-    const live = async (): Promise<void> => {
-      const prepared = await getReady(subjects, [...connectors, ...tasks], problems);
+    const runTrials = async (): Promise<void> => {
+      const prepared = await prepareRunnable(subjects, [...connectors, ...tasks], problems);
       if (prepared === undefined) return;
       const layers = lastOfEach([...prepared.layers, ...(run?.layers ?? [])], ({ name }) => name);
       await withServices({ ...prepared, layers }, options, async (services) => {
         machine = { sandbox: prepared.sandboxType, harbor: HARBOR_VERSION, toolbox: layers.map(({ name }) => name) };
-        if (run) problems.push(...(await problemsOf(() => checkAgents(services.bridge, run.study, run.agents))));
+        if (run) await checkAgents(services.bridge, run.study, run.agents).catch(noteIn(problems));
         options.begin();
         const runner = { services, trials: prepared.trials, dir: scratch.dir, say: options.say };
         await attemptAll(runner, connectors, ["oracle"], subjects.clients);
         const broken = connectors.filter(({ oracle }) => oracle?.trial.error).map(judge);
-        for (const tried of tasks) tried.obstacle ??= heldUpBy(broken, tried.subject);
+        for (const tried of tasks) tried.obstacle ??= obstacleAmong(broken, tried.subject);
         const chosen = subjects.clients.filter((client) => client.chosen);
         await attemptAll(runner, tasks, ["oracle", "nop"], chosen);
       });
     };
-    problems.push(...(await problemsOf(live)));
+    await runTrials().catch(noteIn(problems));
     const results = connectors.map(judge);
     const toolsOf = ({ job }: CheckSubject): string[] =>
       results.flatMap(({ app, tools }) => (app in job.connectors ? (tools ?? []) : []));
@@ -69,7 +72,39 @@ export async function check(survey: Survey, scope: Scope, options: CheckOptions)
   }
 }
 
-function heldUpBy(broken: ConnectorFinding[], { job }: CheckSubject): string | undefined {
+function obstacleAmong(broken: ConnectorFinding[], { job }: CheckSubject): string | undefined {
   const cell = broken.find(({ app, connector }) => job.connectors[app] === connector);
   return cell && `${cell.app}/${cell.connector} does not answer.`;
+}
+
+/** Prepares a run of the subjects that can run. Each of the others gets its obstacle, and holds up no other. */
+async function prepareRunnable(
+  subjects: CheckSubjects,
+  all: TriedSubject[],
+  problems: Problem[],
+): Promise<Prepared | undefined> {
+  for (const tried of all) {
+    const missing = missingOf(tried.subject.job.appCells, tried.subject.task, subjects.study.project.env);
+    if (missing.length > 0) tried.obstacle = `${missing.join(" and ")} ${missing.length > 1 ? "are" : "is"} not set.`;
+  }
+  const runnable = (): TriedSubject[] => all.filter(({ obstacle }) => obstacle === undefined);
+  if (runnable().length === 0) return undefined;
+  const together = await prepare(subjects, runnable()).catch(noteIn([]));
+  if (together) return together;
+  for (const tried of runnable()) {
+    if (!(await prepare(subjects, [tried]).catch(noteIn(problems))))
+      tried.obstacle = "A problem below stands in its way.";
+  }
+  return runnable().length > 0 ? prepare(subjects, runnable()) : undefined;
+}
+
+function prepare({ study, plan }: CheckSubjects, chosen: TriedSubject[]): Promise<Prepared> {
+  const jobs = plan.jobs.flatMap((job) => {
+    const tasks = chosen.flatMap(({ subject }) => (subject.job === job ? [subject.task] : []));
+    return tasks.length > 0 ? [{ ...job, tasks, harbor: { ...job.harbor, artifacts: [ANSWERS] } }] : [];
+  });
+  return prepareRun(
+    { ...study, tasks: distinct(jobs.flatMap((job) => job.tasks)) },
+    { ...plan, jobs, problems: [], variables: { ...plan.variables, missing: [] } },
+  );
 }

@@ -7,10 +7,10 @@ import type { App, Project, Task } from "../project/model.ts";
 import { allServers } from "../project/servers.ts";
 import { readTask } from "../project/task.ts";
 import { list } from "../report/format.ts";
-import type { McpClient } from "./harnesses.ts";
+import type { McpClient } from "./mcp-clients.ts";
+import { describeResultPart } from "./mcp-clients.ts";
 import type { ConnectorFinding } from "./model.ts";
-import { describeResultPart } from "./result-parts.ts";
-import { attemptAs, type Tried } from "./tried.ts";
+import { attemptAs, type TriedSubject } from "./tried.ts";
 
 const LISTING_PREFIX = "listed: ";
 
@@ -19,7 +19,7 @@ export function probeTask(app: App, { base }: Project, scratch: string): Task {
   const dir = join(scratch, "probes", `${app.name} connectors`);
   const servers = [...app.cells.values()].flatMap(allServers);
   // Only the servers of the trial's own cell exist.
-  const listings = [...new Set(servers.map(({ name }) => name))].flatMap((name) =>
+  const listings = distinct(servers.map(({ name }) => name)).flatMap((name) =>
     ["tools", "resources"].map(
       (kind) => `mcp-call ${quote(name)} --list ${kind} --json 2>/dev/null | sed 's/^/${LISTING_PREFIX}/'\n`,
     ),
@@ -33,7 +33,7 @@ export function probeTask(app: App, { base }: Project, scratch: string): Task {
   return readTask(dir, base, []);
 }
 
-export function judgeConnector(tried: Tried, clients: McpClient[]): ConnectorFinding {
+export function judgeConnector(tried: TriedSubject, clients: McpClient[]): ConnectorFinding {
   const { subject, oracle, obstacle } = tried;
   const { app = "", connector = "", servers = [], probe } = subject.job.appCells[0]?.cell ?? {};
   const unknown = { app, connector, tools: null, schema_bytes: null, latency_ms: null, notes: [] };
@@ -43,11 +43,8 @@ export function judgeConnector(tried: Tried, clients: McpClient[]): ConnectorFin
   if (servers.length === 0 && probe === undefined)
     return { ...unknown, status: "unproven", reason: "It has no probe. Add one, so that an outage is an error." };
 
-  const listings = oracle.output
-    .split("\n")
-    .flatMap((line): Result[] =>
-      line.startsWith(LISTING_PREFIX) ? [JSON.parse(line.slice(LISTING_PREFIX.length))] : [],
-    );
+  const lines = oracle.output.split("\n").filter((line) => line.startsWith(LISTING_PREFIX));
+  const listings = lines.map((line): Result => JSON.parse(line.slice(LISTING_PREFIX.length)));
   const tools = listings.flatMap((listing) => listing.tools ?? []);
   const isEmpty = apps[0]?.tool_count === 0 && listings.every(({ resources }) => resources === undefined);
   const faults = [...(isEmpty ? ["Its server has neither tools nor resources."] : []), ...warnings];

@@ -1,4 +1,4 @@
-import { groupBy } from "../base/collections.ts";
+import { distinct, groupBy } from "../base/collections.ts";
 import { EXIT, InputError } from "../base/errors.ts";
 import { counted } from "../base/strings.ts";
 import { bytes, list, seconds } from "../report/format.ts";
@@ -31,8 +31,13 @@ export function describeFindings(findings: Findings): (string[] | Section)[] {
   const files = Object.entries(read).flatMap(([noun, count]) =>
     noun === "configs" && count === 0 ? [] : counted(count, noun.slice(0, -1)),
   );
-  const offered = connectors.flatMap(({ app, connector, tools, schema_bytes }): [string, string][] =>
-    tools?.length && schema_bytes !== null ? [[`${app}/${connector}`, `tools ${list(tools, 40)}`]] : [],
+  const offered = connectors.flatMap((cell): [string, string][] =>
+    cell.tools?.length && cell.schema_bytes !== null ? [[nameOf(cell), `tools ${list(cell.tools, 40)}`]] : [],
+  );
+  const taskLines = [...groupBy(tasks, ({ task }) => task)].flatMap(([task, arms]) =>
+    grouped(arms.flatMap(({ arm, faults, notes }) => [...faults, ...notes].map((text) => [arm, text] as const))).map(
+      (line) => `${task} in ${line}`,
+    ),
   );
   return [
     [
@@ -46,17 +51,11 @@ export function describeFindings(findings: Findings): (string[] | Section)[] {
     ...taskTable(tasks),
     [
       ...grouped(
-        connectors.flatMap(({ app, connector, reason, notes: more }) =>
-          [...(reason ? [reason] : []), ...more].map((text) => [`${app}/${connector}`, text] as const),
+        connectors.flatMap((cell) =>
+          [cell.reason || [], cell.notes].flat().map((text) => [nameOf(cell), text] as const),
         ),
       ),
-      ...[...new Set(tasks.map(({ task }) => task))].flatMap((name) =>
-        grouped(
-          tasks.flatMap(({ task, arm, faults, notes: more }) =>
-            task === name ? [...faults, ...more].map((fault) => [arm, fault] as const) : [],
-          ),
-        ).map((line) => `${name} in ${line}`),
-      ),
+      ...taskLines,
       ...notes,
       ...(problems.length > 0 ? new InputError(problems).message.split("\n") : []),
     ],
@@ -64,9 +63,13 @@ export function describeFindings(findings: Findings): (string[] | Section)[] {
   ];
 }
 
+function nameOf({ app, connector }: ConnectorFinding): string {
+  return `${app}/${connector}`;
+}
+
 function connectorTable(connectors: ConnectorFinding[]): Section[] {
   return section("Connectors", connectors, [
-    { head: "Cell", align: "left", entry: ({ app, connector }) => `${app}/${connector}` },
+    { head: "Cell", align: "left", entry: nameOf },
     { head: "Status", align: "left", entry: ({ status }) => ({ text: status, tone: TONES[status] }) },
     { head: "Tools", entry: ({ tools }) => tools?.length.toString() },
     { head: "Schema size", entry: ({ schema_bytes: size }) => (size === null ? undefined : bytes(size)) },
@@ -75,7 +78,7 @@ function connectorTable(connectors: ConnectorFinding[]): Section[] {
 }
 
 function taskTable(tasks: TaskFinding[]): Section[] {
-  const arms = [...new Set(tasks.map(({ arm }) => arm))].map((arm) => ({
+  const arms = distinct(tasks.map(({ arm }) => arm)).map((arm) => ({
     head: arm,
     align: "left" as const,
     entry(name: string): { text: string; tone: Tone } | undefined {
@@ -83,7 +86,7 @@ function taskTable(tasks: TaskFinding[]): Section[] {
       return status && { text: status, tone: TONES[status] };
     },
   }));
-  const names = [...new Set(tasks.map(({ task }) => task))].sort();
+  const names = distinct(tasks.map(({ task }) => task)).sort();
   return section("Tasks", names, [{ head: "Task", align: "left", entry: (name) => name }, ...arms]);
 }
 
@@ -95,17 +98,18 @@ function grouped(pairs: (readonly [name: string, text: string])[]): string[] {
 }
 
 function verdictOf({ problems, connectors, tasks }: Findings): string {
-  const cells = (status: Status): number => connectors.filter((result) => result.status === status).length;
-  const named = (status: Status): number => new Set(tasks.filter((t) => t.status === status).map((t) => t.task)).size;
+  const cellCount = (status: Status): number => connectors.filter((result) => result.status === status).length;
+  const taskCount = (status: Status): number =>
+    new Set(tasks.filter((t) => t.status === status).map((t) => t.task)).size;
   const parts = (counts: Record<string, number>): string[] =>
     Object.entries(counts).flatMap(([noun, count]) => (count > 0 ? [counted(count, noun)] : []));
   const wrong = parts({
     problem: problems.length,
-    "failed connector": cells("failed"),
-    "unsound task": named("unsound"),
-    "task error": named("error"),
+    "failed connector": cellCount("failed"),
+    "unsound task": taskCount("unsound"),
+    "task error": taskCount("error"),
   });
-  const left = parts({ connector: cells("not checked") + cells("unproven"), task: named("not checked") });
+  const left = parts({ connector: cellCount("not checked") + cellCount("unproven"), task: taskCount("not checked") });
   const rest = left.length > 0 ? ` Not proven: ${list(left)}.` : "";
   return `${wrong.length > 0 ? `Found ${list(wrong)}.` : "Found nothing wrong."}${rest}`;
 }

@@ -11,9 +11,8 @@ import type { CheckSubject } from "./subjects.ts";
 export function faultsOfInstruction({ job, task }: CheckSubject, tools: string[]): string[] {
   const text = instructionOf(task);
   const apps = job.appCells.map(({ app }) => app);
-  const skills = apps
-    .flatMap((app) => [...app.cells.values()])
-    .flatMap((cell) => cell.skills.map((dir) => basename(dir)));
+  const cells = apps.flatMap((app) => [...app.cells.values()]);
+  const skills = cells.flatMap((cell) => cell.skills.map((dir) => basename(dir)));
   // A command's or a tool's name can be an ordinary word, so it counts only where it is plainly code.
   const named = [
     ...["MCP", "mcp server", "mcp tool", "mcpc", "CLI", "command line", "command-line"],
@@ -47,9 +46,10 @@ function instructionOf(task: Task): string {
     .join("\n");
 }
 
-/** As a whole: with none of the `joining` characters on either side. */
-function mentions(text: string, phrase: string, joining: string): boolean {
-  if (!text.includes(phrase)) return false;
-  const literal = escapeRegExp(phrase);
-  return new RegExp(`(?<![${joining}])${literal}(?![${joining}])`, "u").test(text);
+/** Whether the text has the phrase with none of the `wordCharacters` on either side. */
+function mentions(text: string, phrase: string, wordCharacters: string): boolean {
+  return (
+    text.includes(phrase) &&
+    new RegExp(`(?<![${wordCharacters}])${escapeRegExp(phrase)}(?![${wordCharacters}])`, "u").test(text)
+  );
 }

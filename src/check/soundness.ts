@@ -3,16 +3,16 @@ import { distinct } from "../base/collections.ts";
 import { readFolder } from "../base/folder.ts";
 import { outputExcerpt } from "../base/strings.ts";
 import { WORKDIR } from "../guest/layout.ts";
-import type { McpClient } from "./harnesses.ts";
+import type { McpClient } from "./mcp-clients.ts";
+import { describeLosses, hiddenFrom, leavesOf, readToolResults } from "./mcp-clients.ts";
 import type { TaskFinding } from "./model.ts";
 import { faultsOfInstruction, promptHolds } from "./prompt.ts";
-import { describeLosses, hiddenFrom, leavesOf, readToolResults } from "./result-parts.ts";
-import { attemptAs, type CheckTrial, type Tried } from "./tried.ts";
+import { attemptAs, type CheckTrial, type TriedSubject } from "./tried.ts";
 
 /** Harbor brings the working folder back, to tell the files that the solution wrote from those that were there. */
 export const ANSWERS = { source: WORKDIR, destination: "workspace" };
 
-export function judgeTask(tried: Tried, tools: string[], clients: McpClient[]): TaskFinding {
+export function judgeTask(tried: TriedSubject, tools: string[], clients: McpClient[]): TaskFinding {
   const { subject, oracle, nop, obstacle } = tried;
   const { job, task } = subject;
   const errors = [oracle, nop].flatMap((attempt) => attempt?.trial.error?.message ?? []);
@@ -41,7 +41,7 @@ export function judgeTask(tried: Tried, tools: string[], clients: McpClient[]): 
 }
 
 /** What stands between this harness and a pass, in a task that the oracle passes. */
-function judgeAs(client: McpClient, tried: Tried, answers: string[]): Pick<TaskFinding, "faults" | "notes"> {
+function judgeAs(client: McpClient, tried: TriedSubject, answers: string[]): Pick<TaskFinding, "faults" | "notes"> {
   const attempt = attemptAs(client, tried);
   const results = attempt ? readToolResults(attempt.trial.dir) : [];
   const obstacles = [

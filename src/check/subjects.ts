@@ -8,8 +8,7 @@ import type { AgentSettings } from "../project/config-schema.ts";
 import type { Task } from "../project/model.ts";
 import type { Study } from "../project/study.ts";
 import { probeTask } from "./connectors.ts";
-import { type McpClient, mcpClientsOf } from "./harnesses.ts";
-import { RESULTS_FILE } from "./result-parts.ts";
+import { type McpClient, mcpClientsOf, RESULTS_FILE } from "./mcp-clients.ts";
 import type { Survey } from "./survey.ts";
 
 export interface Scope {
@@ -40,7 +39,7 @@ export function chooseSubjects({ study: given, plan: planned }: Survey, scope: S
   const apps = [...project.apps.values()].filter(({ name }) => !planned || config.task_apps?.includes(name));
   const used = planned?.jobs.length ? planned.jobs.flatMap((job) => job.appCells) : apps.flatMap(appCellsOf);
   const cells = new Set(used.filter(inScope).flatMap(({ cell }) => cell ?? []));
-  const probes = [...new Set(used.map(({ app }) => app))].map((app) => probeTask(app, project, scratch));
+  const probes = distinct(used.map(({ app }) => app)).map((app) => probeTask(app, project, scratch));
   const tasks = scope.tasks ? given.tasks.map((task) => ({ ...task, apps: config.apps ?? task.apps })) : [];
   const clients = mcpClientsOf(config.agents);
   const traitLists = distinct(clients.flatMap(({ traits }) => traits || []));
@@ -55,7 +54,7 @@ export function chooseSubjects({ study: given, plan: planned }: Survey, scope: S
     tasks: [...probes, ...tasks],
     config: {
       ...config,
-      ...(!planned && { connectors: [...new Set([...cells].map((cell) => cell.connector))] }),
+      ...(!planned && { connectors: distinct([...cells].map((cell) => cell.connector)) }),
       apps: undefined,
       agents: [oracle({}), { name: "nop" }, ...traitLists.map((traits) => oracle({ [MCP_TRAITS_VARIABLE]: traits }))],
       n_attempts: 1,

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { InputError, type Problem } from "../base/errors.ts";
+import type { Problem } from "../base/errors.ts";
 import { suggest } from "../base/suggest.ts";
 import { shown } from "../base/text.ts";
 import { taskFiles } from "../generate/task-copy.ts";
@@ -7,12 +7,11 @@ import { appsOf } from "../plan/assign.ts";
 import { type Plan, planRun } from "../plan/plan.ts";
 import { pastedTokens } from "../plan/secrets.ts";
 import { type Prepared, prepareRun } from "../prepare/prepare.ts";
-import { configFiles } from "../project/configs.ts";
 import type { StudyFlags } from "../project/flags.ts";
-import { requireRoot } from "../project/root.ts";
+import { configFiles, requireRoot } from "../project/root.ts";
 import { readStudy, type Study } from "../project/study.ts";
 import { hasTasks } from "../project/tasks.ts";
-import { attempt } from "../project/validate.ts";
+import { attempt, noteIn } from "../project/validate.ts";
 
 /** What can be known without starting anything. */
 export interface Survey {
@@ -31,10 +30,8 @@ export async function surveyConfig(config: string, flags: StudyFlags): Promise<S
   const study = readStudy(config, flags);
   const plan = planRun(study);
   const notes = study.unresolved.length > 0 ? ["Tasks that have yet to be downloaded were not checked."] : [];
-  let run: Prepared | undefined;
-  const problems = await problemsOf(async () => {
-    run = await prepareRun(study, plan);
-  });
+  const problems: Problem[] = [];
+  const run = await prepareRun(study, plan).catch(noteIn(problems));
   return { study, plan, configs: 1, run, problems, notes };
 }
 
@@ -66,14 +63,4 @@ export function unknownNames({ project }: Study, apps: string[] = [], connectors
       .filter((name) => !choices.includes(name))
       .map((name) => ({ message: `There is no ${what} "${name}". ${suggest(name, choices)}` }));
   return [...unknown("app", apps, [...project.apps.keys()]), ...unknown("connector", connectors, [...known])];
-}
-
-export async function problemsOf(step: () => Promise<unknown>): Promise<Problem[]> {
-  try {
-    await step();
-    return [];
-  } catch (error) {
-    if (error instanceof InputError) return error.problems;
-    throw error;
-  }
 }

@@ -1,6 +1,5 @@
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { existing } from "../base/folder.ts";
+import { readTail } from "../base/read.ts";
 import { MCP_TRAITS_VARIABLE } from "../guest/layout.ts";
 import type { Phase } from "../record/evidence.ts";
 import type { StoredTrial } from "../record/record.ts";
@@ -9,7 +8,7 @@ import { schedule } from "../run/scheduler.ts";
 import type { IdentifiedTrial } from "../store/reuse.ts";
 import type { Services } from "../trial/context.ts";
 import { runTrial } from "../trial/run-trial.ts";
-import type { McpClient } from "./harnesses.ts";
+import type { McpClient } from "./mcp-clients.ts";
 import type { CheckSubject } from "./subjects.ts";
 
 export interface CheckTrial {
@@ -20,7 +19,7 @@ export interface CheckTrial {
 }
 
 /** A subject, and how its trials went. */
-export interface Tried {
+export interface TriedSubject {
   subject: CheckSubject;
   oracle?: CheckTrial;
   nop?: CheckTrial;
@@ -41,14 +40,14 @@ export interface TrialRunner {
 /** Runs the trials as a run would, under the same limits, and adds each to its subject. */
 export async function attemptAll(
   runner: TrialRunner,
-  subjects: Tried[],
+  subjects: TriedSubject[],
   agents: ("oracle" | "nop")[],
   clients: McpClient[],
 ): Promise<void> {
   const { services, dir, say } = runner;
   const clientOf = ({ job, agentIndex }: IdentifiedTrial): McpClient | undefined =>
     clients.find(({ traits }) => traits && traits === job.harbor.agents[agentIndex]?.env?.[MCP_TRAITS_VARIABLE]);
-  const wanted = new Map<IdentifiedTrial, Tried>();
+  const wanted = new Map<IdentifiedTrial, TriedSubject>();
   for (const tried of subjects.filter(({ obstacle }) => obstacle === undefined)) {
     const { job, task } = tried.subject;
     const hasServers = job.appCells.some(({ cell }) => cell?.servers.length);
@@ -74,9 +73,8 @@ export async function attemptAll(
       again(trial);
       const [tried, { name, traits }] = [wanted.get(planned), clientOf(planned) ?? {}];
       const agent = trial.agent === "nop" ? "nop" : "oracle";
-      const log = existing(join(trial.dir, "agent/oracle.txt"));
       const probeMs = began.probe && began.agent ? Math.round(began.agent - began.probe) : null;
-      const attempt = { trial, output: log ? readFileSync(log, "utf8") : "", probeMs };
+      const attempt = { trial, output: readTail(join(trial.dir, "agent/oracle.txt")) ?? "", probeMs };
       if (tried && trial.error?.cause !== "interrupted")
         Object.assign(tried, traits ? { byTraits: { ...tried.byTraits, [traits]: attempt } } : { [agent]: attempt });
       const how = [trial.arm, agents.length > 1 && `by ${agent}`, name && `as ${name} speaks MCP`].filter(Boolean);
@@ -87,6 +85,6 @@ export async function attemptAll(
 }
 
 /** The oracle's trial that stands for this harness. */
-export function attemptAs({ traits }: McpClient, { oracle, byTraits }: Tried): CheckTrial | undefined {
+export function attemptAs({ traits }: McpClient, { oracle, byTraits }: TriedSubject): CheckTrial | undefined {
   return byTraits?.[traits ?? ""] ?? oracle;
 }

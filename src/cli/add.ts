@@ -14,7 +14,7 @@ const EXAMPLES = {
     --expect 1834.20 --tool get_order --input '{"id": 7}' --cli-args "orders get 7"`,
 };
 
-const actions = (): Promise<typeof import("./add-action.ts")> => import("./add-action.ts");
+const actions = (): Promise<typeof import("./scaffold-actions.ts")> => import("./scaffold-actions.ts");
 
 export function addAddCommand(program: Command): void {
   const add = program

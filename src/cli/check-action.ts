@@ -5,10 +5,9 @@ import { surveyConfig, surveyProject, unknownNames } from "../check/survey.ts";
 import { planRun } from "../plan/plan.ts";
 import { redactionsOf } from "../prepare/redactions.ts";
 import { createRedactor } from "../secrets/redactor.ts";
-import { renderBlocks } from "./blocks.ts";
 import type { CheckFlags } from "./check.ts";
 import { watchInterrupts } from "./interrupt.ts";
-import { printNote } from "./output.ts";
+import { printNote, renderBlocks } from "./output.ts";
 
 export async function checkAction(config: string | undefined, given: CheckFlags): Promise<void> {
   const { app, connector, tasks, json, ...flags } = given;

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { StudyFlags } from "../project/flags.ts";
-import { list, repeated, whole } from "./study-flags.ts";
+import { commaSeparated, repeated, whole } from "./study-flags.ts";
 
 export interface CheckFlags extends StudyFlags {
   tasks?: boolean;
@@ -20,9 +20,9 @@ export function addCheckCommand(program: Command): void {
     .argument("[config]", "check what this config needs (default: the whole project)")
     .option("--tasks", "also prove each task sound in each arm, by running its solution")
     .option("-t, --task <dir>", "the same, for this task alone; repeatable", repeated)
-    .option("--app <name>", "try only this app; repeatable", list)
-    .option("--connector <name>", "try only this connector; repeatable", list)
-    .option("-a, --agent <name>", "check this agent in place of the config's; repeatable", list)
+    .option("--app <name>", "try only this app; repeatable", commaSeparated)
+    .option("--connector <name>", "try only this connector; repeatable", commaSeparated)
+    .option("-a, --agent <name>", "check this agent in place of the config's; repeatable", commaSeparated)
     .option("-m, --model <name>", "and this model's key; repeatable", repeated)
     .option("-e, --env <sandbox>", "auto, local, docker, or one of Harbor's cloud providers")
     .option("--env-file <file>", "read this in place of the project's .env")

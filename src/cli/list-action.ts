@@ -2,7 +2,7 @@ import { throwIfAny } from "../base/errors.ts";
 import { describeInventory } from "../list/describe.ts";
 import { takeInventory } from "../list/inventory.ts";
 import { requireRoot } from "../project/root.ts";
-import { renderBlocks } from "./blocks.ts";
+import { renderBlocks } from "./output.ts";
 
 export function listAction({ envFile, json }: { envFile?: string; json?: boolean }): void {
   const { inventory, problems } = takeInventory(requireRoot(), envFile);

@@ -4,9 +4,6 @@ import manifest from "../../package.json" with { type: "json" };
 import { EXIT, FatalError, InputError } from "../base/errors.ts";
 import { addAddCommand } from "./add.ts";
 import { addCheckCommand } from "./check.ts";
-import { addInitCommand } from "./init.ts";
-import { addListCommand } from "./list.ts";
-import { addMaterializeCommand } from "./materialize.ts";
 import { addReportCommand } from "./report.ts";
 import { addRunCommand } from "./run.ts";
 import { addViewCommand } from "./view.ts";
@@ -23,14 +20,33 @@ const program = new Command("connector-evals")
   .addHelpText("after", EXAMPLES)
   .exitOverride();
 
-addInitCommand(program);
+program
+  .command("init")
+  .description("make a project, with a demo that needs no key")
+  .argument("[dir]", "its folder; files that are there already are kept", ".")
+  .addHelpText("after", "\nExample:\n  connector-evals init my-study")
+  .action(async (dir: string) => (await import("./scaffold-actions.ts")).initAction(dir));
 addAddCommand(program);
-addListCommand(program);
+program
+  .command("list")
+  .description("show the project's apps and connectors, tasks and configs, and the tokens that are missing")
+  .option("--env-file <file>", "read this in place of the project's .env")
+  .option("--json", "print it as JSON")
+  .addHelpText("after", "\nExample:\n  connector-evals list")
+  .action(async (flags: { envFile?: string; json?: boolean }) => (await import("./list-action.ts")).listAction(flags));
 addCheckCommand(program);
 addRunCommand(program);
 addReportCommand(program);
 addViewCommand(program);
-addMaterializeCommand(program);
+program
+  .command("materialize")
+  .description("write the tasks' environment/ folders: the base image and the wrappers")
+  .argument("[paths...]", "tasks, folders of tasks, or configs (default: all tasks)")
+  .option("--apps-dir <dir>", "where the apps are")
+  .addHelpText("after", "\nExample:\n  connector-evals materialize tasks/demo-lookup")
+  .action(async (paths: string[], flags: { appsDir?: string }) =>
+    (await import("./materialize-action.ts")).materializeAction(paths, flags),
+  );
 
 // A reader that leaves early, as `head` does, or a terminal that closes must not end a run.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});

@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
 import { InputError } from "../base/errors.ts";
 import type { StudyOptions } from "../project/flags.ts";
 
@@ -11,13 +11,13 @@ export function addStudyFlags(command: Command): Command {
   return command
     .argument("[config]", "a config file")
     .option("-c, --config <file>", "the same")
-    .option("--connector <name>", "an arm; repeat it for more", list)
-    .option("--app <name>", "an app for every task, in place of its own; repeatable", list)
+    .option("--connector <name>", "an arm; repeat it for more", commaSeparated)
+    .option("--app <name>", "an app for every task, in place of its own; repeatable", commaSeparated)
     .option("--apps-dir <dir>", "where the apps are")
     .option(
       "-a, --agent <name>",
       "a Harbor agent, such as claude-code, codex, opencode, oracle or nop; repeatable",
-      list,
+      commaSeparated,
     )
     .option("-m, --model <name>", "the model, as provider/model; repeatable", repeated)
     .option("-t, --task <dir>", "a task's folder, or a folder of tasks; repeatable", repeated)
@@ -28,7 +28,7 @@ export function addStudyFlags(command: Command): Command {
     .option("--exclude-task-name <glob>", "not these tasks; repeatable", repeated)
     .option("-e, --env <sandbox>", "auto, local, docker, or one of Harbor's cloud providers")
     .option("--env-file <file>", "read this in place of the project's .env")
-    .addOption(new Option("-n, --n-concurrent <n>", "trials at once").argParser(whole(1)));
+    .option("-n, --n-concurrent <n>", "trials at once", whole(1));
 }
 
 /** Merges the two ways to name the config, and the two to name a task. */
@@ -50,6 +50,6 @@ export function repeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
-export function list(value: string, earlier: string[] = []): string[] {
+export function commaSeparated(value: string, earlier: string[] = []): string[] {
   return [...earlier, ...value.split(",").map((item) => item.trim())];
 }

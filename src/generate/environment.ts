@@ -3,7 +3,7 @@ import type { FileContent } from "../base/files.ts";
 import type { ClientVersions } from "../project/client-versions.ts";
 import type { Project, Task } from "../project/model.ts";
 import { appLayer, baseLayer, layerFiles } from "../toolbox/layers.ts";
-import { renderWrapper } from "./wrapper.ts";
+import { renderWrapper } from "./scripts.ts";
 
 /** What goes into every task's `environment/`. It depends on no task and no arm, so that one image serves them all. */
 export function renderEnvironment({ apps, base }: Project, clients: ClientVersions): FileContent[] {

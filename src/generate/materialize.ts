@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, readdirSync, readFileSync, rmdirSync, rmSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { type FileContent, hashOf, writeAtomically } from "../base/files.ts";
+import { hashOf, writeAtomically } from "../base/files.ts";
 import { existing } from "../base/folder.ts";
 import { isGenerated, type Ledger, readLedger, renderLedger } from "../project/generated.ts";
 import type { Study } from "../project/study.ts";
@@ -17,7 +17,9 @@ export interface Changes {
 type Wanted = Map<string, { content: Buffer; hash: string; executable: boolean | undefined }>;
 
 export function materialize({ project, config, tasks }: Study): Changes {
-  const wanted = index(renderEnvironment(project, config.client_versions));
+  const wanted: Wanted = new Map();
+  for (const { path, content, executable } of renderEnvironment(project, config.client_versions))
+    wanted.set(path, { content: Buffer.from(content), hash: hashOf(content), executable });
   const changes: Changes = { written: [], removed: [], kept: [] };
   for (const task of tasks.filter(({ downloaded }) => !downloaded)) {
     const dir = join(task.dir, "environment");
@@ -28,16 +30,7 @@ export function materialize({ project, config, tasks }: Study): Changes {
   return changes;
 }
 
-function index(files: FileContent[]): Wanted {
-  return new Map(
-    files.map(({ path, content, executable }) => [
-      path,
-      { content: Buffer.from(content), hash: hashOf(content), executable },
-    ]),
-  );
-}
-
-/** It began as ours, so it still copies the generated files. A fresh clone has the edit, but no ledger to say so. */
+/** It began as the generated one, so it still copies the generated files. A fresh clone has the edit, but no ledger to say so. */
 function hasEditedDockerfile(dir: string, ledger: Ledger, wanted: Wanted): boolean {
   const file = existing(join(dir, "Dockerfile"));
   if (file === undefined || isGenerated(dir, "Dockerfile", ledger)) return false;
@@ -72,26 +65,18 @@ function syncFolder(dir: string, wanted: Wanted, ledger: Ledger, changes: Change
   }
   for (const path of ledger.entries.keys()) {
     if (wanted.has(path) || !isGenerated(dir, path, ledger)) continue;
-    remove(dir, path);
+    rmSync(join(dir, path));
+    removeEmptyFolders(dir, dirname(path));
     changes.removed.push(join(dir, path));
   }
-  saveLedger(dir, ledger, entries);
-}
-
-function remove(dir: string, path: string): void {
-  rmSync(join(dir, path));
-  for (
-    let parent = dirname(path);
-    parent !== "." && readdirSync(join(dir, parent)).length === 0;
-    parent = dirname(parent)
-  ) {
-    rmdirSync(join(dir, parent));
-  }
-}
-
-function saveLedger(dir: string, ledger: Ledger, entries: Map<string, string>): void {
   const text = entries.size === 0 ? undefined : renderLedger(entries);
   if (text === ledger.text) return;
   if (text === undefined) rmSync(join(dir, ledger.file));
   else writeAtomically(join(dir, ledger.file), text);
+}
+
+function removeEmptyFolders(dir: string, folder: string): void {
+  if (folder === "." || readdirSync(join(dir, folder)).length > 0) return;
+  rmdirSync(join(dir, folder));
+  removeEmptyFolders(dir, dirname(folder));
 }

@@ -13,8 +13,7 @@ import type { ServerManifest } from "../guest/servers.ts";
 import type { McpServer } from "../project/cell-schema.ts";
 import { allServers } from "../project/servers.ts";
 import { REWARDKIT_VERSION } from "../toolbox/layers.ts";
-import { type CommandSetup, commandFiles } from "./shims.ts";
-import { renderWrapper } from "./wrapper.ts";
+import { type CommandSetup, commandFiles, renderWrapper } from "./scripts.ts";
 
 export interface TrialSetup extends CommandSetup {
   /** By server name: its cell's variables, the gateway's, and every `${NAME}` that it mentions, resolved. */
@@ -31,10 +30,10 @@ export const END_AGENT_PHASE = `rm -f ${AGENT_PHASE_FILE}`;
 export function trialFiles(setup: TrialSetup): FileContent[] {
   const files: FileContent[] = [
     ...commandFiles(setup),
-    ...setup.cells.flatMap(({ app, servers, clientServers }) =>
-      [...servers, ...clientServers].map((server) => ({
+    ...setup.cells.flatMap((cell) =>
+      allServers(cell).map((server) => ({
         path: launcherPath(server),
-        content: renderWrapper(app, server),
+        content: renderWrapper(cell.app, server),
         executable: true,
       })),
     ),

@@ -11,35 +11,32 @@ const missing: Column<{ missing: string[] }> = {
 
 export function describeInventory({ apps, tasks, configs }: Inventory): (string[] | Section)[] {
   const connectors = [...new Set([...USUAL_ORDER, ...apps.flatMap((app) => app.connectors).sort()])];
-  const text = <Row>(head: string, entry: (row: Row) => string | undefined): Column<Row> => ({
-    head,
-    align: "left",
-    entry,
-  });
   const lacking = [...apps, ...tasks, ...configs].some((row) => row.missing.length > 0);
   return [
     ...section("Apps", apps, [
-      text("App", (app) => app.name),
-      ...connectors.map((name) =>
-        text<(typeof apps)[number]>(name, (app) => (app.connectors.includes(name) ? "yes" : "")),
-      ),
+      { head: "App", align: "left", entry: (app) => app.name },
+      ...connectors.map(connectorColumn),
       { head: "Tasks", entry: ({ name }) => String(tasks.filter((task) => task.apps.includes(name)).length) },
       missing,
     ]),
     ...section("Tasks", tasks, [
-      text("Task", (task) => task.name),
-      text("Apps", (task) => task.apps.join(", ") || "none"),
-      text("Only for", (task) => task.connectors?.join(", ")),
+      { head: "Task", align: "left", entry: (task) => task.name },
+      { head: "Apps", align: "left", entry: (task) => task.apps.join(", ") || "none" },
+      { head: "Only for", align: "left", entry: (task) => task.connectors?.join(", ") },
       missing,
     ]),
     ...section("Configs", configs, [
-      text("Config", (config) => config.file),
-      text("Arms", (config) => config.arms.join(", ")),
-      text("Agents", (config) => config.agents.join(", ")),
+      { head: "Config", align: "left", entry: (config) => config.file },
+      { head: "Arms", align: "left", entry: (config) => config.arms.join(", ") },
+      { head: "Agents", align: "left", entry: (config) => config.agents.join(", ") },
       { head: "Trials", entry: (config) => String(config.trials) },
       missing,
     ]),
     lacking ? ["Put the variables that you need in .env."] : [],
     apps.length === 0 ? ["The project has no app. Add one with `connector-evals add app`."] : [],
   ];
+}
+
+function connectorColumn(name: string): Column<{ connectors: string[] }> {
+  return { head: name, align: "left", entry: (app) => (app.connectors.includes(name) ? "yes" : "") };
 }

@@ -4,7 +4,7 @@ import { appCellsOf, missingOf, missingOfApp } from "../plan/missing.ts";
 import { planRun } from "../plan/plan.ts";
 import { agentNames } from "../plan/trials.ts";
 import { missingKeys } from "../prepare/agents.ts";
-import { configFiles } from "../project/configs.ts";
+import { configFiles } from "../project/root.ts";
 import { readStudy, type Study } from "../project/study.ts";
 import { hasTasks } from "../project/tasks.ts";
 import { attempt } from "../project/validate.ts";

@@ -10,10 +10,8 @@ export interface GridState {
   /** By task, then by arm. */
   tasks: Map<string, Map<string, TrialCounts>>;
   running: Map<string, { label: TrialLabel; phase: Phase; since: number }>;
-  total: number;
-  done: number;
-  /** Of those, how many this process ran, and since when. */
-  doneHere: number;
+  /** How many trials an earlier run had finished. */
+  reused: number;
   startedAt: number;
   spent: number;
 }
@@ -22,16 +20,7 @@ export function createGridState(
   { arms, pending, reused, spent_usd: spent }: Extract<RunEvent, { event: "begin" }>,
   now: number,
 ): GridState {
-  const state = {
-    arms,
-    tasks: new Map(),
-    running: new Map(),
-    total: pending.length + reused.length,
-    done: reused.length,
-    doneHere: 0,
-    startedAt: now,
-    spent,
-  };
+  const state = { arms, tasks: new Map(), running: new Map(), reused: reused.length, startedAt: now, spent };
   for (const trial of reused) countsOf(state, trial)[trial.outcome]++;
   for (const label of pending) countsOf(state, label).waiting++;
   return state;
@@ -49,9 +38,6 @@ export function updateGridState(state: GridState, event: Extract<RunEvent, { key
   state.running.delete(event.key);
   state.spent += trial.usage.cost_usd ?? 0;
   move(countsOf(state, trial), "running", runsAgain ? "waiting" : trial.outcome);
-  if (runsAgain) return;
-  state.done++;
-  state.doneHere++;
 }
 
 function move(counts: TrialCounts, from: keyof TrialCounts, to: keyof TrialCounts): void {

@@ -1,4 +1,5 @@
 import picocolors from "picocolors";
+import { sum } from "../base/collections.ts";
 import { duration, shorten } from "../report/format.ts";
 import { plainLine } from "../report/plain.ts";
 import type { GridState, TrialCounts } from "./grid-state.ts";
@@ -9,11 +10,15 @@ export interface Window {
   color: boolean;
 }
 
-const SYMBOLS = { passed: "✓", failed: "✗", escaped: "↯", error: "!", running: "▸", waiting: "·" } satisfies Record<
-  keyof TrialCounts,
-  string
->;
-const KINDS = Object.keys(SYMBOLS) as (keyof TrialCounts)[];
+const LOOKS = {
+  passed: { symbol: "✓", color: "green" },
+  failed: { symbol: "✗", color: "red" },
+  escaped: { symbol: "↯", color: "magenta" },
+  error: { symbol: "!", color: "yellow" },
+  running: { symbol: "▸", color: "cyan" },
+  waiting: { symbol: "·", color: "dim" },
+} as const satisfies Record<keyof TrialCounts, object>;
+const KINDS = Object.keys(LOOKS) as (keyof TrialCounts)[];
 const MOST_SYMBOLS = 10;
 
 /** A tasks × arms grid, the running trials and a status line, never larger than the window. */
@@ -21,27 +26,13 @@ export function renderGrid(state: GridState, { columns, rows, color }: Window, n
   const room = Math.max(rows - 2, 0);
   const running = [...state.running.values()].map(
     ({ label, phase, since }) =>
-      `${SYMBOLS.running} ${phase.padEnd(8)} ${duration((now - since) / 1000).padStart(6)}  ${label.task}  ${label.arm}  ${label.agent}`,
+      `${LOOKS.running.symbol} ${phase.padEnd(8)} ${duration((now - since) / 1000).padStart(6)}  ${label.task}  ${label.arm}  ${label.agent}`,
   );
-  const shownRunning = fit(running, Math.max(Math.floor(room / 3), room - state.tasks.size - 1), "running");
+  const shownRunning = fitRunning(running, Math.max(Math.floor(room / 3), room - state.tasks.size - 1));
   const lines = [...table(state, columns, room - shownRunning.length), ...shownRunning, status(state, now)];
   const paint = picocolors.createColors(color);
-  const paints = {
-    passed: paint.green,
-    failed: paint.red,
-    escaped: paint.magenta,
-    error: paint.yellow,
-    running: paint.cyan,
-    waiting: paint.dim,
-  };
-  return lines
-    .map((line) =>
-      KINDS.reduce(
-        (text, kind) => text.replaceAll(SYMBOLS[kind], paints[kind](SYMBOLS[kind])),
-        shorten(plainLine(line), columns - 1).trimEnd(),
-      ),
-    )
-    .join("\n");
+  const plain = lines.map((line) => shorten(plainLine(line), columns - 1).trimEnd()).join("\n");
+  return Object.values(LOOKS).reduce((text, { symbol, color }) => text.replaceAll(symbol, paint[color](symbol)), plain);
 }
 
 function table({ arms, tasks }: GridState, columns: number, room: number): string[] {
@@ -53,7 +44,7 @@ function table({ arms, tasks }: GridState, columns: number, room: number): strin
   const visible = all.slice(first, all.length < room ? undefined : first + room - 2);
   const body = [["", ...arms], ...visible.map(([task, row]) => [task, ...arms.map((arm) => cell(row.get(arm)))])];
   const widths = ["", ...arms].map((_, column) => Math.max(...body.map((row) => row[column]?.length ?? 0)));
-  const spare = columns - 1 - widths.slice(1).reduce((sum, width) => sum + width + 2, 0);
+  const spare = columns - 1 - sum(widths.slice(1).map((width) => width + 2));
   widths[0] = Math.min(widths[0] ?? 0, Math.max(spare, 10));
   const lines = body.map((row) =>
     row.map((text, column) => shorten(text, widths[column] ?? 0).padEnd(widths[column] ?? 0)).join("  "),
@@ -64,19 +55,24 @@ function table({ arms, tasks }: GridState, columns: number, room: number): strin
 function cell(counts: TrialCounts | undefined): string {
   if (counts === undefined) return "";
   const kinds = KINDS.filter((kind) => counts[kind] > 0);
-  const few = kinds.reduce((sum, kind) => sum + counts[kind], 0) <= MOST_SYMBOLS;
+  const few = sum(Object.values(counts)) <= MOST_SYMBOLS;
   return kinds
-    .map((kind) => (few ? SYMBOLS[kind].repeat(counts[kind]) : `${counts[kind]}${SYMBOLS[kind]}`))
+    .map((kind) => (few ? LOOKS[kind].symbol.repeat(counts[kind]) : `${counts[kind]}${LOOKS[kind].symbol}`))
     .join(few ? "" : " ");
 }
 
-function status({ done, total, doneHere, startedAt, spent }: GridState, now: number): string {
+function status({ tasks, reused, startedAt, spent }: GridState, now: number): string {
+  const cells = [...tasks.values()].flatMap((row) => [...row.values()]);
+  const total = sum(cells.flatMap(Object.values));
+  const done = total - sum(cells.map(({ running, waiting }) => running + waiting));
   const left =
-    doneHere > 0 && done < total && `~${duration((((now - startedAt) / doneHere) * (total - done)) / 1000)} left`;
+    done > reused &&
+    done < total &&
+    `~${duration((((now - startedAt) / (done - reused)) * (total - done)) / 1000)} left`;
   return [`${done}/${total} trials`, spent > 0 && `$${spent.toFixed(2)}`, left].filter(Boolean).join(", ");
 }
 
-function fit(lines: string[], room: number, what: string): string[] {
+function fitRunning(lines: string[], room: number): string[] {
   if (lines.length <= room) return lines;
-  return room < 1 ? [] : [...lines.slice(0, room - 1), `… ${lines.length - room + 1} more ${what}`];
+  return room < 1 ? [] : [...lines.slice(0, room - 1), `… ${lines.length - room + 1} more running`];
 }

@@ -12,7 +12,7 @@ import { checkServers, proxiedUrls, withTransport } from "./servers.ts";
 import { findSkills } from "./skills.ts";
 import { attempt, problemAt, validate } from "./validate.ts";
 
-type Owner = Pick<App, "name" | "dir" | "settings">;
+type AppWithoutCells = Pick<App, "name" | "dir" | "settings">;
 
 interface CellFile {
   dir: string;
@@ -20,7 +20,7 @@ interface CellFile {
   source: Source;
 }
 
-export function readCells(app: Owner, root: string, problems: Problem[]): Pick<App, "cells" | "unreadable"> {
+export function readCells(app: AppWithoutCells, root: string, problems: Problem[]): Pick<App, "cells" | "unreadable"> {
   const files = new Map<string, CellFile>();
   const connectors = subfolders(app.dir).filter(
     (name) => NAME_PATTERN.test(name) && ["cell.yaml", "cell.yml"].some((file) => existing(join(app.dir, name, file))),
@@ -47,7 +47,13 @@ function readCellFile(dir: string, problems: Problem[]): CellFile {
   return { dir, settings, source: parsed.source };
 }
 
-function buildCell(app: Owner, connector: string, own: CellFile, files: Map<string, CellFile>, root: string): Cell {
+function buildCell(
+  app: AppWithoutCells,
+  connector: string,
+  own: CellFile,
+  files: Map<string, CellFile>,
+  root: string,
+): Cell {
   const parent = cellNamedBy(own, "extends", files);
   if (parent?.settings.extends !== undefined) {
     const message = `"${own.settings.extends}" extends another cell itself. Name a cell that does not.`;
@@ -72,7 +78,7 @@ function buildCell(app: Owner, connector: string, own: CellFile, files: Map<stri
     dir: own.dir,
     source: {
       ...own.source,
-      originOf: (path) => [own, parent, serversFrom].find((file) => file && sets(file, path))?.source,
+      originOf: (path) => [own, parent, serversFrom].find((file) => file && setsKey(file, path))?.source,
     },
     kind,
     servers,
@@ -94,7 +100,7 @@ function buildCell(app: Owner, connector: string, own: CellFile, files: Map<stri
   };
 }
 
-function sets({ settings }: CellFile, [key = "", inner]: KeyPath): boolean {
+function setsKey({ settings }: CellFile, [key = "", inner]: KeyPath): boolean {
   const value: unknown = Reflect.get(settings, key);
   return typeof value === "object" && value !== null && (inner === undefined || inner in value);
 }

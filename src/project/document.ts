@@ -143,10 +143,8 @@ function tomlLine(text: string, keys: KeyPath): number {
   let found = 0;
   for (const key of keys.filter((part) => typeof part === "string")) {
     const pattern = new RegExp(`^(?!\\s*#)(.*[\\s[.{,"'])?${key.replace(/\W/g, "\\$&")}["']?\\s*[\\].=]`);
-    found = Math.max(
-      found,
-      lines.findIndex((line, index) => index >= found && pattern.test(line)),
-    );
+    const next = lines.findIndex((line, index) => index >= found && pattern.test(line));
+    if (next >= 0) found = next;
   }
   return found + 1;
 }

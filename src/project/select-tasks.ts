@@ -21,40 +21,36 @@ export function selectTasks(study: Omit<Study, keyof Selection>, known: Task[]):
   const remotes: RemoteSource[] = [];
   const unresolved: RemoteSource[] = [];
   const downloaded = new Set<string>();
-  const fetched = (source: RemoteSource): string[] => {
+  const remoteFolders = (source: RemoteSource): string[] => {
     const dirs = downloadedTasks(source);
     remotes.push(source);
     if (dirs === undefined) unresolved.push(source);
-    const folders = (dirs ?? []).flatMap((dir) => local(dir, source.place));
+    const folders = (dirs ?? []).flatMap((dir) => localFolders(dir, source.place));
     for (const dir of folders) downloaded.add(dir);
     return folders;
   };
-  const local = (path: string, place: Place): string[] =>
+  const localFolders = (path: string, place: Place): string[] =>
     attempt(problems, () => taskFolders(resolve(project.root, path), place)) ?? [];
 
   const named = config.tasks.flatMap((task, index) => {
     const place = placeOf(["tasks", index]);
-    if (task.git_url === undefined) return local(task.path, place);
-    return fetched({ place, task: { ...task, git_url: gitAddress(task.git_url, project.root) } });
+    if (task.git_url === undefined) return localFolders(task.path, place);
+    return remoteFolders({ place, task: { ...task, git_url: gitAddress(task.git_url, project.root) } });
   });
-  const inSets = config.datasets.flatMap((dataset, index) => {
+  const inDatasets = config.datasets.flatMap((dataset, index) => {
     const place = placeOf(["datasets", index]);
     if (dataset.repo !== undefined)
-      return fetched({ place, dataset: { ...dataset, repo: gitAddress(dataset.repo, project.root) } });
+      return remoteFolders({ place, dataset: { ...dataset, repo: gitAddress(dataset.repo, project.root) } });
     if ((dataset.path === undefined) === (dataset.name === undefined)) {
       problems.push({ ...place, message: "a dataset needs either a path or a name. Give exactly one." });
       return [];
     }
-    if (dataset.path === undefined) {
-      return fetched({
-        place,
-        dataset: { ...dataset, registry_path: dataset.registry_path && resolve(project.root, dataset.registry_path) },
-      });
-    }
-    const dirs = local(dataset.path, place);
+    const registry_path = dataset.registry_path && resolve(project.root, dataset.registry_path);
+    if (dataset.path === undefined) return remoteFolders({ place, dataset: { ...dataset, registry_path } });
+    const dirs = localFolders(dataset.path, place);
     return dirs.length === 0 ? [] : (attempt(problems, () => filterTasks(dirs, dataset, place)) ?? []);
   });
-  const all = [...new Set([...named, ...inSets])];
+  const all = [...new Set([...named, ...inDatasets])];
   const filter = {
     task_names: unresolved.length > 0 ? undefined : flags.taskName,
     exclude_task_names: flags.excludeTaskName,
@@ -84,8 +80,7 @@ function sameNames(dirs: string[], place: Place): Problem[] {
   const byName = new Map(dirs.map((dir) => [basename(dir), dir]));
   return dirs.flatMap((dir) => {
     const other = byName.get(basename(dir)) ?? dir;
-    return other === dir
-      ? []
-      : [{ ...place, message: `${shown(dir)} and ${shown(other)} would be one task in the report. Rename one.` }];
+    if (other === dir) return [];
+    return { ...place, message: `${shown(dir)} and ${shown(other)} would be one task in the report. Rename one.` };
   });
 }

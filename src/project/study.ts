@@ -1,12 +1,11 @@
 import { basename, dirname, extname, resolve } from "node:path";
 import { InputError, type Place, type Problem } from "../base/errors.ts";
 import { type Config, configSchema } from "./config-schema.ts";
-import { suggestIfMissing } from "./configs.ts";
 import { type ParsedFile, readYaml } from "./document.ts";
 import { overridesFrom, type StudyFlags } from "./flags.ts";
 import { COMMAND_LINE, type KeyPath, type Project } from "./model.ts";
 import { readProject } from "./project.ts";
-import { findRoot } from "./root.ts";
+import { findRoot, suggestIfMissing } from "./root.ts";
 import { type Selection, selectTasks } from "./select-tasks.ts";
 import { missingSkills } from "./skills.ts";
 import { attempt, placeIn, validate } from "./validate.ts";

@@ -31,10 +31,16 @@ export function attempt<Result>(problems: Problem[], step: () => Result): Result
   try {
     return step();
   } catch (error) {
+    return noteIn(problems)(error);
+  }
+}
+
+/** A handler for `catch`, which adds mistakes in the input to `problems` and throws any other error. */
+export function noteIn(problems: Problem[]): (error: unknown) => undefined {
+  return (error) => {
     if (!(error instanceof InputError)) throw error;
     problems.push(...error.problems);
-    return undefined;
-  }
+  };
 }
 
 export function problemAt(source: Source, path: KeyPath, message: string): Problem {

@@ -1,15 +1,14 @@
 import { join, relative } from "node:path";
+import { execa } from "execa";
 import { InputError } from "../base/errors.ts";
 import { subfolders } from "../base/folder.ts";
 import { EXAMPLE_AGENT_FLAGS } from "../harnesses/example.ts";
 import { appSchema } from "../project/app-schema.ts";
 import { COMMAND_LINE } from "../project/model.ts";
 import { validate } from "../project/validate.ts";
-import { type CellName, cliCell, mcpcCell, remoteCell, skillCell, stdioCell } from "./cells.ts";
+import { type CellName, cliCell, mcpcCell, remoteCell, skillCell, stdioCell } from "./cell-files.ts";
 import { type Connection, type ConnectionFlags, readConnection } from "./connection.ts";
-import { requireFree, type Scaffold } from "./create.ts";
-import { requireName } from "./names.ts";
-import { pinned } from "./pins.ts";
+import { requireNewFolder, type Scaffold } from "./create.ts";
 import { compact, render } from "./render.ts";
 import { shippedApp, shippedApps } from "./shipped.ts";
 
@@ -20,11 +19,22 @@ export interface AppFlags extends ConnectionFlags {
   probe?: string;
 }
 
+const MANAGERS = {
+  npm: {
+    unpinned: /^(?<name>@?\w[\w./-]*)(@latest)?$/,
+    ask: (name: string): string[] => ["npm", "view", name, "version"],
+    separator: "@",
+  },
+  pip: {
+    unpinned: /^(?<name>\w[\w.-]*)$/,
+    ask: (name: string): string[] => ["python3", "-m", "pip", "index", "versions", name],
+    separator: "==",
+  },
+};
+
 /** A shipped app where no flag describes another; else an app with every cell that the flags allow, and its config. */
 export async function scaffoldApp(root: string, app: string, flags: AppFlags): Promise<Scaffold> {
-  requireName("app", app);
-  const dir = join(root, "apps", app);
-  requireFree(dir);
+  const dir = requireNewFolder(join(root, "apps"), "app", app);
   if (Object.keys(flags).length === 0 && shippedApps().includes(app))
     return { files: shippedApp(app, subfolders(join(root, "apps"))), todo: [] };
   const connection = readConnection(flags);
@@ -42,7 +52,7 @@ export async function scaffoldApp(root: string, app: string, flags: AppFlags): P
   const cells = [
     remote ? remoteCell(at("mcp"), connection) : [],
     stdio ? stdioCell(at(remote ? "mcp-stdio" : "mcp"), connection) : [],
-    cli ? cliCell(at("cli"), cli.command, connection) : [],
+    cli ? cliCell(at("cli"), connection) : [],
     cli ? skillCell(at("skill"), "cli", cli.command) : [],
     remote || stdio ? mcpcCell(at("mcpc"), "mcp", app) : [],
   ].flat();
@@ -60,11 +70,8 @@ export async function scaffoldApp(root: string, app: string, flags: AppFlags): P
   };
 }
 
-async function appSettings(
-  dir: string,
-  { stdio, cli, hosts, env }: Connection,
-  flags: AppFlags,
-): Promise<object | undefined> {
+async function appSettings(dir: string, connection: Connection, flags: AppFlags): Promise<object | undefined> {
+  const { stdio, cli, hosts, env } = connection;
   const files = [stdio, cli].flatMap((program) =>
     program?.file ? [[program.command, relative(dir, program.file)]] : [],
   );
@@ -84,4 +91,20 @@ async function appSettings(
     // Only a call proves that a remote app answers, and `check` asks for a probe that is missing.
     probe: flags.probe ?? (cli && !hosts?.length ? `${cli.command} --help` : undefined),
   });
+}
+
+/** Pins a package that has no version to its latest, so that the study can be repeated. */
+async function pinned(manager: keyof typeof MANAGERS, spec: string): Promise<string> {
+  const { unpinned, ask, separator } = MANAGERS[manager];
+  const name = unpinned.exec(spec)?.groups?.name;
+  if (name === undefined) return spec;
+  const [program = "", ...args] = ask(name);
+  const { stdout } = await execa(program, args, { reject: false, timeout: 60_000, stdin: "ignore" });
+  // npm prints "1.2.3", and pip "name (1.2.3)".
+  const version = /^(?:\S+ \()?(\d[^\s)]*)/.exec(stdout ?? "")?.[1];
+  if (version === undefined) {
+    const fix = `Correct its name, or give its version, as in --${manager} ${name}${separator}1.0.0.`;
+    throw new InputError(`${manager} cannot find the package "${name}". ${fix}`);
+  }
+  return `${name}${separator}${version}`;
 }

@@ -1,8 +1,8 @@
 import { basename, extname, resolve } from "node:path";
+import { parse } from "unbash";
 import { InputError, throwIfAny } from "../base/errors.ts";
 import { existing } from "../base/folder.ts";
 import { SECRET_NAME } from "../secrets/names.ts";
-import { wordsOf } from "./words.ts";
 
 /** The flags of `add app` and `add cell` that say how the app is reached. */
 export interface ConnectionFlags {
@@ -86,4 +86,13 @@ function programOf(line: string, flag: string): Program {
   if (!command.includes("/")) return { command, args };
   if (existing(command) === undefined) throw new InputError(`${flag}: there is no file ${command}. Correct the path.`);
   return { command: basename(command, extname(command)), args, file: resolve(command) };
+}
+
+/** The words of one plain command, as a shell splits them. */
+export function wordsOf(line: string, flag: string): string[] {
+  const { commands, errors } = parse(`: ${line}`);
+  const command = commands[0]?.command;
+  if (errors?.length || commands.length !== 1 || command?.type !== "Command" || command.redirects.length > 0)
+    throw new InputError(`${flag} takes the words of one command, with no pipe, redirection or open quote.`);
+  return command.args.flatMap((word) => (word.type === "Word" ? [word.value] : []));
 }

@@ -1,9 +1,9 @@
 import { lstatSync, mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, posix } from "node:path";
 import { InputError } from "../base/errors.ts";
 import type { FileContent } from "../base/files.ts";
 import { shown } from "../base/text.ts";
-import { withSchemas } from "./editor.ts";
+import { jsonSchema, type SchemaName } from "../project/json-schema.ts";
 
 /** What a command adds to a project. Paths start at its root. */
 export interface Scaffold {
@@ -14,31 +14,64 @@ export interface Scaffold {
 
 export interface Created {
   written: string[];
-  /** Files that were there already, and are left as they are. */
+  /** The user's files that were there already, and are left as they are. */
   kept: string[];
 }
+
+/** The project has its own copies, since the package's path differs from one machine to the next. */
+export const SCHEMA_DIR = ".connector-evals";
+
+const SCHEMA_USERS: [SchemaName, RegExp][] = [
+  ["config", /^configs\/[^/]+\.yaml$/],
+  ["app", /^apps\/[^/]+\/app\.yaml$/],
+  ["cell", /^apps\/[^/]+\/[^/]+\/cell\.yaml$/],
+];
+
+// An app's name is also that of its server and its mcpc session, which allow less than a folder's name does.
+const NAME_RULES = {
+  app: [/^[A-Za-z0-9][\w-]{0,39}$/, "at most 40 letters, digits, - and _"],
+  connector: [/^[A-Za-z0-9][\w.+-]{0,39}$/, "at most 40 letters, digits and _ . + -"],
+  task: [/^[\p{L}\p{N}][\p{L}\p{M}\p{N}_.+-]{0,59}$/u, "at most 60 letters, digits and _ . + -"],
+} as const;
 
 export function createFiles(root: string, files: FileContent[]): Created {
   const created: Created = { written: [], kept: [] };
   for (const { path, content, executable } of withSchemas(files)) {
     const file = join(root, path);
-    if (isTaken(file)) {
-      created.kept.push(path);
-      continue;
-    }
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, content, { flag: "wx", mode: executable ? 0o755 : 0o644 });
-    created.written.push(path);
+    if (!isTaken(file)) {
+      mkdirSync(dirname(file), { recursive: true });
+      writeFileSync(file, content, { flag: "wx", mode: executable ? 0o755 : 0o644 });
+      created.written.push(path);
+    } else if (!path.startsWith(SCHEMA_DIR)) created.kept.push(path);
   }
   return created;
 }
 
-/** A new app, cell or task gets a folder of its own, so that it never mixes with other files or follows a symbolic link. */
-export function requireFree(dir: string): void {
-  if (isTaken(dir))
-    throw new InputError([{ file: shown(dir), message: "is there already. Edit it, or choose another name." }]);
+/** The path for a new app, cell or task. It must be one free folder, so as not to mix with files or follow a link. */
+export function requireNewFolder(parent: string, what: keyof typeof NAME_RULES, name: string): string {
+  const [pattern, rule] = NAME_RULES[what];
+  const fix = `Use ${rule}, starting with a letter or digit.`;
+  if (!pattern.test(name)) throw new InputError(`${JSON.stringify(name)} cannot name the ${what}. ${fix}`);
+  const dir = join(parent, name);
+  if (!isTaken(dir)) return dir;
+  throw new InputError([{ file: shown(dir), message: "is there already. Edit it, or choose another name." }]);
 }
 
 function isTaken(path: string): boolean {
   return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
+}
+
+/** Points each YAML file at its JSON Schema, for completion and checks in an editor, and adds the schemas. */
+function withSchemas(files: FileContent[]): FileContent[] {
+  const schemaPath = (name: SchemaName): string => `${SCHEMA_DIR}/${name}.schema.json`;
+  const used = new Set<SchemaName>();
+  const pointed = files.map((file) => {
+    const name = SCHEMA_USERS.find(([, pattern]) => pattern.test(file.path))?.[0];
+    if (name === undefined) return file;
+    used.add(name);
+    const schema = posix.relative(posix.dirname(`/${file.path}`), `/${schemaPath(name)}`);
+    const body = String(file.content).replace(/^# yaml-language-server:.*\n/, "");
+    return { ...file, content: `# yaml-language-server: $schema=${schema}\n${body}` };
+  });
+  return [...pointed, ...[...used].map((name) => ({ path: schemaPath(name), content: jsonSchema(name) }))];
 }

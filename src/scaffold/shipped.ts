@@ -1,20 +1,21 @@
-import { basename } from "node:path";
+import { appendFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { distinct } from "../base/collections.ts";
 import { type FileContent, under } from "../base/files.ts";
-import { readFile, readFolder, subfolders } from "../base/folder.ts";
+import { existing, readFile, readFolder, subfolders } from "../base/folder.ts";
 import { packagePath } from "../base/package.ts";
+import { readText } from "../base/text.ts";
 import { taskFiles } from "../generate/task-copy.ts";
-import { configFiles } from "../project/configs.ts";
 import type { Task } from "../project/model.ts";
+import { configFiles } from "../project/root.ts";
 import { readStudy, type Study } from "../project/study.ts";
+import { type Created, createFiles } from "./create.ts";
+
+export const FIRST_CONFIG = "configs/demo.yaml";
+const IGNORED = [".env", "jobs/"];
 
 export function shippedApps(): string[] {
   return subfolders(packagePath("apps"));
-}
-
-/** A shipped config, with the tasks and apps that it runs. */
-export function shippedStudy(config: string): FileContent[] {
-  const study = readStudy(packagePath(config), {});
-  return [...appsOf(study.tasks).flatMap(appFiles), ...study.tasks.flatMap(filesOfTask), configFile(study)];
 }
 
 /** A shipped app, with those of its tasks and configs that need no app beyond the ones that are present. */
@@ -32,7 +33,7 @@ export function shippedApp(app: string, present: string[]): FileContent[] {
 }
 
 function appsOf(tasks: Task[]): string[] {
-  return [...new Set(tasks.flatMap((task) => task.apps ?? []))];
+  return distinct(tasks.flatMap((task) => task.apps ?? []));
 }
 
 // An app's sources are of no use without this repository's build. What they were built into is copied.
@@ -46,4 +47,22 @@ function filesOfTask(task: Task): FileContent[] {
 
 function configFile({ configFile: file = "" }: Study): FileContent {
   return readFile(file, `configs/${basename(file)}`);
+}
+
+/** Copies the first config, with the tasks and apps that it runs. */
+export function initProject(root: string): Created {
+  const study = readStudy(packagePath(FIRST_CONFIG), {});
+  const files = [...appsOf(study.tasks).flatMap(appFiles), ...study.tasks.flatMap(filesOfTask), configFile(study)];
+  const created = createFiles(root, [...files, readFile(packagePath(".env.example"), ".env.example")]);
+  if (ignoreSecrets(join(root, ".gitignore"))) created.written.push(".gitignore");
+  return created;
+}
+
+/** A .gitignore that is there already gets the lines that it lacks, since a committed .env is a leak. */
+function ignoreSecrets(file: string): boolean {
+  const text = existing(file) === undefined ? "" : readText(file);
+  const lines = text.split("\n").map((line) => line.trim());
+  const lacking = IGNORED.filter((pattern) => !lines.includes(pattern) && !lines.includes(`/${pattern}`));
+  if (lacking.length > 0) appendFileSync(file, `${lines.at(-1) === "" ? "" : "\n"}${lacking.join("\n")}\n`);
+  return lacking.length > 0;
 }

@@ -2,10 +2,9 @@ import { join } from "node:path";
 import { InputError } from "../base/errors.ts";
 import type { Kind } from "../project/cell-schema.ts";
 import type { App, Cell } from "../project/model.ts";
-import { requireFree, type Scaffold } from "./create.ts";
-import { requireName } from "./names.ts";
+import { wordsOf } from "./connection.ts";
+import { requireNewFolder, type Scaffold } from "./create.ts";
 import { render } from "./render.ts";
-import { wordsOf } from "./words.ts";
 
 export interface TaskFlags {
   instruction?: string;
@@ -20,18 +19,17 @@ export const TODO = "TODO";
 
 /** A task of one call, whose answer is a text that the app gives. */
 export function scaffoldTask(root: string, name: string, apps: App[], flags: TaskFlags): Scaffold {
-  requireName("task", name);
-  requireFree(join(root, "tasks", name));
+  requireNewFolder(join(root, "tasks"), "task", name);
   const { input = "{}", expect = TODO } = flags;
   if (expect.trim() !== expect || !/^.+$/.test(expect))
     throw new InputError("--expect takes one line of text, with no space at either end.");
   if (!isObject(input)) throw new InputError(`--input takes one JSON object, such as '{"id": 7}'.`);
-  const ways = apps.map(connectorsOf);
+  const connectors = apps.map(connectorsOf);
   const files = render("task", `tasks/${name}`, {
     names: apps.map((app) => app.name),
-    apps: ways,
-    hasTools: ways.some(({ server, session }) => server ?? session),
-    hasCommands: ways.some(({ command }) => command),
+    apps: connectors,
+    hasTools: connectors.some(({ server, session }) => server ?? session),
+    hasCommands: connectors.some(({ command }) => command),
     instruction: flags.instruction ?? `${TODO}: Ask for something that only ${apps[0]?.name} knows. Name no connector.`,
     tool: flags.tool ?? TODO,
     cliArgs: wordsOf(flags.cliArgs ?? TODO, "--cli-args"),

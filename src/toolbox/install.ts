@@ -1,12 +1,11 @@
-import { mkdirSync, readFileSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { cachePath } from "../base/cache.ts";
 import { InputError } from "../base/errors.ts";
 import { type FileContent, hashFiles, under, writeFiles } from "../base/files.ts";
-import { packagePath } from "../base/package.ts";
 import { lastLines } from "../base/strings.ts";
-import type { Layer } from "./layers.ts";
+import { type Layer, TOOLBOX_DIR, toolboxScripts } from "./layers.ts";
 import { buildOnce } from "./once.ts";
 
 export type Say = (line: string) => void;
@@ -20,11 +19,9 @@ export interface Relocation {
   launcher(dir: string): string[];
 }
 
-const SCRIPTS: string = packagePath("images/base/toolbox");
-
 /** Installs the layer unless the cache has it, and gives its folder. */
 export async function installLayer(layer: Layer, say: Say, relocation?: Relocation): Promise<string> {
-  const inputs = [...scripts("bootstrap.sh", "install.sh", "conda.py"), ...(relocation?.inputs ?? [])];
+  const inputs = [...toolboxScripts("bootstrap.sh", "install.sh", "conda.py"), ...(relocation?.inputs ?? [])];
   const key = `${layer.name}-${hashFiles([...layer.files, ...under("input", inputs)])}`;
   const build = async (dir: string): Promise<void> => {
     const started = Date.now();
@@ -32,7 +29,13 @@ export async function installLayer(layer: Layer, say: Say, relocation?: Relocati
     const [definition, prefix] = [join(dir, "definition"), join(dir, "layer")];
     writeFiles(definition, layer.files);
     mkdirSync(prefix);
-    const command = ["bash", join(SCRIPTS, "install.sh"), await bootstrap(), definition, relocation?.prefix ?? prefix];
+    const command = [
+      "bash",
+      join(TOOLBOX_DIR, "install.sh"),
+      await bootstrap(),
+      definition,
+      relocation?.prefix ?? prefix,
+    ];
     const fix = "Check the packages' names and versions, and that conda-forge, npm and PyPI can be reached.";
     await runInstaller([...(relocation?.launcher(prefix) ?? []), ...command], dir, layer.name, fix);
     say(`Installed ${layer.name} in ${Math.ceil((Date.now() - started) / 1000)} s`);
@@ -44,8 +47,8 @@ export async function installLayer(layer: Layer, say: Say, relocation?: Relocati
 /** The folder of the installers, uv among them. */
 export function bootstrap(): Promise<string> {
   const fix = "It needs `python3` with pip on PATH (Debian and Ubuntu: apt install python3-pip), and access to PyPI.";
-  return buildOnce(`bootstrap-${hashFiles(scripts("bootstrap.sh"))}`, (dir) =>
-    runInstaller(["bash", join(SCRIPTS, "bootstrap.sh"), dir], dir, "uv", fix),
+  return buildOnce(`bootstrap-${hashFiles(toolboxScripts("bootstrap.sh"))}`, (dir) =>
+    runInstaller(["bash", join(TOOLBOX_DIR, "bootstrap.sh"), dir], dir, "uv", fix),
   );
 }
 
@@ -59,8 +62,4 @@ async function runInstaller([program = "", ...args]: string[], cwd: string, what
   if (!result.failed) return;
   const output = lastLines(result.all || result.shortMessage || "", 20);
   throw new InputError(`Could not install ${what}. ${fix}\n${output}`);
-}
-
-function scripts(...names: string[]): FileContent[] {
-  return names.map((path) => ({ path, content: readFileSync(join(SCRIPTS, path)) }));
 }

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { renderWrapper } from "../../src/generate/wrapper.ts";
+import { renderWrapper } from "../../src/generate/scripts.ts";
 
 const tricky = fc.constantFrom("'", '"', "\\", "$(echo x)", "`echo x`", "${A}", "\n", "{{app}}", "$&", "#", " ", "é");
 const text = fc.array(fc.oneof(tricky, fc.string()), { minLength: 1 }).map((parts) => `a${parts.join("")}`);

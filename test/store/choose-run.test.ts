@@ -2,7 +2,7 @@ import { symlinkSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { claim } from "../../src/base/claim.ts";
+import { claim } from "../../src/base/owner.ts";
 import { runToContinue } from "../../src/store/choose-run.ts";
 import { commandsToKeep, readCommands, storedCommands } from "../../src/store/command.ts";
 import { tempDir } from "../support/project.ts";

@@ -20,7 +20,7 @@ export function addTrialDialog({ summary: { trials, answers }, beside }: PageDat
       .filter(Boolean)
       .join(" · ");
 
-  const chooser = (first: number, second?: number): HTMLElement => {
+  const compareMenu = (first: number, second?: number): HTMLElement => {
     const others = trials.flatMap((trial, index): [string, string][] =>
       index !== first && (index === second || trial.task === trials[first]?.task)
         ? [[String(index), `${label(trial)} · ${trial.outcome}`]]
@@ -48,16 +48,12 @@ export function addTrialDialog({ summary: { trials, answers }, beside }: PageDat
     const tallest = Math.max(1, ...shown.map(({ transcript }) => peakContext(transcript)));
     const close = el("button", { onclick: () => dialog.close(), autofocus: true }, "Close");
     dialog.classList.toggle("pair", second !== undefined);
+    const title = el("h2", {}, distinct(shown.map(({ trial }) => trial.task)).join(" and "));
+    const columns = shown.map(({ trial, transcript }) => column(label(trial), trial, transcript, tallest));
     fill(
       dialog,
-      el(
-        "header",
-        {},
-        el("h2", {}, distinct(shown.map(({ trial }) => trial.task)).join(" and ")),
-        chooser(first.index, second?.index),
-        close,
-      ),
-      el("div", "columns", ...shown.map(({ trial, transcript }) => column(label(trial), trial, transcript, tallest))),
+      el("header", {}, title, compareMenu(first.index, second?.index), close),
+      el("div", "columns", ...columns),
     );
     if (!dialog.open) dialog.showModal();
   };

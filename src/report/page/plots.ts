@@ -24,7 +24,7 @@ export function intervalPlot(marks: Mark[], scale: Scale, reference?: number): H
     const figures = el("span", "figures", el("span", detail.tone ?? "quiet", detail.text), el("b", {}, text));
     return el("div", "interval", el("div", "caption", el("span", "name", badge(position), name), figures), track);
   });
-  return el("div", "intervals", ...rows, axis(scale, "left"));
+  return el("div", "intervals filling", ...rows, axis(scale, "left"));
 }
 
 /** Cost across and pass rate up, with the rate's interval. Each mark's `x` is its cost. */

@@ -5,10 +5,6 @@ export function linkTo(...trials: number[]): string {
 }
 
 export function linkedTrials(): number[] {
-  return (
-    location.hash
-      .match(/^#trial=(\d+(?:,\d+)?)$/)?.[1]
-      ?.split(",")
-      .map(Number) ?? []
-  );
+  const [, indexes] = /^#trial=(\d+(?:,\d+)?)$/.exec(location.hash) ?? [];
+  return indexes?.split(",").map(Number) ?? [];
 }

@@ -30,11 +30,8 @@ export function contextChart(transcript: Transcript | undefined, tallest: number
   if (turns.length === 0) return [];
   const bars = turns.map(({ context_tokens: tokens, delegated }, index) => {
     const style = `height: ${(100 * (tokens ?? 0)) / tallest}%`;
-    return el("i", {
-      style,
-      className: delegated ? "delegated" : "",
-      title: `Turn ${index + 1}: ${quantity(tokens)} tokens`,
-    });
+    const title = `Turn ${index + 1}: ${quantity(tokens)} tokens`;
+    return el("i", { style, title, className: delegated ? "delegated" : "" });
   });
   const caption = `${counted(turns.length, "turn")}, from ${quantity(turns[0]?.context_tokens ?? null)} tokens to a peak of ${quantity(peakContext(transcript))}`;
   return [
@@ -67,20 +64,12 @@ function turnView({ source, text, delegated, context_tokens: tokens, calls }: Tu
     `turn ${source} ${delegated ? "delegated" : ""}`,
     el("div", "source", label.filter(Boolean).join(" · ")),
     text && el("div", "said", text),
-    ...calls.map(({ name, input, output, failed }) =>
-      el(
-        "details",
-        { open: failed },
-        el(
-          "summary",
-          {},
-          el("b", failed ? "bad" : "", failed ? `${name} (failed)` : name),
-          " ",
-          el("span", "quiet", shorten(input, 160)),
-        ),
-        el("pre", {}, input),
-        el("pre", {}, output || "(no output)"),
-      ),
-    ),
+    ...calls.map(callView),
   );
+}
+
+function callView({ name, input, output, failed }: Turn["calls"][number]): HTMLElement {
+  const title = failed ? el("b", "bad", `${name} (failed)`) : el("b", "", name);
+  const summary = el("summary", {}, title, " ", el("span", "quiet", shorten(input, 160)));
+  return el("details", { open: failed }, summary, el("pre", {}, input), el("pre", {}, output || "(no output)"));
 }

@@ -1,7 +1,11 @@
+import { readFileSync } from "node:fs";
+import Handlebars from "handlebars";
 import type { FileContent } from "../base/files.ts";
-import { BIN_DIR, SHIM_DIR, TRIAL_DIR } from "../guest/layout.ts";
+import { packagePath } from "../base/package.ts";
+import { quote } from "../base/strings.ts";
+import { BIN_DIR, RUNTIME_DIR, SERVER_START_SECONDS, SHIM_DIR, TRIAL_DIR } from "../guest/layout.ts";
+import type { McpServer } from "../project/cell-schema.ts";
 import type { App, Cell } from "../project/model.ts";
-import { scriptTemplate } from "./template.ts";
 
 export interface CommandSetup {
   apps: App[];
@@ -12,7 +16,19 @@ export interface CommandSetup {
   allowEscapes: boolean;
 }
 
-const render = scriptTemplate("shim");
+const wrapperTemplate = scriptTemplate("wrapper");
+const shimTemplate = scriptTemplate("shim");
+
+/** The script that starts a server behind the tap: mcp-remote for a `url`, else the server's own command. */
+export function renderWrapper(app: string, server: McpServer): string {
+  return wrapperTemplate({
+    ...server,
+    app,
+    startSeconds: SERVER_START_SECONDS,
+    headers: Object.entries(server.headers).map(([name, value]) => `${name}:${value}`),
+    transport: server.transport === "sse" ? "sse-only" : "http-only",
+  });
+}
 
 /** A shim for each command that leads to an app, and the hand-written commands. */
 export function commandFiles(setup: CommandSetup): FileContent[] {
@@ -39,7 +55,7 @@ function renderShim(name: string, setup: CommandSetup, real = ""): string {
   const owners = setup.apps.filter((app) => name === "mcpc" || app.settings.commands.includes(name));
   const isEscape = users.length === 0;
   const apps = isEscape ? owners.map((app) => app.name) : users;
-  return render({
+  return shimTemplate({
     name,
     apps,
     fields: JSON.stringify({ apps, command: name }).slice(1, -1),
@@ -55,4 +71,11 @@ function refusal(name: string, apps: string[], cells: Cell[]): string {
     return cell ? `${app} is reached through its "${cell.connector}" connector only` : `${app} has no connector`;
   });
   return `connector-evals: ${name} is closed in this trial, where ${ways.join(" and ")}.`;
+}
+
+/** A shell script's template. It passes every value of a user's through `quote`, which keeps it one word of text. */
+function scriptTemplate(name: string): (values: object) => string {
+  const source = readFileSync(packagePath("src/generate/templates", `${name}.sh.hbs`), "utf8");
+  const render = Handlebars.compile(source, { noEscape: true });
+  return (values) => render({ ...values, runtime: RUNTIME_DIR }, { helpers: { quote } });
 }

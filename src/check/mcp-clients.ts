@@ -1,14 +1,26 @@
-// A tool's result can have both text and `structuredContent`. Some harnesses give the model only one of the two.
 import { join } from "node:path";
 import { z } from "zod";
 import { distinct, groupBy } from "../base/collections.ts";
 import { readJsonLines } from "../base/read.ts";
+import { MCP_TRAITS_VARIABLE } from "../guest/layout.ts";
+import type { Harness } from "../harnesses/harness.ts";
+import { HARNESSES } from "../harnesses/harnesses.ts";
+import type { AgentSettings } from "../project/config-schema.ts";
 import { list } from "../report/format.ts";
-import type { McpClient } from "./harnesses.ts";
+
+/** How one harness will meet an MCP server. */
+export interface McpClient extends Pick<Harness, "resultPart"> {
+  name: string;
+  /** Absent where it meets a server as the oracle does anyway. */
+  traits: string | undefined;
+  /** The config runs it. What only another harness would meet is a note, and no fault. */
+  chosen: boolean;
+}
 
 /** Where mcp-call keeps a solution's results, in the sandbox's /logs and so in the trial's folder. */
 export const RESULTS_FILE = "agent/mcp-results.jsonl";
 
+/** A tool's result can have both parts. Some harnesses give the model only one of the two. */
 const PART_NAMES = { text: "the text", structured: "structuredContent" };
 
 const resultSchema = z.object({
@@ -17,7 +29,18 @@ const resultSchema = z.object({
   structuredContent: z.unknown().optional(),
 });
 
-export type ToolResult = z.output<typeof resultSchema>;
+type ToolResult = z.output<typeof resultSchema>;
+
+/** The config's built-in harnesses, or all of them if it has none. */
+export function mcpClientsOf(agents: AgentSettings[]): McpClient[] {
+  const named = agents.filter(({ name = "" }) => HARNESSES.has(name));
+  return [...HARNESSES].flatMap(([name, { env: defaults, resultPart }]) =>
+    (named.length > 0 ? named.filter((agent) => agent.name === name) : [{ env: undefined }]).map(({ env }) => {
+      const traits = { ...defaults(true), ...env }[MCP_TRAITS_VARIABLE];
+      return { name, traits, resultPart, chosen: named.length > 0 };
+    }),
+  );
+}
 
 export function readToolResults(trialDir: string): ToolResult[] {
   return readJsonLines(join(trialDir, RESULTS_FILE), resultSchema)?.items ?? [];

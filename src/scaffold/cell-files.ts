@@ -17,13 +17,8 @@ export function stdioCell(cellName: CellName, { stdio, hosts, env }: Connection)
 }
 
 /** `more` is for a command that is not the app's own. */
-export function cliCell(
-  cellName: CellName,
-  command: string,
-  { hosts, env }: Connection,
-  more: object = {},
-): FileContent[] {
-  return cell("cli", cellName, { ...more, hosts, environment_env: env }, { command });
+export function cliCell(cellName: CellName, { cli, hosts, env }: Connection, more: object = {}): FileContent[] {
+  return cell("cli", cellName, { ...more, hosts, environment_env: env }, { command: cli?.command });
 }
 
 export function mcpcCell(cellName: CellName, serversFrom: string, server: string): FileContent[] {
@@ -33,12 +28,13 @@ export function mcpcCell(cellName: CellName, serversFrom: string, server: string
 export function skillCell(cellName: CellName, parent: string, command: string): FileContent[] {
   const skill = cellName.app.toLowerCase().replace(/[^a-z0-9]+/g, "-");
   const description = `Work with ${cellName.app} through the \`${command}\` command. Use it for any task about ${cellName.app}.`;
-  return cell(
+  const files = cell(
     "skill",
     cellName,
     { extends: parent },
     { command, skill, frontMatter: { name: skill, description } },
-  ).map((file) => ({ ...file, path: file.path.replace(/SKILL\.md$/, `skills/${skill}/SKILL.md`) }));
+  );
+  return files.map((file) => ({ ...file, path: file.path.replace(/SKILL\.md$/, `skills/${skill}/SKILL.md`) }));
 }
 
 function cell(template: string, cellName: CellName, settings: object, values: object = {}): FileContent[] {

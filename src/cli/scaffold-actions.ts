@@ -1,6 +1,7 @@
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { InputError, type Problem, throwIfAny } from "../base/errors.ts";
 import { existing } from "../base/folder.ts";
+import { counted } from "../base/strings.ts";
 import { suggest } from "../base/suggest.ts";
 import { shown } from "../base/text.ts";
 import { missingOfApp } from "../plan/missing.ts";
@@ -10,15 +11,25 @@ import { requireRoot } from "../project/root.ts";
 import { type AppFlags, scaffoldApp } from "../scaffold/app.ts";
 import { scaffoldCell } from "../scaffold/cell.ts";
 import type { ConnectionFlags } from "../scaffold/connection.ts";
-import { createFiles, type Scaffold } from "../scaffold/create.ts";
-import { SCHEMA_DIR } from "../scaffold/editor.ts";
-import { shippedApps } from "../scaffold/shipped.ts";
+import { createFiles, SCHEMA_DIR, type Scaffold } from "../scaffold/create.ts";
+import { FIRST_CONFIG, initProject, shippedApps } from "../scaffold/shipped.ts";
 import { scaffoldTask, type TaskFlags } from "../scaffold/task.ts";
 import { asWord, printNext } from "./next.ts";
 
+export function initAction(dir: string): void {
+  const root = resolve(dir);
+  const { written, kept } = initProject(root);
+  console.log(`Wrote ${counted(written.length, "file")} in ${root}.`);
+  if (kept.length > 0) console.log(`Kept ${counted(kept.length, "file")} that the folder had already.`);
+  if (root !== process.cwd()) console.log(`\nGo there:\n  cd ${asWord(shown(root))}`);
+  printNext("Run the demo, which needs no key", `run ${FIRST_CONFIG}`, root);
+  printNext("Add your own app", "add app NAME --mcp-url URL --token-env VARIABLE", root);
+}
+
 export async function addApp(name: string, flags: AppFlags): Promise<void> {
   const root = requireRoot();
-  const { files } = write(root, await scaffoldApp(root, name, flags));
+  const { files, todo } = await scaffoldApp(root, name, flags);
+  write(root, { files, todo });
   const project = readProject(root, []);
   for (const variable of missingOfApp(appNamed(name, project), project.env))
     console.log(`\nPut ${variable}=... in ${shown(join(root, ".env"))}.`);
@@ -43,16 +54,15 @@ export function addTask(name: string, { app, ...flags }: TaskFlags & { app?: str
   printNext("Run it", config ? `run ${asWord(shown(config))}` : `run --task ${task} --connector mcp`);
 }
 
-function write(root: string, scaffold: Scaffold): Scaffold {
-  const { written, kept } = createFiles(root, scaffold.files);
-  const own = (paths: string[]): string[] => paths.filter((path) => !path.startsWith(SCHEMA_DIR));
+function write(root: string, { files, todo }: Scaffold): void {
+  const { written, kept } = createFiles(root, files);
+  const own = written.filter((path) => !path.startsWith(SCHEMA_DIR));
   // A shipped app brings many files, so its tasks and cells are named by their folders.
-  const depth = (path: string): number => (own(written).length <= 20 ? 9 : path.startsWith("apps/") ? 3 : 2);
-  const places = new Set(own(written).map((path) => path.split("/").slice(0, depth(path)).join("/")));
+  const depth = (path: string): number => (own.length <= 20 ? 9 : path.startsWith("apps/") ? 3 : 2);
+  const places = new Set(own.map((path) => path.split("/").slice(0, depth(path)).join("/")));
   for (const path of places) console.log(`Wrote ${shown(join(root, path))}`);
-  for (const path of own(kept)) console.log(`Kept ${shown(join(root, path))}, which was there already`);
-  if (scaffold.todo.length > 0) console.log(`\n${scaffold.todo.join("\n")}`);
-  return scaffold;
+  for (const path of kept) console.log(`Kept ${shown(join(root, path))}, which was there already`);
+  if (todo.length > 0) console.log(`\n${todo.join("\n")}`);
 }
 
 /** A mistake in another app does not stand in the way. */
