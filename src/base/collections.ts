@@ -44,3 +44,9 @@ export function sumOfKnown(values: (number | null | undefined)[]): number | null
   const numbers = known(values);
   return numbers.length === 0 ? null : sum(numbers);
 }
+
+/** Like `Promise.all`, but lets all the work end before it raises a failure. */
+export async function allEnded<Value>(work: Promise<Value>[]): Promise<Value[]> {
+  await Promise.allSettled(work);
+  return Promise.all(work);
+}

@@ -57,14 +57,11 @@ export function createDispatcher(trial: TrialState): (connection: Outbound) => v
   };
 }
 
-function targetOf(
-  { url = "", headers }: IncomingMessage,
-  { host, port, secure = false, tags }: Origin,
-): RequestTarget | undefined {
+function targetOf({ url = "", headers }: IncomingMessage, origin: Origin): RequestTarget | undefined {
+  const { host, port, secure = false, tags } = origin;
   if (port === undefined) {
-    return /^https?:\/\//i.test(url) && URL.canParse(url)
-      ? { ...hostOfUrl(url), secure: /^https/i.test(url), tags }
-      : undefined;
+    const isAbsolute = /^https?:\/\//i.test(url) && URL.canParse(url);
+    return isAbsolute ? { ...hostOfUrl(url), secure: /^https/i.test(url), tags } : undefined;
   }
   if (host !== undefined) return { host, port, secure, tags };
   const named = `http://${headers.host ?? ""}`;

@@ -8,9 +8,9 @@ import type { Phase, RequestEvent } from "../record/evidence.ts";
 import { CLIENT_ENV, redirectsFor } from "./client-setup.ts";
 import { type Credentials, createCredentials } from "./credential/credentials.ts";
 import { createDispatcher } from "./dispatch.ts";
-import { createLog } from "./observer/log.ts";
+import { RequestLog } from "./observer/log.ts";
 import { hostNetwork } from "./policy/network.ts";
-import type { HostEnv, TrialSpec } from "./spec.ts";
+import type { TrialSpec } from "./spec.ts";
 import { createAuthority } from "./transport/authority.ts";
 import { createPool } from "./transport/connections.ts";
 import type { TrialState } from "./trial-state.ts";
@@ -39,7 +39,7 @@ export interface TrialGateway {
 }
 
 /** Carries all traffic out of the sandboxes. It listens nowhere: each trial is handed its connections. */
-export async function createGateway({ env }: { env: HostEnv }): Promise<Gateway> {
+export async function createGateway({ env }: { env: NodeJS.ProcessEnv }): Promise<Gateway> {
   const network = hostNetwork(env);
   const authority = await createAuthority();
   const trust = loadTrust(env, authority.certificate);
@@ -48,8 +48,8 @@ export async function createGateway({ env }: { env: HostEnv }): Promise<Gateway>
   function openTrial(spec: TrialSpec): TrialGateway {
     const state: TrialState = {
       ...{ spec, phase: "setup", policy: { network_mode: "public", allowed_hosts: [] }, network, authority },
-      ...{ credentials: createCredentials(spec), log: createLog(), pool: createPool(trust.context), checks: new Set() },
-      refused: new Map(),
+      ...{ credentials: createCredentials(spec), log: new RequestLog(), pool: createPool(trust.context) },
+      ...{ checks: new Set(), refused: new Map() },
     };
     const dispatch = createDispatcher(state);
     const sockets = new Set<Duplex>();
@@ -79,7 +79,7 @@ export async function createGateway({ env }: { env: HostEnv }): Promise<Gateway>
       issuePlaceholders: state.credentials.issuePlaceholders,
       setPolicy: (policy) => change({ policy }),
       setAgentPolicy: (agentPolicy) => change({ agentPolicy }),
-      requests: state.log.events,
+      requests: () => state.log.events(),
       close(): void {
         live.delete(trial);
         state.credentials.revokeAll();

@@ -39,6 +39,3 @@ export interface RequestTarget extends Target {
   secure: boolean;
   tags: string[] | null;
 }
-
-/** The user's environment, for its proxy and certificate settings. */
-export type HostEnv = Record<string, string | undefined>;

@@ -2,7 +2,6 @@ import { existsSync, readFileSync } from "node:fs";
 import { createSecureContext, rootCertificates, type SecureContext } from "node:tls";
 import type { FileContent } from "../base/files.ts";
 import { CA_BUNDLE_FILE, CA_FILE } from "../guest/layout.ts";
-import type { HostEnv } from "./spec.ts";
 
 const SYSTEM_BUNDLES = ["/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"];
 
@@ -14,7 +13,7 @@ interface Trust {
 }
 
 /** The roots that this machine trusts, which the sandbox trusts too, together with the gateway's certificate. */
-export function loadTrust(env: HostEnv, gatewayCertificate: string): Trust {
+export function loadTrust(env: NodeJS.ProcessEnv, gatewayCertificate: string): Trust {
   const builtIn = new Set(rootCertificates.flatMap(certificatesIn));
   const extra = readCertificates(env.NODE_EXTRA_CA_CERTS).filter((certificate) => !builtIn.has(certificate));
   const system = readCertificates(env.SSL_CERT_FILE || SYSTEM_BUNDLES.find(existsSync));

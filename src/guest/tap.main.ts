@@ -3,6 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../base/errors.ts";
+import { killGroup } from "../base/process-group.ts";
 import { expand } from "../base/references.ts";
 import { createRedactor } from "../secrets/redactor.ts";
 import { RUNTIME_DIR, TAGS_VARIABLE } from "./layout.ts";
@@ -30,7 +31,7 @@ async function tap([app = "", name = "", ...words]: string[]): Promise<void> {
   const child = spawn(command, args, { env, detached: true });
   if (child.pid === undefined) throw new Error(`Cannot start "${words[0]}": ${(await once(child, "error"))[0].code}`);
   const watchdog = startWatchdog(child.pid);
-  for (const signal of FORWARDED) process.on(signal, () => watchdog.signalServer(signal));
+  for (const signal of FORWARDED) process.on(signal, () => killGroup(child.pid, signal));
 
   const recorder = createRecorder({ app, server: name }, watchdog);
   const redactor = createRedactor(server.redactions);

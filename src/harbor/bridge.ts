@@ -25,16 +25,14 @@ export interface Bridge {
   close(): Promise<void>;
 }
 
+type BridgeOptions = { env: Record<string, string>; cwd: string; root: string };
 type TrialCall<Method extends TrialMethod> = { id: number; trial: string; method: Method; params: ParamsOf<Method> };
 type Message = TrialCall<TrialMethod> | { cancel: number } | { id: number; result?: unknown; error?: string };
 
 const CLOSING_MS = 1000;
 
 /** Starts the one Python process of a run. It ends by itself when this process does, however that happens. */
-export function startBridge(
-  python: string,
-  options: { env: Record<string, string>; cwd: string; root: string },
-): Bridge {
+export function startBridge(python: string, options: BridgeOptions): Bridge {
   const child = spawn(python, ["-P", "-m", "connector_evals_bridge"], {
     cwd: options.cwd,
     env: bridgeEnv(options),
@@ -49,12 +47,8 @@ export function startBridge(
   let stderr = "";
   let death: FatalError | undefined;
 
-  const answer = async <Method extends TrialMethod>({
-    id,
-    trial,
-    method,
-    params,
-  }: TrialCall<Method>): Promise<void> => {
+  const answer = async <Method extends TrialMethod>(call: TrialCall<Method>): Promise<void> => {
+    const { id, trial, method, params } = call;
     const controller = new AbortController();
     serving.set(id, controller);
     try {
@@ -125,7 +119,7 @@ export function startBridge(
   };
 }
 
-function bridgeEnv({ env, root }: { env: Record<string, string>; root: string }): Record<string, string> {
+function bridgeEnv({ env, root }: BridgeOptions): Record<string, string> {
   const { PYTHONHOME: _, ...rest } = env;
   return {
     ...rest,

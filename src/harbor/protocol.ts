@@ -1,3 +1,4 @@
+import type { WireFile } from "../guest/daemon/protocol.ts";
 import type { ExecRequest, ExecResult } from "../guest/sandbox.ts";
 import type { JobConfig } from "../plan/job-config.ts";
 import type { AgentSettings } from "../project/config-schema.ts";
@@ -17,7 +18,7 @@ export interface HarborMethods {
   snapshotTrial(params: { name: string; target: string }): { failure: string | null } | null;
   aggregateJob(params: { folder: string; job_id: string; planned: number }): void;
   shellExec(params: InTrial & { request: Omit<ExecRequest, "timeoutSec" | "signal">; seconds?: number }): ExecResult;
-  shellWrite(params: InTrial & { files: { path: string; content: string; mode: number }[] }): void;
+  shellWrite(params: InTrial & { files: WireFile[] }): void;
   shellDownload(params: InTrial & Paths): void;
 }
 
@@ -64,13 +65,11 @@ export interface AgentFinding {
 }
 
 /** One of a task's sandboxes, as Harbor reads the task. */
-export interface SandboxDefinition {
+export interface SandboxDefinition extends Pick<SandboxSettings, "cpus" | "memory_mb"> {
   /** From the task's folder. */
   folder: string;
   role: "agent" | "verifier";
   docker_image: string | null;
-  cpus?: number | null;
-  memory_mb?: number | null;
   env: Record<string, string>;
 }
 

@@ -1,3 +1,4 @@
+import { toWire } from "../guest/daemon/protocol.ts";
 import type { Shell } from "../guest/sandbox.ts";
 import type { JobConfig } from "../plan/job-config.ts";
 import type { Bridge } from "./bridge.ts";
@@ -10,23 +11,13 @@ export function providerEnvironment(provider: string, kwargs: Record<string, unk
   return { import_path: "connector_evals_bridge.provider:ProviderEnvironment", kwargs: { ...kwargs, provider } };
 }
 
-/** Adds these hosts to each of the task's network policies that is not public. */
-export function withOpenHosts(environment: JobConfig["environment"], hosts: string[]): JobConfig["environment"] {
-  return { ...environment, kwargs: { ...environment.kwargs, open_hosts: hosts } };
-}
-
 /** The class's own exec and transfers. A timeout or an abort rejects; whether it kills anything is up to the class. */
 export function harborShell(bridge: Bridge, trial: string, session: string): Shell {
   return {
     exec: ({ timeoutSec, signal, ...request }) =>
       bridge.call("shellExec", { trial, session, request, seconds: timeoutSec }, signal),
-    async writeFiles(contents) {
-      const files = contents.map(({ path, content, executable }) => ({
-        path,
-        content: Buffer.from(content).toString("base64"),
-        mode: executable ? 0o755 : 0o644,
-      }));
-      if (files.length > 0) await bridge.call("shellWrite", { trial, session, files });
+    async writeFiles(files) {
+      if (files.length > 0) await bridge.call("shellWrite", { trial, session, files: files.map(toWire) });
     },
     downloadFile: (source, target) => bridge.call("shellDownload", { trial, session, source, target }),
   };

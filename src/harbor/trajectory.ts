@@ -34,13 +34,12 @@ export function turnsOf(atif: Atif, log: HarnessLog, quirks: TrajectoryQuirks, n
 }
 
 function withAllTokens(metrics: AtifStep["metrics"]): AtifStep["metrics"] {
-  return (
-    metrics && {
-      ...metrics,
-      prompt_tokens: (metrics.prompt_tokens ?? 0) + (metrics.extra?.cache_write_tokens ?? 0),
-      completion_tokens: (metrics.completion_tokens ?? 0) + (metrics.extra?.reasoning_tokens ?? 0),
-    }
-  );
+  if (!metrics) return metrics;
+  return {
+    ...metrics,
+    prompt_tokens: (metrics.prompt_tokens ?? 0) + (metrics.extra?.cache_write_tokens ?? 0),
+    completion_tokens: (metrics.completion_tokens ?? 0) + (metrics.extra?.reasoning_tokens ?? 0),
+  };
 }
 
 function isSameModelCall(previous: AtifStep, step: AtifStep): boolean {

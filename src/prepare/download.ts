@@ -5,7 +5,7 @@ import { type Bridge, startBridge } from "../harbor/bridge.ts";
 import { describeSource, type RemoteSource, recordDownload, withoutLogins } from "../project/remote.ts";
 import { readStudy, type Study } from "../project/study.ts";
 import { filterTasks } from "../project/tasks.ts";
-import { providerProblems } from "../sandboxes/cloud-refusals.ts";
+import { providerProblems } from "../sandboxes/refusals.ts";
 import { installHarbor } from "../toolbox/harbor.ts";
 import type { Say } from "../toolbox/install.ts";
 

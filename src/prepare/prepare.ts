@@ -8,8 +8,7 @@ import type { Plan } from "../plan/plan.ts";
 import type { Study } from "../project/study.ts";
 import { attempt } from "../project/validate.ts";
 import { hasGateway, refusals, resolveSandboxType } from "../sandboxes/choose.ts";
-import { cloudRefusals, localModelRefusals } from "../sandboxes/cloud-refusals.ts";
-import { platformRefusals } from "../sandboxes/platforms.ts";
+import { localModelRefusals, sandboxRefusals } from "../sandboxes/refusals.ts";
 import type { SandboxNeeds } from "../sandboxes/sandboxes.ts";
 import type { Redactions } from "../secrets/redactor.ts";
 import { type RunMode, sandboxSoFar } from "../store/choose-run.ts";
@@ -21,7 +20,9 @@ import { redactionsOf } from "./redactions.ts";
 
 /** A plan that can run on this machine. */
 export interface Prepared extends SandboxNeeds {
+  /** In the order of the config's agents. */
   agents: PreparedAgent[];
+  /** App secrets whose real values go into sandboxes. */
   exposed: Set<string>;
   redactions: Redactions;
   identities: Identities;
@@ -37,8 +38,7 @@ export async function prepareRun(study: Study, plan: Plan, mode: RunMode = "fres
     ...plan.problems,
     ...plan.variables.missing,
     ...missingSolutions(tasks, study.config.agents),
-    ...platformRefusals(sandboxType, plan.jobs),
-    ...cloudRefusals(sandboxType, plan.jobs, study),
+    ...sandboxRefusals(sandboxType, plan.jobs, study),
     ...exposure.problems,
     ...secretsAskedByDownloads(plan, study),
     ...refusals(sandboxType, tasks, study),

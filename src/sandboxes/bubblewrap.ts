@@ -41,7 +41,7 @@ export async function installBubblewrap(say: Say): Promise<string> {
   );
 }
 
-export interface Confined {
+interface Confined {
   child: DaemonProcess;
   /** Resolves when the last process inside has gone, which is a little after `child` has. */
   emptied(): Promise<void>;

@@ -7,7 +7,7 @@ import { type Operation, SESSION_OPTIONS, SESSION_WINDOW_BYTES } from "../guest/
 /** A process whose stdin and stdout are the daemon's. */
 export type DaemonProcess = ChildProcess & { stdin: Writable; stdout: Readable; stderr: Readable };
 
-export interface DaemonCall {
+interface DaemonCall {
   argument?: string;
   body?: string | Readable;
   signal?: AbortSignal;

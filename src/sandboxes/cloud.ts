@@ -1,5 +1,4 @@
-import type { FileContent } from "../base/files.ts";
-import { under } from "../base/files.ts";
+import { type FileContent, under } from "../base/files.ts";
 import { lastLines } from "../base/strings.ts";
 import { renderEnvironment, takesBaseImage } from "../generate/environment.ts";
 import { runtimeFiles } from "../generate/runtime.ts";
@@ -24,11 +23,8 @@ export function prepareCloud({ config, project, tasks }: Study, layers: Layer[])
   const appsOf = (task: Task): string[] => config.apps ?? task.apps ?? [];
   const used = new Set(tasks.flatMap(appsOf));
   const apps = new Map([...project.apps].filter(([name]) => used.has(name)));
-  const image = [
-    ...renderEnvironment({ ...project, apps }, config.client_versions),
-    ...layerFiles(layers),
-    ...FOR_PATTERNS,
-  ];
+  const definition = renderEnvironment({ ...project, apps }, config.client_versions);
+  const image = [...definition, ...layerFiles(layers), ...FOR_PATTERNS];
   const runtime = under(RUNTIME_DIR, runtimeFiles());
   const environment = providerEnvironment(config.environment_type, config.environment_kwargs);
   return {
@@ -42,7 +38,10 @@ export function prepareCloud({ config, project, tasks }: Study, layers: Layer[])
       if (!isOurs) await addToolbox(shell, image, wanted);
       // The programs of an image that someone else wrote come before the toolbox's.
       const path = isOurs && !project.base.ownDockerfile ? `${TOOLS}:$PATH` : `$PATH:${TOOLS}`;
-      return { shell: withPath(shell, `${SHIM_DIR}:${path}`), hasRuntime: true };
+      // The image's own PATH is not enough: Tensorlake replaces it, and so does the `su` that others run commands by.
+      const exec: Shell["exec"] = (request) =>
+        shell.exec({ ...request, command: `export PATH="${SHIM_DIR}:${path}"; ${request.command}` });
+      return { shell: { ...shell, exec }, hasRuntime: true };
     },
     close: async () => {},
   };
@@ -62,12 +61,4 @@ async function addToolbox(shell: Shell, image: FileContent[], layers: string[]):
     "That needs bash, python3 with pip or else apt-get, and a network that reaches PyPI, npm and conda-forge.";
   const output = lastLines(stdout.trimEnd(), 8);
   throw new Error(`Could not install the cells' tools in the task's own image. ${needs}\n${output}`);
-}
-
-/** The image's own PATH is not enough: Tensorlake replaces it, and so does the `su` that others run commands by. */
-function withPath(shell: Shell, path: string): Shell {
-  return {
-    ...shell,
-    exec: (request) => shell.exec({ ...request, command: `export PATH="${path}"; ${request.command}` }),
-  };
 }

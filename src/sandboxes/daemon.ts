@@ -1,12 +1,12 @@
 import { createInterface } from "node:readline";
 import { json } from "node:stream/consumers";
 import { z } from "zod";
-import type { WireConnection, WireExec, WireFile } from "../guest/daemon/protocol.ts";
+import { toWire, type WireConnection, type WireExec } from "../guest/daemon/protocol.ts";
 import { RUNTIME_DIR } from "../guest/layout.ts";
 import type { ExecRequest, ExecResult, Outbound, Redirects, Sandbox } from "../guest/sandbox.ts";
 import { type Channel, type DaemonProcess, openChannel } from "./channel.ts";
 import { relayedSocket } from "./relayed.ts";
-import { downloadDir, downloadFile, uploadDir, uploadFile } from "./transfer.ts";
+import { transfersOver } from "./transfer.ts";
 
 /** The daemon's program. Commands inherit the environment and the working folder that it is started with. */
 export const DAEMON_FILE = `${RUNTIME_DIR}/daemon.cjs`;
@@ -26,19 +26,9 @@ export async function connectDaemon(child: DaemonProcess): Promise<Sandbox> {
   return {
     exec: (request) => exec(channel, request),
     async writeFiles(files) {
-      const wire = files.map(
-        ({ path, content, executable }): WireFile => ({
-          path,
-          executable,
-          base64: Buffer.from(content).toString("base64"),
-        }),
-      );
-      await channel.call("write-files", { body: JSON.stringify(wire) }, json);
+      await channel.call("write-files", { body: JSON.stringify(files.map(toWire)) }, json);
     },
-    uploadFile: (source, target) => uploadFile(channel, source, target),
-    uploadDir: (source, target) => uploadDir(channel, source, target),
-    downloadFile: (source, target) => downloadFile(channel, source, target),
-    downloadDir: (source, target) => downloadDir(channel, source, target),
+    ...transfersOver(channel),
     listen: (redirects, accept) => listen(channel, redirects, accept),
     stop: channel.close,
   };
@@ -46,20 +36,18 @@ export async function connectDaemon(child: DaemonProcess): Promise<Sandbox> {
 
 async function exec(channel: Channel, { timeoutSec, signal, ...request }: ExecRequest): Promise<ExecResult> {
   signal?.throwIfAborted();
-  const cancel = new AbortController();
-  const abort = (): void => cancel.abort(signal?.reason);
+  const timeout = new AbortController();
   const timeOut = (): void =>
-    cancel.abort(new DOMException(`Command timed out after ${timeoutSec} seconds`, "TimeoutError"));
+    timeout.abort(new DOMException(`Command timed out after ${timeoutSec} seconds`, "TimeoutError"));
   const timer = timeoutSec ? setTimeout(timeOut, Math.min(timeoutSec * 1000, 2 ** 31 - 1)) : undefined;
-  signal?.addEventListener("abort", abort);
+  const cancel = AbortSignal.any(signal ? [signal, timeout.signal] : [timeout.signal]);
   try {
     const body = JSON.stringify(request satisfies WireExec);
-    return resultSchema.parse(await channel.call("exec", { body, signal: cancel.signal }, json));
+    return resultSchema.parse(await channel.call("exec", { body, signal: cancel }, json));
   } catch (error) {
-    throw cancel.signal.aborted ? cancel.signal.reason : error;
+    throw cancel.aborted ? cancel.reason : error;
   } finally {
     clearTimeout(timer);
-    signal?.removeEventListener("abort", abort);
   }
 }
 

@@ -48,28 +48,16 @@ export async function installLayers(bwrap: string, layers: Layer[], say: Say): P
   const base = layers.find(({ name }) => name === BASE_LAYER) ?? baseLayer(DEFAULT_CLIENTS);
   const install = (layer: Layer, mounts: string[]): Promise<string> => {
     const prefix = layerDir(layer.name);
-    const launcher = (dir: string): string[] => [
-      bwrap,
-      ...AS_ROOT,
-      ...installerMounts(),
-      ...mounts,
-      "--bind",
-      dir,
-      prefix,
-    ];
+    const command = (): string[] => [bwrap, ...AS_ROOT, ...installerMounts(), ...mounts];
+    const launcher = (dir: string): string[] => [...command(), "--bind", dir, prefix];
     return installLayer(layer, say, { prefix, inputs: base.files, launcher });
   };
   const baseDir = await install(base, []);
   const others = new Map(layers.filter(({ name }) => name !== BASE_LAYER).map((layer) => [layer.name, layer]));
-  const dirs = new Map([[BASE_LAYER, baseDir]]);
+  const onBase = ["--ro-bind", baseDir, layerDir(BASE_LAYER)];
   const limit = pLimit(4);
-  const installs = [...others.values()].map((layer) =>
-    limit(async () => {
-      dirs.set(layer.name, await install(layer, ["--ro-bind", baseDir, layerDir(BASE_LAYER)]));
-    }),
-  );
-  await Promise.all(installs);
-  return dirs;
+  const installs = [...others].map(([name, layer]) => limit(async () => [name, await install(layer, onBase)] as const));
+  return new Map([[BASE_LAYER, baseDir], ...(await Promise.all(installs))]);
 }
 
 function variables(layers: string[]): string[] {

@@ -6,32 +6,32 @@ import { Readable } from "node:stream";
 import { json } from "node:stream/consumers";
 import { finished, pipeline } from "node:stream/promises";
 import { Pack, type ReadEntry, Unpack } from "tar";
+import type { Sandbox } from "../guest/sandbox.ts";
 import type { Channel } from "./channel.ts";
 
 /** A sparse file costs the sandbox nothing, and would fill the host's disk. */
 const MAX_DOWNLOAD_GIB = 4;
 
-export async function uploadFile(channel: Channel, source: string, target: string): Promise<void> {
-  const argument = `${(await stat(source)).mode & 0o777}:${target}`;
-  await channel.call("put-file", { argument, body: createReadStream(source) }, json);
-}
-
-export async function uploadDir(channel: Channel, source: string, target: string): Promise<void> {
-  // Not `portable`, and entry by entry, so that modes stay as they are and the target keeps its own.
-  const archive = new Pack({ cwd: source, strict: true });
-  for (const name of await readdir(source)) archive.add(name);
-  await channel.call("put-dir", { argument: target, body: Readable.from(archive.end()) }, json);
-}
-
-export function downloadFile(channel: Channel, source: string, target: string): Promise<void> {
-  return channel.call("get-file", { argument: source }, async (answer) => {
-    await mkdir(dirname(target), { recursive: true });
-    await pipeline(limited(answer, source), createWriteStream(target));
-  });
-}
-
-export function downloadDir(channel: Channel, source: string, target: string): Promise<void> {
-  return channel.call("get-dir", { argument: source }, (answer) => unpackArchive(answer, source, target));
+export function transfersOver(channel: Channel): Pick<Sandbox, `${"upload" | "download"}${"File" | "Dir"}`> {
+  return {
+    async uploadFile(source, target) {
+      const argument = `${(await stat(source)).mode & 0o777}:${target}`;
+      await channel.call("put-file", { argument, body: createReadStream(source) }, json);
+    },
+    async uploadDir(source, target) {
+      // Not `portable`, and entry by entry, so that modes stay as they are and the target keeps its own.
+      const archive = new Pack({ cwd: source, strict: true });
+      for (const name of await readdir(source)) archive.add(name);
+      await channel.call("put-dir", { argument: target, body: Readable.from(archive.end()) }, json);
+    },
+    downloadFile: (source, target) =>
+      channel.call("get-file", { argument: source }, async (answer) => {
+        await mkdir(dirname(target), { recursive: true });
+        await pipeline(limited(answer, source), createWriteStream(target));
+      }),
+    downloadDir: (source, target) =>
+      channel.call("get-dir", { argument: source }, (answer) => unpackArchive(answer, source, target)),
+  };
 }
 
 /** Unpacks what a sandbox sent of `source`. */
@@ -42,9 +42,11 @@ export async function unpackArchive(
   rename: (path: string) => string = (path) => path,
 ): Promise<void> {
   await mkdir(target, { recursive: true });
+  // Lets in files and folders alone, with modes that the host can read and delete, and never setuid.
   const filter = (entry: ReadEntry): boolean => {
     entry.path = rename(entry.path);
-    return admit(entry);
+    entry.mode = entry.type === "Directory" || (entry.mode ?? 0) & 0o100 ? 0o755 : 0o644;
+    return entry.type === "File" || entry.type === "Directory";
   };
   // Unpack itself keeps paths inside `cwd`.
   const unpack = new Unpack({ cwd: target, preserveOwner: false, filter: (_, entry) => filter(entry as ReadEntry) });
@@ -52,12 +54,6 @@ export async function unpackArchive(
   const archive = Readable.from(limited(bytes, source));
   archive.pipe(unpack).once("close", () => archive.resume());
   await Promise.all([finished(archive), once(unpack, "close")]);
-}
-
-/** Lets in files and folders alone, with modes that the host can read and delete, and never setuid. */
-function admit(entry: ReadEntry): boolean {
-  entry.mode = entry.type === "Directory" || (entry.mode ?? 0) & 0o100 ? 0o755 : 0o644;
-  return entry.type === "File" || entry.type === "Directory";
 }
 
 async function* limited(chunks: AsyncIterable<Buffer>, source: string): AsyncGenerator<Buffer> {

@@ -27,14 +27,10 @@ export async function startAppServer(app: App, env: Record<string, string>, logF
   mkdirSync(dirname(logFile), { recursive: true });
   const log = openSync(logFile, "a");
   const command = app.settings.server?.command ?? "";
+  const PATH = [process.env.PATH, dirname(process.execPath)].join(delimiter);
   const child = spawn("sh", ["-c", STOP_WITH_CLI, "sh", command], {
     cwd: app.settingsDir,
-    env: {
-      ...process.env,
-      PATH: [process.env.PATH, dirname(process.execPath)].join(delimiter),
-      ...env,
-      PORT: String(port),
-    },
+    env: { ...process.env, PATH, ...env, PORT: String(port) },
     stdio: ["pipe", log, log],
     detached: true,
   });
@@ -85,12 +81,7 @@ async function freePort(): Promise<number> {
 
 async function answers(port: number): Promise<boolean> {
   const socket = connect(port, "127.0.0.1");
-  try {
-    await once(socket, "connect");
-    return true;
-  } catch {
-    return false;
-  } finally {
-    socket.destroy();
-  }
+  const connected = await once(socket, "connect").then(Boolean, () => false);
+  socket.destroy();
+  return connected;
 }

@@ -10,7 +10,7 @@ import type { TrialContext } from "./context.ts";
 /** The wait doubles from the first to the longest, and keeps large logs from taking over a 20th of the time. */
 const WAIT = { firstMs: 2000, longestMs: 15_000, timesLastSave: 20 };
 
-export interface Checkpoints {
+interface Checkpoints {
   /** For when money starts to be spent. It is safe to call twice. */
   begin(): void;
   end(): Promise<void>;

@@ -1,32 +1,20 @@
 import type { Gateway } from "../gateway/gateway.ts";
 import type { Copies } from "../generate/task-copy.ts";
 import type { Bridge } from "../harbor/bridge.ts";
-import type { Plan } from "../plan/plan.ts";
-import type { PreparedAgent } from "../prepare/agents.ts";
-import type { App } from "../project/model.ts";
-import type { Study } from "../project/study.ts";
+import type { Prepared } from "../prepare/prepare.ts";
 import type { Phase } from "../record/evidence.ts";
 import type { TrialError } from "../record/record.ts";
 import type { Sandboxes } from "../sandboxes/sandboxes.ts";
-import type { Redactions, Redactor } from "../secrets/redactor.ts";
+import type { Redactor } from "../secrets/redactor.ts";
 import type { IdentifiedTrial } from "../store/reuse.ts";
-import type { Layer } from "../toolbox/layers.ts";
 
 /** What all the trials of a run share. */
-export interface Services {
-  study: Study;
-  plan: Plan;
+export interface Services extends Pick<Prepared, "study" | "plan" | "agents" | "appLayers" | "exposed" | "redactions"> {
   bridge: Bridge;
   /** Absent where the sandboxes cannot reach this machine. */
   gateway: Gateway | undefined;
   sandboxes: Sandboxes;
-  /** In the order of the config's agents. */
-  agents: PreparedAgent[];
-  appLayers: Map<App, Layer | undefined>;
   copies: Copies;
-  /** App secrets whose real values go into sandboxes. */
-  exposed: Set<string>;
-  redactions: Redactions;
   redactor: Redactor;
   staging: string;
   /** Aborts when the user interrupts the run. */

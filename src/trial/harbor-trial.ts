@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { FatalError, messageOf } from "../base/errors.ts";
 import { writeAtomically } from "../base/files.ts";
-import { withOpenHosts } from "../harbor/provider.ts";
 import type { JobConfig } from "../plan/job-config.ts";
 import { harborJob } from "../prepare/harbor-job.ts";
 import { EVIDENCE } from "../record/evidence.ts";
@@ -44,13 +43,8 @@ export async function runHarborTrial(
     // The run ends with the bridge, and what the trial has written so far is kept.
     if (error instanceof FatalError) return { ...INTERRUPTED, message: error.message };
     if (services.interrupt.aborted) return INTERRUPTED;
-    return (
-      hooks.fault ?? {
-        cause: "sandbox",
-        message: `Harbor could not run the trial: ${messageOf(error)}`,
-        retryable: false,
-      }
-    );
+    const message = `Harbor could not run the trial: ${messageOf(error)}`;
+    return hooks.fault ?? { cause: "sandbox", message, retryable: false };
   } finally {
     await Promise.race([hooks.finish(), windDown.givenUp]).finally(windDown.close);
     unregister();
@@ -66,7 +60,9 @@ export function trialJob(kind: TrialKind): JobConfig {
   const { services, job, task, agentIndex } = kind;
   const { environment } = services.sandboxes.forTask(task);
   const { copies, agents, staging, gateway } = services;
-  const config = harborJob(job, agents, gateway ? environment : withOpenHosts(environment, hostsToOpen(kind)));
+  // With no gateway, the bridge adds these hosts to each of the task's network policies that is not public.
+  const open = gateway ? {} : { kwargs: { ...environment.kwargs, open_hosts: hostsToOpen(kind) } };
+  const config = harborJob(job, agents, { ...environment, ...open });
   const agent = config.agents[agentIndex];
   return {
     ...config,

@@ -1,4 +1,6 @@
+import { allEnded } from "../base/collections.ts";
 import { SERVER_START_SECONDS } from "../guest/layout.ts";
+import { cellsOf } from "../plan/assign.ts";
 import type { Cell } from "../project/model.ts";
 import type { CallEvent } from "../record/evidence.ts";
 import { agentEnv, type TrialSandbox } from "./sandbox.ts";
@@ -13,20 +15,14 @@ export async function probe(
   user: string | undefined,
   signal: AbortSignal,
 ): Promise<CallEvent[]> {
+  const options = { cwd: sandbox.workdir, user, timeoutSec: PROBE_SECONDS, signal };
   const ask = (cell: Cell, log: string, command: string, env: Record<string, string> = {}): Promise<string> =>
     runStep(sandbox, {
       title: `The probe of app ${cell.app} through ${cell.connector}`,
       log: `${cell.app}-${cell.connector}-${log}`,
       cause: "probe",
       app: cell.app,
-      request: {
-        command,
-        cwd: sandbox.workdir,
-        env: { ...agentEnv(sandbox), ...env },
-        user,
-        timeoutSec: PROBE_SECONDS,
-        signal,
-      },
+      request: { ...options, command, env: { ...agentEnv(sandbox), ...env } },
     });
   const probeCell = async (cell: Cell): Promise<CallEvent[]> => {
     const events: CallEvent[] = [];
@@ -38,12 +34,6 @@ export async function probe(
     if (cell.probe !== undefined) await ask(cell, "probe", `set -eo pipefail\n${cell.probe}`);
     return events;
   };
-  // Every probe ends before any failure is raised, so that none runs on into the teardown.
-  const results = await Promise.allSettled(
-    sandbox.context.job.appCells.flatMap(({ cell }) => (cell ? [probeCell(cell)] : [])),
-  );
-  return results.flatMap((result) => {
-    if (result.status === "rejected") throw result.reason;
-    return result.value;
-  });
+  // No probe may run on into the teardown.
+  return (await allEnded(cellsOf(sandbox.context.job.appCells).map(probeCell))).flat();
 }

@@ -1,6 +1,5 @@
 import { join } from "node:path";
-import type { FileContent } from "../base/files.ts";
-import { under } from "../base/files.ts";
+import { type FileContent, under } from "../base/files.ts";
 import { readFolder } from "../base/folder.ts";
 import { referencesIn } from "../base/references.ts";
 import type { TrialGateway } from "../gateway/gateway.ts";

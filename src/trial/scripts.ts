@@ -19,13 +19,8 @@ interface Script {
 export async function setUp(sandbox: TrialSandbox, user: string | undefined, signal: AbortSignal): Promise<void> {
   await runTaskScript(sandbox, sandbox.context.task.setup, signal);
   for (const cell of cellsOf(sandbox.context.job.appCells)) {
-    await runScript(sandbox, {
-      path: cell.setup,
-      variables: sandbox.agentSecrets.resolve(cell.env.setup),
-      cell,
-      user,
-      signal,
-    });
+    const variables = sandbox.agentSecrets.resolve(cell.env.setup);
+    await runScript(sandbox, { path: cell.setup, variables, cell, user, signal });
   }
 }
 
@@ -34,15 +29,13 @@ export async function tearDown(sandbox: TrialSandbox, user: string | undefined):
   const signal = sandbox.context.deadline.signal;
   for (const cell of cellsOf(sandbox.context.job.appCells)) {
     const variables = sandbox.agentSecrets.resolve(cell.env.teardown);
-    await runScript(sandbox, { path: cell.teardown, variables, cell, user, signal }).catch((error) =>
-      warn(sandbox, error),
-    );
+    await runScript(sandbox, { path: cell.teardown, variables, cell, user, signal }).catch(warnIn(sandbox));
   }
 }
 
 export async function cleanUp(sandbox: TrialSandbox): Promise<void> {
   const { task, deadline } = sandbox.context;
-  await runTaskScript(sandbox, task.cleanup, deadline.signal).catch((error) => warn(sandbox, error));
+  await runTaskScript(sandbox, task.cleanup, deadline.signal).catch(warnIn(sandbox));
 }
 
 async function runTaskScript(sandbox: TrialSandbox, path: string | undefined, signal: AbortSignal): Promise<void> {
@@ -82,6 +75,6 @@ async function runScript(sandbox: TrialSandbox, { path, variables, cell, user, s
   }
 }
 
-function warn({ context }: TrialSandbox, error: unknown): void {
-  context.warnings.push(messageOf(error));
+function warnIn({ context }: TrialSandbox): (error: unknown) => void {
+  return (error) => context.warnings.push(messageOf(error));
 }

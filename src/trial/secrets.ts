@@ -34,12 +34,9 @@ const BRIDGE_PLACEHOLDER = new RegExp(`${BRIDGE_PREFIX}(\\w+)@@`, "g");
 
 export function createTrialSecrets(job: Job, { plan, study, exposed, gateway }: Services): TrialSecrets {
   const { secrets, lookUp } = plan.variables;
-  const made = job.appCells.flatMap(({ app }) => Object.entries(app.settings.server?.tokens ?? {}));
-  const tokens = Object.fromEntries(
-    made.map(([name, prefix]) => [
-      name,
-      cleanToken(study.project.env[name] ?? prefix + randomBytes(18).toString("hex")),
-    ]),
+  const prefixes = job.appCells.flatMap(({ app }) => Object.entries(app.settings.server?.tokens ?? {}));
+  const tokens = mapValues(Object.fromEntries(prefixes), (prefix, name) =>
+    cleanToken(study.project.env[name] ?? prefix + randomBytes(18).toString("hex")),
   );
   const real = (name: string): string | undefined => tokens[name] ?? secrets.get(name)?.value;
   const ofApps = [...secrets].flatMap(([name, { apps }]) => {
@@ -48,10 +45,7 @@ export function createTrialSecrets(job: Job, { plan, study, exposed, gateway }: 
   });
   const isGuarded = ({ name }: { name: string }): boolean => gateway !== undefined && !exposed.has(name);
   const resolveWith = (placeholders: Variables, variables: Variables): Variables =>
-    expandAll(
-      variables,
-      (reference) => placeholders[reference.name] ?? real(reference.name) ?? lookUp(reference) ?? "",
-    );
+    expandAll(variables, ({ name, fallback }) => placeholders[name] ?? real(name) ?? lookUp({ name, fallback }) ?? "");
   return {
     tokens,
     guarded: ofApps.filter(isGuarded),

@@ -26,36 +26,25 @@ interface Step {
 /** Resolves to the step's standard output. Its failure is explained by what the gateway saw, where that can be. */
 export async function runStep(sandbox: TrialSandbox, { title, log, cause, app, request }: Step): Promise<string> {
   const startedAt = Date.now();
-  const result = await execIn(sandbox, request).catch((error: unknown) => {
+  let fault: string | undefined;
+  const { code, stdout, stderr } = await execIn(sandbox, request).catch((error: unknown) => {
     request.signal?.throwIfAborted();
     const timedOut = Date.now() - startedAt >= request.timeoutSec * 1000;
-    return {
-      code: undefined,
-      stdout: "",
-      stderr: "",
-      fault: timedOut ? `did not end within ${request.timeoutSec} s` : `could not run (${messageOf(error)})`,
-    };
+    fault = timedOut ? `did not end within ${request.timeoutSec} s` : `could not run (${messageOf(error)})`;
+    return { code: undefined, stdout: "", stderr: "" };
   });
-  const output = result.stdout + result.stderr;
+  const output = stdout + stderr;
   writeAtomically(join(sandbox.context.dir, "scripts", `${log}.log`), output);
   const soFar = sandbox.gateway?.requests() ?? [];
   const requests = soFar.filter(({ at }) => at >= startedAt);
-  const fault =
-    "fault" in result
-      ? result.fault
-      : result.code === 0
-        ? hiddenFailure({ cause, app }, requests)
-        : `failed with exit code ${result.code}`;
-  if (fault === undefined) return result.stdout;
+  fault ??= code === 0 ? hiddenFailure({ cause, app }, requests) : `failed with exit code ${code}`;
+  if (fault === undefined) return stdout;
 
   // A client whose session failed in setup.sh may not try the app again for the probe.
   const silent = cause === "probe" && !requests.some((event) => event.app === app);
-  const reason = explain(
-    sandbox,
-    silent ? [...soFar.filter((event) => event.app === app), ...requests] : requests,
-    app,
-  );
-  const mayHaveStalled = cause === "probe" || result.code === undefined;
+  const earlier = silent ? soFar.filter((event) => event.app === app) : [];
+  const reason = explain(sandbox, [...earlier, ...requests], app);
+  const mayHaveStalled = cause === "probe" || code === undefined;
   const advice =
     reason?.message ?? (mayHaveStalled && stallAdvice(sandbox.context.services.study.config.environment_type));
   const message = `${title} ${fault}.${advice ? ` ${advice}` : ""}${outputExcerpt(output)}`;
@@ -67,12 +56,9 @@ function hiddenFailure({ cause, app }: Pick<Step, "cause" | "app">, requests: Re
   // A cell's login is judged by the probe that follows it.
   if (cause === "script" && app !== undefined) return undefined;
   const own = requests.filter((event) => event.phase !== "leftover" && (app === undefined || event.app === app));
-  if (cause === "probe" && onlyFailures(own)) return "got only errors from the app";
+  const onlyFailures = own.length > 0 && own.every(({ status, fault }) => fault !== null || (status ?? 0) >= 400);
+  if (cause === "probe" && onlyFailures) return "got only errors from the app";
   return own.some((event) => event.not_retried) ? "went on after the app had refused a request" : undefined;
-}
-
-function onlyFailures(requests: RequestEvent[]): boolean {
-  return requests.length > 0 && requests.every(({ status, fault }) => fault !== null || (status ?? 0) >= 400);
 }
 
 function explain({ context }: TrialSandbox, requests: RequestEvent[], app: string | undefined): TrialError | undefined {

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { isFree } from "../plan/trials.ts";
 import type { TrialContext } from "./context.ts";
 import type { TrialHooks } from "./hooks.ts";
@@ -16,11 +17,11 @@ const AFTER_INTERRUPT = {
 /** What a trial gets on top of those times if its agent's finished work has been paid for. */
 export const GRACE_SECONDS = 27;
 
-export interface WindDown {
+interface WindDown {
   /** Cancels Harbor's work. It never aborts once the verdict is in. */
   cancel: AbortSignal;
   /** Resolves when no more time is left to wait for anything. */
-  givenUp: Promise<void>;
+  givenUp: Promise<unknown>;
   close(): void;
 }
 
@@ -30,7 +31,7 @@ export function windDownOn({ services, label, deadline }: TrialContext, hooks: T
   const controller = new AbortController();
   const timers: NodeJS.Timeout[] = [];
   const after = (seconds: number, act: () => void): number => timers.push(setTimeout(act, seconds * 1000));
-  let giveUp = (): void => {};
+  const outOfTime = new AbortController();
   const begin = (): void => {
     const grace = hooks.agentDone && !hooks.judged && !isFree(label) ? GRACE_SECONDS : 0;
     const waiting = `Waiting up to ${grace} s for the verdict on ${label.task} (${label.arm}), which is paid for. A second Ctrl-C stops at once.`;
@@ -41,15 +42,13 @@ export function windDownOn({ services, label, deadline }: TrialContext, hooks: T
     after(grace + AFTER_INTERRUPT.endScripts, () => deadline.abort());
     after(grace + AFTER_INTERRUPT.giveUp, () => {
       services.gaveUpOnTrial = true;
-      giveUp();
+      outOfTime.abort();
     });
   };
   interrupt.addEventListener("abort", begin);
   return {
     cancel: controller.signal,
-    givenUp: new Promise((resolve) => {
-      giveUp = resolve;
-    }),
+    givenUp: once(outOfTime.signal, "abort"),
     close() {
       interrupt.removeEventListener("abort", begin);
       for (const timer of timers) clearTimeout(timer);

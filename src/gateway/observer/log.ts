@@ -12,35 +12,32 @@ interface LogEntry extends Observer {
   end(): void;
 }
 
-export interface RequestLog {
-  start(phase: RequestEvent["phase"], target: Target, method: string, verdict: Verdict): LogEntry;
-  events(): RequestEvent[];
-}
+export class RequestLog {
+  readonly #events: RequestEvent[] = [];
+  readonly #open = new Set<RequestEvent>();
 
-export function createLog(): RequestLog {
-  const events: RequestEvent[] = [];
-  const open = new Set<RequestEvent>();
-  return {
-    start(phase, { host, port }, method, verdict): LogEntry {
-      const event: RequestEvent = {
-        ...{ at: Date.now(), phase, host, port, method, status: null, bytes_in: 0, bytes_out: 0, ms: 0 },
-        ...{ app: verdict.app, fault: null, escape: verdict.escape },
-      };
-      events.push(event);
-      open.add(event);
-      return {
-        event,
-        sent: (chunk) => (event.bytes_in += chunk.length),
-        answered({ statusCode = 502 }): boolean {
-          event.status = statusCode;
-          return false;
-        },
-        received: (chunk) => (event.bytes_out += chunk.length),
-        end(): void {
-          if (open.delete(event)) event.ms = Date.now() - event.at;
-        },
-      };
-    },
-    events: () => events.map((event) => ({ ...event, ms: open.has(event) ? Date.now() - event.at : event.ms })),
-  };
+  start(phase: RequestEvent["phase"], { host, port }: Target, method: string, verdict: Verdict): LogEntry {
+    const event: RequestEvent = {
+      ...{ at: Date.now(), phase, host, port, method, status: null, bytes_in: 0, bytes_out: 0, ms: 0 },
+      ...{ app: verdict.app, fault: null, escape: verdict.escape },
+    };
+    this.#events.push(event);
+    this.#open.add(event);
+    return {
+      event,
+      sent: (chunk) => (event.bytes_in += chunk.length),
+      answered({ statusCode = 502 }): boolean {
+        event.status = statusCode;
+        return false;
+      },
+      received: (chunk) => (event.bytes_out += chunk.length),
+      end: (): void => {
+        if (this.#open.delete(event)) event.ms = Date.now() - event.at;
+      },
+    };
+  }
+
+  events(): RequestEvent[] {
+    return this.#events.map((event) => ({ ...event, ms: this.#open.has(event) ? Date.now() - event.at : event.ms }));
+  }
 }

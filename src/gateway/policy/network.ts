@@ -1,7 +1,7 @@
 import { lookup } from "node:dns/promises";
 import { isLoopback } from "../../base/addresses.ts";
 import { InputError } from "../../base/errors.ts";
-import type { HostEnv, Target } from "../spec.ts";
+import type { Target } from "../spec.ts";
 import { covers } from "./rules.ts";
 
 const RESOLVED_FOR_MS = 30_000;
@@ -13,7 +13,7 @@ export interface Network {
 }
 
 /** This machine's resolver and the user's proxy settings. */
-export function hostNetwork(env: HostEnv): Network {
+export function hostNetwork(env: NodeJS.ProcessEnv): Network {
   const proxies = { http: readProxy(env, "http_proxy"), https: readProxy(env, "https_proxy") };
   const entries = (env.no_proxy || env.NO_PROXY || "").split(/[\s,]+/).filter(Boolean);
   const direct = entries.map((entry) => entry.replace(/^\*?\./, "")).flatMap((entry) => [entry, `*.${entry}`]);
@@ -35,7 +35,7 @@ export function hostNetwork(env: HostEnv): Network {
   };
 }
 
-function readProxy(env: HostEnv, lowerCase: string): URL | undefined {
+function readProxy(env: NodeJS.ProcessEnv, lowerCase: string): URL | undefined {
   const name = [lowerCase, lowerCase.toUpperCase()].find((candidate) => env[candidate]);
   if (name === undefined) return undefined;
   const value = env[name] ?? "";

@@ -36,11 +36,8 @@ export function judge(context: PolicyContext, target: Target, tags: string[] | n
     if (accounted || (phase !== "agent" && phase !== "leftover")) return own;
     // The meter counts escapes while the agent works, so a later one must not get through.
     const late = phase === "leftover" && !spec.allowEscapes;
-    return {
-      ...own,
-      escape: "unaccounted",
-      refusal: late ? `${target.host} is closed: the agent's time is over.` : null,
-    };
+    const refusal = late ? `${target.host} is closed: the agent's time is over.` : null;
+    return { ...own, escape: "unaccounted", refusal };
   }
   if (covers(hostsOf(spec.openUrls), target)) return open;
   const app = spec.apps.find(({ hosts }) => covers(hosts, target));

@@ -1,9 +1,9 @@
-import { memoize } from "../../base/memoize.ts";
 import "reflect-metadata";
 import { KeyObject, randomBytes } from "node:crypto";
 import { isIP } from "node:net";
 import { createSecureContext, type SecureContext } from "node:tls";
 import * as x509 from "@peculiar/x509";
+import { memoize } from "../../base/memoize.ts";
 
 const ALGORITHM = { name: "ECDSA", namedCurve: "P-256", hash: "SHA-256" };
 const DAY_MS = 86_400_000;

@@ -14,6 +14,8 @@ const STEP_MS = 10_000;
 /** Idle connections are dropped before servers commonly drop them. The timeout ends no request. */
 const KEEP_ALIVE = { keepAlive: true, timeout: 30_000 };
 
+type ConnectAnswer = [answer: http.IncomingMessage, socket: Socket, head: Buffer];
+
 export interface Pool {
   agentFor(destination: Destination): http.Agent;
   close(): void;
@@ -50,11 +52,12 @@ function createAgent(destination: Destination, trusted: () => SecureContext): ht
 export async function dial(destination: Destination): Promise<Socket> {
   const { host, port, addresses, proxy } = destination;
   if (proxy !== undefined) return dialThrough(proxy, destination);
-  const lookup = addresses.length > 0 ? fixedLookup(addresses) : undefined;
+  const found = addresses.map((address) => ({ address, family: isIP(address) }));
+  const lookup: LookupFunction = (_name, _options, done) => process.nextTick(done, null, found);
   const socket = connect({
     host,
     port,
-    lookup,
+    lookup: found.length > 0 ? lookup : undefined,
     noDelay: true,
     keepAlive: true,
     keepAliveInitialDelay: 30_000,
@@ -68,14 +71,9 @@ export async function dial(destination: Destination): Promise<Socket> {
 async function dialTls(destination: Destination, secureContext: SecureContext): Promise<Socket> {
   const { host } = destination;
   const servername = isIP(host) ? undefined : host;
+  const plain = await dial(destination);
   // Set here so that NODE_TLS_REJECT_UNAUTHORIZED cannot send a token to an unverified server.
-  const socket = connectTls({
-    socket: await dial(destination),
-    host,
-    servername,
-    secureContext,
-    rejectUnauthorized: true,
-  });
+  const socket = connectTls({ socket: plain, host, servername, secureContext, rejectUnauthorized: true });
   await step(socket, "secureConnect", new Error("it stalled")).catch((error: NodeJS.ErrnoException) => {
     throw new GatewayFault("tls", `The TLS handshake with ${host} failed (${error.code ?? error.message}).`);
   });
@@ -89,11 +87,7 @@ async function dialThrough(proxy: URL, { host, port }: Destination): Promise<Soc
   const client = proxy.protocol === "https:" ? https : http;
   const request = client.request(proxy.origin, { method: "CONNECT", path, headers, agent: false }).end();
   const stalled = new GatewayFault("timeout", `The proxy did not reach ${host} in time.`);
-  const [{ statusCode }, socket, head] = (await step(request, "connect", stalled)) as [
-    http.IncomingMessage,
-    Socket,
-    Buffer,
-  ];
+  const [{ statusCode }, socket, head] = (await step(request, "connect", stalled)) as ConnectAnswer;
   if (statusCode !== 200) {
     socket.destroy();
     throw new GatewayFault("refused", `The proxy answered ${statusCode} for ${host}.`);
@@ -105,9 +99,4 @@ async function dialThrough(proxy: URL, { host, port }: Destination): Promise<Soc
 async function step(subject: Socket | http.ClientRequest, event: string, stalled: Error): Promise<unknown[]> {
   const timer = setTimeout(() => subject.destroy(stalled), STEP_MS).unref();
   return once(subject, event).finally(() => clearTimeout(timer));
-}
-
-function fixedLookup(addresses: string[]): LookupFunction {
-  const found = addresses.map((address) => ({ address, family: isIP(address) }));
-  return (_name, _options, done) => process.nextTick(done, null, found);
 }

@@ -15,12 +15,8 @@ export async function tunnel(
   greeting: string,
 ): Promise<void> {
   const context = contextOf(trial, tags);
-  const { event, end, sent, received } = trial.log.start(
-    context.phase,
-    target,
-    "CONNECT",
-    judge(context, target, null),
-  );
+  const verdict = judge(context, target, null);
+  const { event, end, sent, received } = trial.log.start(context.phase, target, "CONNECT", verdict);
   client.once("close", end);
   try {
     const destination = await admit(context, target, target.port !== 80, trial.network);

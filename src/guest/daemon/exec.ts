@@ -13,7 +13,7 @@ export async function exec(stream: ServerHttp2Stream): Promise<ExecResult> {
   if (cwd !== undefined && !existsSync(cwd)) throw new Error(`the sandbox has no folder ${cwd}`);
   const account = user === undefined ? undefined : findAccount(user);
   const [stdout, stderr] = await openOutputs();
-  let code: number;
+  const result = { code: 0, stdout: "", stderr: "" };
   try {
     if (stream.closed) throw new Error("cancelled");
     const child = spawn("/bin/bash", ["-c", command], {
@@ -28,12 +28,12 @@ export async function exec(stream: ServerHttp2Stream): Promise<ExecResult> {
     stream.once("close", kill);
     const [status, signal] = (await once(child, "exit")) as [number | null, NodeJS.Signals];
     stream.off("close", kill);
-    code = status ?? 128 + constants.signals[signal];
+    result.code = status ?? 128 + constants.signals[signal];
   } finally {
-    stdout.close();
-    stderr.close();
+    result.stdout = stdout.close();
+    result.stderr = stderr.close();
   }
-  return { code, stdout: stdout.text(), stderr: stderr.text() };
+  return result;
 }
 
 /** Takes what Docker takes: a name or a number, with a group's after a colon. */

@@ -11,9 +11,8 @@ const PIPE_BYTES: number = 1 << 20;
 interface OutputPipe {
   /** For the command to write to. */
   fd: number;
-  /** Takes what is in the pipe. What background processes write later is discarded, so that they never block or break. */
-  close(): void;
-  text(): string;
+  /** Gives the output so far. What background processes write later is discarded, so that they never block or break. */
+  close(): string;
 }
 
 /** One `mkfifo` makes enough for a usual trial, since starting it costs as much as a short command. */
@@ -60,8 +59,6 @@ function openOutput({ readFd, fd }: Pipe): OutputPipe {
       keep(readPending(readFd));
       reader.off("data", keep).resume();
       closeSync(fd);
-    },
-    text() {
       const text = Buffer.concat(chunks.splice(0)).subarray(-MAX_BYTES).toString();
       return total > MAX_BYTES ? `[${total - MAX_BYTES} bytes left out]\n${text}` : text;
     },

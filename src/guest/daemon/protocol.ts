@@ -2,6 +2,7 @@
 // /<operation>?<argument>. A status other than 200 has the reason as its body.
 import type { Readable } from "node:stream";
 import { json } from "node:stream/consumers";
+import type { FileContent } from "../../base/files.ts";
 import type { ExecRequest } from "../sandbox.ts";
 
 export type Operation =
@@ -10,10 +11,11 @@ export type Operation =
 /** Cancelling the request kills the command. */
 export type WireExec = Omit<ExecRequest, "signal" | "timeoutSec">;
 
-export interface WireFile {
-  path: string;
-  base64: string;
-  executable?: boolean;
+/** A file as JSON can carry it, to the daemon or to the bridge. */
+export type WireFile = Omit<FileContent, "content"> & { base64: string };
+
+export function toWire({ path, content, executable = false }: FileContent): WireFile {
+  return { path, executable, base64: Buffer.from(content).toString("base64") };
 }
 
 /** A line of the answer to `listen`. The host takes the connection with `accept?<id>`. */

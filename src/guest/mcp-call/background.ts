@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { connect, createServer, type Socket } from "node:net";
 import { json, text } from "node:stream/consumers";
 import { messageOf } from "../../base/errors.ts";
+import { readRequest } from "../daemon/protocol.ts";
 import type { Result } from "../messages.ts";
 import type { TrialServer } from "../servers.ts";
 import type { Session } from "./session.ts";
@@ -41,16 +42,13 @@ export function serveInBackground(server: TrialServer): void {
     return method.endsWith("/list") && !features.some((name) => method.startsWith(name)) ? {} : ask(method, params);
   }
 
-  createServer({ allowHalfOpen: true }, (socket) => {
-    const chunks: Buffer[] = [];
-    socket.on("error", () => {}).on("data", (chunk) => chunks.push(chunk));
-    socket.on("end", async () => {
-      try {
-        socket.end(JSON.stringify({ result: await answer(JSON.parse(Buffer.concat(chunks).toString())) }));
-      } catch (error) {
-        socket.end(JSON.stringify({ failure: messageOf(error) }));
-      }
-    });
+  createServer({ allowHalfOpen: true }, async (socket) => {
+    socket.on("error", () => {});
+    try {
+      socket.end(JSON.stringify({ result: await answer(await readRequest<Question>(socket)) }));
+    } catch (error) {
+      socket.end(JSON.stringify({ failure: messageOf(error) }));
+    }
   })
     // Another such process took the address first, and serves just as well.
     .on("error", () => process.exit())

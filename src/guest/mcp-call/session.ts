@@ -68,10 +68,12 @@ export async function openSession(
   } catch (error) {
     const failure = await explained(error, server);
     await server.close();
+    const handshakeFailed = error instanceof SdkError && error.code === SdkErrorCode.EraNegotiationFailed;
+    const needsNewest = error instanceof ProtocolError && error.code === UNSUPPORTED_REVISION;
     // Some old servers exit at the newest handshake, and one of the newest revision may be too slow for it.
-    if (mode === "auto" && isSdkError(error, SdkErrorCode.EraNegotiationFailed)) return openSession(launcher, "legacy");
-    if (mode === "auto" && needsNewest(error)) return openSession(launcher, { pin: NEWEST_REVISION });
-    if (needsNewest(error)) failure.message += `\nThe client speaks only the revisions before ${NEWEST_REVISION}.`;
+    if (mode === "auto" && handshakeFailed) return openSession(launcher, "legacy");
+    if (mode === "auto" && needsNewest) return openSession(launcher, { pin: NEWEST_REVISION });
+    if (needsNewest) failure.message += `\nThe client speaks only the revisions before ${NEWEST_REVISION}.`;
     if (lacksTools) failure.message += "\nThe client drops a server that cannot list tools. An empty list would do.";
     throw failure;
   }
@@ -108,12 +110,4 @@ async function explained(error: unknown, server: ServerProcess): Promise<Error> 
   const gone = [SdkErrorCode.ConnectionClosed, SdkErrorCode.NotConnected].includes(error.code);
   const late = error.code === SdkErrorCode.RequestTimeout && `The server was not ready in ${SERVER_START_SECONDS} s.`;
   return new Error(`${gone ? await server.ended : late || error.message}\n${server.log()}`.trimEnd());
-}
-
-function isSdkError(error: unknown, code: SdkErrorCode): boolean {
-  return error instanceof SdkError && error.code === code;
-}
-
-function needsNewest(error: unknown): boolean {
-  return error instanceof ProtocolError && error.code === UNSUPPORTED_REVISION;
 }

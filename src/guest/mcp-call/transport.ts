@@ -34,10 +34,8 @@ export function startServer(launcher: string): ServerProcess {
     // Blank lines and stack frames would push out the line that says what went wrong.
     log: () => lastLines(log, LOG.lines, /^\s*$|^\s+at /),
     async start() {
-      child.stdout.on(
-        "data",
-        messageReader((message) => server.onmessage?.(message as JSONRPCMessage)),
-      );
+      const read = messageReader((message) => server.onmessage?.(message as JSONRPCMessage));
+      child.stdout.on("data", read);
       void server.ended.then(() => server.onclose?.());
     },
     async send(message) {

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import type { Readable, Transform, Writable } from "node:stream";
 
-export interface Relay {
+interface Relay {
   /** Reads what is left without waiting for the client. Resolves when no process holds the stream any more. */
   drain(): Promise<unknown>;
   /** Resolves when everything read so far has been handed to the client. */

@@ -1,6 +1,5 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { killGroup } from "../../base/process-group.ts";
 import type { CallEvent } from "../../record/evidence.ts";
 import { RUNTIME_DIR } from "../layout.ts";
 
@@ -10,7 +9,6 @@ export type OpenCall = Omit<Extract<CallEvent, { type: "mcp" }>, "ms">;
 export interface Watchdog {
   /** Returns the function that takes the call back, once it is answered. */
   hold(call: OpenCall): () => void;
-  signalServer(signal: NodeJS.Signals): void;
   finish(): Promise<unknown>;
 }
 
@@ -28,7 +26,6 @@ export function startWatchdog(group: number): Watchdog {
       child.stdin.write(`${key} ${call.at} ${JSON.stringify(call)}\n`);
       return () => child.stdin.write(`${key}\n`);
     },
-    signalServer: (signal) => killGroup(group, signal),
     finish(): Promise<unknown> {
       child.stdin.end();
       return exited;

@@ -14,7 +14,6 @@ from harbor.models.job.config import DatasetConfig
 from harbor.models.task.id import GitTaskId, LocalTaskId, PackageTaskId
 from harbor.registry.client.git_repo import GitRepoRegistryClient, ResolvedRepo
 from harbor.tasks.client import TaskClient
-from pydantic import TypeAdapter
 
 TaskId = GitTaskId | PackageTaskId | LocalTaskId
 
@@ -54,7 +53,7 @@ async def _list_local_repository(config: DatasetConfig, source: str) -> list[Tas
 
 def _parse(task: dict[str, Any]) -> TaskId:
     kind = GitTaskId if "git_url" in task else PackageTaskId if "org" in task else LocalTaskId
-    return TypeAdapter[TaskId](kind).validate_python(task)
+    return kind.model_validate(task)
 
 
 def _move_to_store(task: TaskId, download: Path, store: Path) -> Path:

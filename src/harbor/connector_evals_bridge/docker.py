@@ -66,8 +66,6 @@ class CliDocker(CliEnvironment):
 
     async def _download(self, way: str, source: str, target: Path | str, service: str | None) -> None:
         if self.is_main_service(service):
-            await self._transfer(way, source, target)
-        else:
-            await ask(
-                "serviceDownload", session=self.session_id, service=service, way=way, source=source, target=str(target)
-            )
+            return await self._transfer(way, source, target)
+        paths = {"source": source, "target": str(target)}
+        await ask("serviceDownload", session=self.session_id, service=service, way=way, **paths)

@@ -54,6 +54,4 @@ def _refuse_borrowed(config: AgentConfig, connection: ResolvedModelConnection) -
 def _without_flags(error: Exception) -> str:
     """Harbor's messages name the flags of its own command."""
     text = re.sub(r" Use --skip-credential-checks[^.]*\.", "", str(error))
-    for flag, key in [("api-key-name", "model_api_key_name"), ("base-url", "base_url")]:
-        text = text.replace(f"--{flag}", key)
-    return text
+    return text.replace("--api-key-name", "model_api_key_name").replace("--base-url", "base_url")

@@ -141,9 +141,9 @@ async def shell_write(trial: str, session: str, files: list[dict[str, Any]]) -> 
     with tempfile.NamedTemporaryFile(dir=Path.cwd(), suffix=".tgz") as packed:
         with tarfile.open(packed.name, "w:gz", compresslevel=1) as archive:
             for file in files:
-                content = base64.b64decode(file["content"])
+                content, mode = base64.b64decode(file["base64"]), 0o755 if file["executable"] else 0o644
                 entry = tarfile.TarInfo(file["path"].lstrip("/"))
-                entry.size, entry.mode, entry.mtime = len(content), file["mode"], int(time.time())
+                entry.size, entry.mode, entry.mtime = len(content), mode, int(time.time())
                 archive.addfile(entry, io.BytesIO(content))
         await sandbox.upload_file(packed.name, target)
     unpack = f"umask 022; tar -xzf {target} -C /; status=$?; rm -f {target}; exit $status"

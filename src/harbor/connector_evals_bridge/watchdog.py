@@ -11,13 +11,12 @@ PROVIDER_SECONDS = 120
 
 
 def follow_parent(has_sandboxes: Callable[[], bool]) -> None:
-    threading.Thread(target=_watch, args=(os.getppid(), has_sandboxes), daemon=True).start()
+    def watch(parent: int) -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        give_up_at = time.monotonic() + PROVIDER_SECONDS
+        while has_sandboxes() and time.monotonic() < give_up_at:
+            time.sleep(0.5)
+        os.killpg(os.getpid(), signal.SIGKILL)
 
-
-def _watch(parent: int, has_sandboxes: Callable[[], bool]) -> None:
-    while os.getppid() == parent:
-        time.sleep(0.5)
-    give_up_at = time.monotonic() + PROVIDER_SECONDS
-    while has_sandboxes() and time.monotonic() < give_up_at:
-        time.sleep(0.5)
-    os.killpg(os.getpid(), signal.SIGKILL)
+    threading.Thread(target=watch, args=(os.getppid(),), daemon=True).start()

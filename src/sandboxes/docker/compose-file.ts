@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
+import { mapValues } from "../../base/collections.ts";
 import { InputError, messageOf } from "../../base/errors.ts";
 import { hashFiles, hashOf } from "../../base/files.ts";
 import { readFolder } from "../../base/folder.ts";
@@ -56,7 +57,7 @@ export async function readModel(
   definition: SandboxDefinition,
   env: object,
 ): Promise<Model> {
-  const environment = Object.entries(definition.env).map(([name, value]) => [name, value.replaceAll("$", "$$$$")]);
+  const environment = mapValues(definition.env, (value) => value.replaceAll("$", "$$$$"));
   const main = { image: MAIN_IMAGE, command: ["sh", "-c", "sleep infinity"] };
   const file = existsSync(join(dir, COMPOSE_FILE)) ? [`--file=${COMPOSE_FILE}`] : [];
   const variables = { ...env, ...definition.env, ...harborVariables(dir, definition), ...clientVariables() };
@@ -64,11 +65,7 @@ export async function readModel(
     const args = [...file, `--project-directory=${dir}`, "config", "--format=json"];
     const text = await compose("task", { services: { main } }, args, { cwd: dir, env: variables, extendEnv: false });
     const model = modelSchema.parse(JSON.parse(text));
-    model.services.main.environment = Object.assign(
-      {},
-      model.services.main.environment,
-      Object.fromEntries(environment),
-    );
+    model.services.main.environment = Object.assign({}, model.services.main.environment, environment);
     return model;
   } catch (error) {
     const message = `\`docker compose\`, which this task needs, cannot read it:\n${messageOf(error)}`;

@@ -37,6 +37,7 @@ export function projectFor(model: Model, launch: Launch, reach: Reach): Model {
     };
   });
   const main = services.main as Service;
+  const gpus = { driver: "nvidia", count: settings.gpus, capabilities: ["gpu"] };
   const own = <Resource extends Record<string, unknown>>({ name, ...resource }: Resource): object =>
     resource.external ? { name, ...resource } : { ...resource, labels: Object.assign({}, resource.labels, labels) };
   return {
@@ -47,7 +48,7 @@ export function projectFor(model: Model, launch: Launch, reach: Reach): Model {
       main: {
         ...(settings.cpus && { cpus: settings.cpus }),
         ...(settings.memory_mb && { mem_limit: `${settings.memory_mb}m` }),
-        ...(settings.gpus && { deploy: { resources: { reservations: { devices: [gpuRequest(settings.gpus)] } } } }),
+        ...(settings.gpus && { deploy: { resources: { reservations: { devices: [gpus] } } } }),
         ...main,
         image,
         cap_add: [...new Set([...(main.cap_add ?? []), ...capabilities])],
@@ -97,8 +98,4 @@ function sharedLogs({ services }: Model): { type: string; source: string; target
     .flatMap(({ volumes = [] }) => volumes)
     .flatMap(({ source }) => (source?.startsWith(HOST_LOGS) ? [source] : []))
     .map((source) => ({ type: "volume", source: hashOf(source), target: source.replace(HOST_LOGS, "/logs") }));
-}
-
-function gpuRequest(count: number): object {
-  return { driver: "nvidia", count, capabilities: ["gpu"] };
 }

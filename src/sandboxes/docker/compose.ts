@@ -24,7 +24,8 @@ export async function runProject(
     await compose(id, projectFor(model, launch, reach), up, { cancelSignal: signal, detached: true });
     sandbox = await enterContainer(containerName(id, MAIN), model.services.main.user ?? user);
   } catch (error) {
-    const logs = signal.aborted ? "" : await lastLogs(id);
+    const lastLogs = ["compose", "--ansi=never", `--project-name=${id}`, "logs", "--tail=10"];
+    const logs = signal.aborted ? "" : await docker(lastLogs).catch(() => "");
     await removeSandbox(id);
     throw new Error(`The task's containers did not start: ${lastLines(messageOf(error), 1)}\n${logs}`.trim());
   }
@@ -40,17 +41,14 @@ function sidecarsOf(project: string, model: Model): Sidecars {
       // By standard input, since the command and its variables may hold secrets.
       const exports = Object.entries(env).map(([name, value]) => `export ${quote(`${name}=${value}`)}\n`);
       const options = [...(cwd ? [`--workdir=${cwd}`] : []), ...(user ? [`--user=${user}`] : [])];
-      const result = await execa(
-        "docker",
-        ["exec", "--interactive", ...options, containerName(project, service), "sh"],
-        {
-          input: `${exports.join("")}eval ${quote(command)} </dev/null\n`,
-          timeout: timeoutSec && timeoutSec * 1000,
-          cancelSignal: signal,
-          stripFinalNewline: false,
-          reject: false,
-        },
-      );
+      const args = ["exec", "--interactive", ...options, containerName(project, service), "sh"];
+      const result = await execa("docker", args, {
+        input: `${exports.join("")}eval ${quote(command)} </dev/null\n`,
+        timeout: timeoutSec && timeoutSec * 1000,
+        cancelSignal: signal,
+        stripFinalNewline: false,
+        reject: false,
+      });
       if (result.timedOut) throw new Error(`Command timed out after ${timeoutSec} seconds`);
       return { code: result.exitCode ?? 1, stdout: result.stdout, stderr: result.stderr };
     },
@@ -59,16 +57,10 @@ function sidecarsOf(project: string, model: Model): Sidecars {
       const copy = execa("docker", ["cp", "--follow-link", from, "-"], { buffer: { stdout: false } });
       const archive = copy.readable();
       // The archive's one entry at the top is the file or the folder itself.
-      const [into, rename] =
-        way === "downloadFile"
-          ? [dirname(target), (path: string) => path.replace(/^[^/]*/, () => basename(target))]
-          : [target, (path: string) => path.replace(/^[^/]*/, ".")];
+      const [into, top] = way === "downloadFile" ? [dirname(target), basename(target)] : [target, "."];
+      const rename = (path: string): string => path.replace(/^[^/]*/, () => top);
       await Promise.all([copy, unpackArchive(archive, source, into, rename)]);
     },
     stop: async (service) => void (await docker(["kill", containerName(project, service)])),
   };
-}
-
-function lastLogs(project: string): Promise<string> {
-  return docker(["compose", "--ansi=never", `--project-name=${project}`, "logs", "--tail=10"]).catch(() => "");
 }

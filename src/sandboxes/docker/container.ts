@@ -1,15 +1,18 @@
+import { spawn } from "node:child_process";
 import type { Sandbox } from "../../guest/sandbox.ts";
 import { connectDaemon, DAEMON_FILE } from "../daemon.ts";
 import { QUICK_NODE } from "../path.ts";
 import type { StartRequest } from "../sandboxes.ts";
-import { spawnDocker } from "./engine.ts";
-import { type Labels, removeSandbox } from "./leftovers.ts";
+import { removeSandbox } from "./leftovers.ts";
+
+/** In a session of its own, `docker` does not get the terminal's Ctrl-C, and is still there for teardowns. */
+const OWN_SESSION = { detached: true };
 
 /** One sandbox, about to start. */
 export interface Launch {
   /** Unique among all runs. */
   id: string;
-  labels: Labels;
+  labels: Record<string, string>;
   image: string;
   settings: StartRequest["settings"];
   /** The daemon needs SYS_PTRACE to tell which connector another user's process belongs to. */
@@ -20,7 +23,7 @@ export interface Launch {
 /** One container with no network, whose only process is the daemon. It ends when the daemon's input does. */
 export async function runContainer({ id, labels, image, settings, capabilities }: Launch): Promise<Sandbox> {
   const { cpus, memory_mb, gpus } = settings;
-  const child = spawnDocker([
+  const args = [
     ...["run", "--interactive", "--rm", "--init", "--pull=never", "--network=none", `--name=${id}`],
     // The engine would otherwise write all that the daemon says to its disk.
     "--log-driver=none",
@@ -31,7 +34,8 @@ export async function runContainer({ id, labels, image, settings, capabilities }
     ...(memory_mb ? [`--memory=${memory_mb}m`] : []),
     ...(gpus ? [`--gpus=${gpus}`] : []),
     ...[image, DAEMON_FILE],
-  ]);
+  ];
+  const child = spawn("docker", args, OWN_SESSION);
   const sandbox = await connectDaemon(child);
   return {
     ...sandbox,
@@ -44,8 +48,7 @@ export async function runContainer({ id, labels, image, settings, capabilities }
 
 /** Starts the daemon in a running container. Commands that name no user run as `user`, the container's own. */
 export async function enterContainer(container: string, user: string): Promise<Sandbox> {
-  const sandbox = await connectDaemon(
-    spawnDocker(["exec", "--interactive", "--user=0", container, QUICK_NODE, DAEMON_FILE]),
-  );
+  const args = ["exec", "--interactive", "--user=0", container, QUICK_NODE, DAEMON_FILE];
+  const sandbox = await connectDaemon(spawn("docker", args, OWN_SESSION));
   return { ...sandbox, exec: (request) => sandbox.exec({ ...request, user: request.user ?? (user || undefined) }) };
 }

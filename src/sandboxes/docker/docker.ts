@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { InputError } from "../../base/errors.ts";
 import { providerEnvironment } from "../../harbor/provider.ts";
 import { CLI_DOCKER } from "../../plan/job-config.ts";
-import type { Task } from "../../project/model.ts";
 import type { RunResources, Sandboxes, SandboxNeeds, Started, StartRequest } from "../sandboxes.ts";
 import { runProject } from "./compose.ts";
 import { runContainer } from "./container.ts";
@@ -33,27 +32,19 @@ export async function prepareDocker(needs: SandboxNeeds, resources: RunResources
     }),
     async start(request) {
       const sandboxes = tasks.get(request.task);
-      if (sandboxes === undefined) return { shell: request.harborShell, hasRuntime: false };
-      return start(pick(sandboxes, request.task, request.settings), request, cleanup);
+      return sandboxes ? start(sandboxes, request, cleanup) : { shell: request.harborShell, hasRuntime: false };
     },
     close: cleanup.close,
   };
 }
 
-function pick(sandboxes: ReadySandbox[], task: Task, { dir, docker_image }: StartRequest["settings"]): ReadySandbox {
-  const found = sandboxes.find(
-    ({ definition }) =>
-      dir?.endsWith(join("/", task.name, definition.folder)) && definition.docker_image === docker_image,
+async function start(sandboxes: ReadySandbox[], request: StartRequest, cleanup: Cleanup): Promise<Started> {
+  const { task, layers, settings, signal } = request;
+  const ready = sandboxes.find(
+    ({ definition: { folder, docker_image } }) =>
+      settings.dir?.endsWith(join("/", task.name, folder)) && docker_image === settings.docker_image,
   );
-  if (found === undefined) throw new Error(`No image was made for ${dir}.`);
-  return found;
-}
-
-async function start(
-  ready: ReadySandbox,
-  { task, layers, settings, signal }: StartRequest,
-  cleanup: Cleanup,
-): Promise<Started> {
+  if (ready === undefined) throw new Error(`No image was made for ${settings.dir}.`);
   const { model, own, onBase, hasApps } = ready;
   const id = `connector-evals-${randomBytes(6).toString("hex")}`;
   const otherUser = task.needs.otherUser || Boolean(own?.user || model?.services.main.user);

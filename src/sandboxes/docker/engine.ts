@@ -1,7 +1,5 @@
-import { spawn } from "node:child_process";
 import { execa, type Options } from "execa";
 import { lastLines } from "../../base/strings.ts";
-import type { DaemonProcess } from "../channel.ts";
 
 /** A missing engine says so at once. One that hangs gets this long. */
 const ANSWER_SECONDS = 10;
@@ -13,11 +11,6 @@ export async function docker(args: string[], { input = "", ...options }: CallOpt
   const result = await execa("docker", args, { ...options, input, all: true, reject: false });
   if (!result.failed) return result.stdout;
   throw new Error(lastLines((result.all || result.shortMessage || "").trim(), 20));
-}
-
-/** In a session of its own, the command does not get the terminal's Ctrl-C, and is still there for teardowns. */
-export function spawnDocker(args: string[]): DaemonProcess {
-  return spawn("docker", args, { detached: true });
 }
 
 /** Why no engine can be used, or undefined if one answers. */

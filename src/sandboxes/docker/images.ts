@@ -10,7 +10,6 @@ import type { Say } from "../../toolbox/install.ts";
 import { tryLock } from "../../toolbox/once.ts";
 import { docker } from "./engine.ts";
 
-const REPOSITORY = "connector-evals";
 const BUILDS_AT_ONCE = 3;
 
 /** An image that may not exist yet. Its name holds a hash of all that goes into it. */
@@ -27,7 +26,7 @@ export interface Recipe {
 export type EnsureImage = (recipe: Recipe) => Promise<void>;
 
 export function imageName(kind: string, hash: string): string {
-  return `${REPOSITORY}:${kind.replace(/[^\w.-]/g, "-").slice(0, 80)}-${hash}`;
+  return `connector-evals:${kind.replace(/[^\w.-]/g, "-").slice(0, 80)}-${hash}`;
 }
 
 /** The image of a build context. Its Dockerfile names the parents, so the hash covers them. */

@@ -15,10 +15,8 @@ for kind in network volume; do
   ids=$(docker $kind ls --quiet --filter "label=$1") && [ "$ids" ] && docker $kind rm $ids
 done`;
 
-export type Labels = Record<string, string>;
-
 export interface Cleanup {
-  labels(sandbox: string): Labels;
+  labels(sandbox: string): Record<string, string>;
   close(): Promise<void>;
 }
 

@@ -1,5 +1,6 @@
 import { dirname, join } from "node:path";
 import pLimit from "p-limit";
+import { allEnded } from "../../base/collections.ts";
 import { InputError, messageOf } from "../../base/errors.ts";
 import { createCopies } from "../../generate/task-copy.ts";
 import type { SandboxDefinition } from "../../harbor/protocol.ts";
@@ -19,6 +20,9 @@ export interface ReadySandbox extends ResolvedSandbox {
 }
 
 const TASKS_AT_ONCE = 8;
+const UNGUARDED = "by which an agent could go around the gateway. Remove that.";
+const IMAGE_NEEDS =
+  "It needs glibc 2.28 or later, bash and GNU tar, on the engine's own architecture, as Debian and Ubuntu have.";
 const USUAL: SandboxDefinition = { folder: "environment", role: "agent", docker_image: null, env: {} };
 
 /** Each task's sandboxes. A task that cannot have the daemon is left out, for Harbor to run as it is. */
@@ -38,7 +42,7 @@ export async function prepareTasks(
     }
     const copy = copies.task(task);
     const definitions = await (await bridge()).call("describeSandboxes", { task_dir: copy });
-    return all(definitions.map((definition) => resolveSandbox(task, copy, definition, inputs)));
+    return allEnded(definitions.map((definition) => resolveSandbox(task, copy, definition, inputs)));
   };
 
   const addTools = async (
@@ -49,12 +53,13 @@ export async function prepareTasks(
     const { definition, own, onBase } = resolved;
     const hasApps = apps.length > 0;
     // Without apps there is nothing to guard, and a task's own image needs nothing of ours.
-    const leaveToHarbor = (reason: string, refusal: InputError): undefined => {
-      if (onBase || hasApps) throw refusal;
+    const leaveToHarbor = (reason: string, file: string, message: string): undefined => {
+      if (onBase || hasApps) throw new InputError([{ file, message }]);
       say(`Harbor runs ${task.name} as it is, without the gateway: ${reason}`);
     };
     const way = resolved.model && gatewayBypass(resolved.model);
-    if (way) return leaveToHarbor(`main has ${way}`, unguarded(task, definition, way));
+    const composeFile = join(dirname(task.source.file), definition.folder, COMPOSE_FILE);
+    if (way) return leaveToHarbor(`main has ${way}`, composeFile, `main has ${way}, ${UNGUARDED}`);
     const images = new Map<string, string>();
     for (const agent of agents) {
       // The harness goes first, since it is the largest.
@@ -66,7 +71,8 @@ export async function prepareTasks(
         // With the tools in place, only the check of the image is left to fail.
         await ensure(tools);
         if (own === undefined) throw error;
-        return leaveToHarbor(`the daemon cannot run in ${own.recipe.title}`, unfit(task, own.recipe.title, error));
+        const message = `the cells' tools cannot run in ${own.recipe.title}. ${IMAGE_NEEDS}\n${messageOf(error)}`;
+        return leaveToHarbor(`the daemon cannot run in ${own.recipe.title}`, task.source.file, message);
       }
       images.set(keyOf([agent.layer, ...apps].flatMap((layer) => layer?.name ?? [])), image.name);
     }
@@ -80,32 +86,15 @@ export async function prepareTasks(
   );
   const ready = new Map<Task, ReadySandbox[]>();
   const prepare = async ([task, apps]: [Task, (Layer | undefined)[]]): Promise<void> => {
-    const sandboxes = await all((await resolveAll(task)).map((resolved) => addTools(task, resolved, apps)));
+    const sandboxes = await allEnded((await resolveAll(task)).map((resolved) => addTools(task, resolved, apps)));
     if (sandboxes.every((sandbox) => sandbox !== undefined)) ready.set(task, sandboxes);
   };
   const limit = pLimit(TASKS_AT_ONCE);
-  await all([...appsOf].filter(([task]) => task.needs.platform === "linux").map((entry) => limit(prepare, entry)));
+  // The builds work in a folder that is removed after a failure.
+  await allEnded([...appsOf].flatMap((entry) => (entry[0].needs.platform === "linux" ? [limit(prepare, entry)] : [])));
   return ready;
-}
-
-function unguarded(task: Task, definition: SandboxDefinition, way: string): InputError {
-  const message = `main has ${way}, by which an agent could go around the gateway. Remove that.`;
-  return new InputError([{ file: join(dirname(task.source.file), definition.folder, COMPOSE_FILE), message }]);
-}
-
-function unfit(task: Task, title: string, error: unknown): InputError {
-  const needs =
-    "It needs glibc 2.28 or later, bash and GNU tar, on the engine's own architecture, as Debian and Ubuntu have";
-  const message = `the cells' tools cannot run in ${title}. ${needs}.\n${messageOf(error)}`;
-  return new InputError([{ file: task.source.file, message }]);
 }
 
 function keyOf(layers: string[]): string {
   return layers.toSorted().join();
-}
-
-/** Lets every build end before any failure is raised, since they work in a folder that is then removed. */
-async function all<Value>(work: Promise<Value>[]): Promise<Value[]> {
-  await Promise.allSettled(work);
-  return Promise.all(work);
 }

@@ -5,7 +5,7 @@ import { renderEnvironment } from "../../generate/environment.ts";
 import type { SandboxDefinition } from "../../harbor/protocol.ts";
 import type { ClientVersions } from "../../project/client-versions.ts";
 import type { Project, Task } from "../../project/model.ts";
-import { MAIN, MAIN_IMAGE, type Model, readModel, serviceRecipe } from "./compose-file.ts";
+import { MAIN, MAIN_IMAGE, type Model, readModel, type Service, serviceRecipe } from "./compose-file.ts";
 import { type EnsureImage, fromFiles, fromRegistry, inspectImage, type Recipe } from "./images.ts";
 import type { OwnImage } from "./tools.ts";
 
@@ -20,7 +20,7 @@ export interface ResolvedSandbox {
   onBase: boolean;
 }
 
-export interface BuildInputs {
+interface BuildInputs {
   project: Project;
   clients: ClientVersions;
   ensure: EnsureImage;
@@ -39,8 +39,9 @@ export async function resolveSandbox(
   const place = join(dirname(task.source.file), definition.folder);
   const model = await readModel(dir, place, definition, env);
   const ownDockerfile = definition.folder === "environment" ? task.needs.ownImage : existsSync(join(dir, "Dockerfile"));
-  const authored = mainRecipe(model, definition, ownDockerfile, dir, place);
-  const recipe = authored ?? projectRecipe(project, clients);
+  const authored = mainRecipe(model.services.main, definition, ownDockerfile, dir, place);
+  const ofProject = (): Recipe => fromFiles("project", "the image of images/base", renderEnvironment(project, clients));
+  const recipe = authored ?? (project.base.ownDockerfile ? ofProject() : undefined);
   const sidecars = Object.entries(model.services).filter(([name, { image }]) => name !== MAIN && image !== MAIN_IMAGE);
   await Promise.all([
     recipe && ensure(recipe),
@@ -51,19 +52,20 @@ export async function resolveSandbox(
     }),
   ]);
   const onBase = authored === undefined;
-  const own = recipe && { recipe, ...(await inspectImage(recipe.name)), hasBase: onBase && installsBase(project) };
+  const dockerfile = project.base.files.find(({ path }) => path === "Dockerfile");
+  const hasBase = onBase && /^RUN .*image\.sh base/m.test(String(dockerfile?.content ?? ""));
+  const own = recipe && { recipe, ...(await inspectImage(recipe.name)), hasBase };
   return { definition, model, own, onBase };
 }
 
 /** Undefined where `main` is the base image. As in Harbor, `docker_image` wins over a Dockerfile. */
 function mainRecipe(
-  model: Model,
+  main: Service,
   definition: SandboxDefinition,
   own: boolean,
   dir: string,
   place: string,
 ): Recipe | undefined {
-  const { main } = model.services;
   const { build, image, platform } = main;
   const usual = join(dir, "Dockerfile");
   const elsewhere =
@@ -73,15 +75,4 @@ function mainRecipe(
   if (build && (own || elsewhere)) return serviceRecipe(main, title, dir);
   if (own && !definition.docker_image) return fromFiles("task", title, readFolder(dir));
   return build || image === MAIN_IMAGE ? undefined : serviceRecipe(main, title, dir);
-}
-
-function installsBase({ base }: Project): boolean {
-  return base.files.some(
-    ({ path, content }) => path === "Dockerfile" && /^RUN .*image\.sh base/m.test(String(content)),
-  );
-}
-
-function projectRecipe(project: Project, clients: ClientVersions): Recipe | undefined {
-  if (!project.base.ownDockerfile) return undefined;
-  return fromFiles("project", "the image of images/base", renderEnvironment(project, clients));
 }

@@ -1,6 +1,5 @@
 import { dirname } from "node:path/posix";
-import type { FileContent } from "../../base/files.ts";
-import { under } from "../../base/files.ts";
+import { type FileContent, under } from "../../base/files.ts";
 import { readFolder } from "../../base/folder.ts";
 import { packagePath } from "../../base/package.ts";
 import { runtimeFiles } from "../../generate/runtime.ts";
@@ -26,12 +25,12 @@ export interface OwnImage {
 }
 
 /** Our programs go on last, so that a new version of them copies no layer again. */
-export interface ImageWithTools {
+interface ImageWithTools {
   tools: Recipe;
   image: Recipe;
 }
 
-export interface Toolbox {
+interface Toolbox {
   /** The base image with these layers and no others, as in a local sandbox. */
   base(layers: Layer[]): ImageWithTools;
   /** These layers, behind the image's own commands on PATH, with the `whole` base layer or with its Node alone. */
@@ -94,12 +93,8 @@ function nodeAlone(base: Recipe): Part {
 function stack(bottom: Recipe, parts: Part[], title: string, notes: string[]): Recipe {
   const copies = parts.map(({ image, dir, from = dir }) => `COPY --from=${image.name} ${from}/ ${dir}/`);
   const parents = [bottom, ...parts.map(({ image }) => image)];
-  return fromFiles(
-    "tools",
-    `the layers for ${title}`,
-    [dockerfile([`FROM ${bottom.name}`, ...notes, ...copies])],
-    parents,
-  );
+  const file = dockerfile([`FROM ${bottom.name}`, ...notes, ...copies]);
+  return fromFiles("tools", `the layers for ${title}`, [file], parents);
 }
 
 /** Login shells, which some harnesses use, would reset PATH. */

@@ -3,15 +3,18 @@ import type { Problem } from "../base/errors.ts";
 import { hostOfUrl } from "../base/hosts.ts";
 import { suggest } from "../base/suggest.ts";
 import type { Job } from "../plan/plan.ts";
+import type { Task } from "../project/model.ts";
 import type { Study } from "../project/study.ts";
 import { placeIn } from "../project/validate.ts";
 import { isCloud, OWN_SANDBOXES, PROVIDER_EXTRAS, PROVIDER_KEYS } from "./providers.ts";
 
 const USE_GATEWAY = "Use --env local or docker.";
+const PLATFORMS = { windows: "Windows", apptainer: "Apptainer" };
 
-/** What is known to stand in a provider's way before anything is installed. Harbor's own checks come later. */
-export function cloudRefusals(type: string, jobs: Job[], study: Study): Problem[] {
-  if (!isCloud(type)) return [];
+/** What is known to stand in a sandbox's way before anything is installed. Harbor's own checks come later. */
+export function sandboxRefusals(type: string, jobs: Job[], study: Study): Problem[] {
+  const platforms = jobs.flatMap((job) => job.tasks.flatMap((task) => platformRefusals(type, task, job)));
+  if (!isCloud(type)) return platforms;
   const served = jobs
     .flatMap((job) => job.appCells)
     .filter(({ app }) => app.settings.server !== undefined)
@@ -23,10 +26,10 @@ export function cloudRefusals(type: string, jobs: Job[], study: Study): Problem[
     ...study.placeOf(["routes", host]),
     message: `only the gateway can route ${host}, and ${type} has none. ${USE_GATEWAY}`,
   }));
-  return [...providerProblems(study), ...served, ...routes];
+  return [...platforms, ...providerProblems(study), ...served, ...routes];
 }
 
-/** Those that depend on no task. */
+/** What stands in a provider's way, whatever the tasks. */
 export function providerProblems({ config, project, placeOf }: Study): Problem[] {
   const type = config.environment_type;
   const place = placeOf(["environment_type"]);
@@ -51,4 +54,20 @@ export function localModelRefusals(type: string, agents: { modelUrls: string[] }
         message: `the model server ${new URL(url).origin} is on this machine, which a sandbox of ${type} cannot reach. ${USE_GATEWAY}`,
       })),
   );
+}
+
+/** Harbor runs Windows and Apptainer tasks as they are, so nothing of ours can be put there. */
+function platformRefusals(type: string, { name, needs, setup, cleanup, source }: Task, { appCells }: Job): Problem[] {
+  if (needs.platform === "linux") return [];
+  const task = `the ${PLATFORMS[needs.platform]} task "${name}"`;
+  const apps = appCells.map(({ app }) => app.name).join(", ");
+  // Docker's runs hand such a task to Apptainer.
+  const lacksApptainer = needs.platform === "apptainer" && !["singularity", "docker"].includes(type);
+  const hasScripts = needs.platform === "windows" && (setup ?? cleanup);
+  return [
+    apps &&
+      `needs the cells of ${apps}, which run only in Linux containers. Run it with no apps, or give it a Linux Docker image.`,
+    hasScripts && "cannot run a setup.sh or a cleanup.sh. Remove them.",
+    lacksApptainer && `cannot run on ${type}. Use --env singularity.`,
+  ].flatMap((reason) => (reason ? [{ file: source.file, message: `${task} ${reason}` }] : []));
 }
