@@ -5,7 +5,7 @@ import { cachePath } from "../base/cache.ts";
 import { InputError } from "../base/errors.ts";
 import { type FileContent, hashFiles, under, writeFiles } from "../base/files.ts";
 import { lastLines } from "../base/strings.ts";
-import { type Layer, TOOLBOX_DIR, toolboxScripts } from "./layers.ts";
+import { INSTALL_SCRIPTS_DIR, type Layer, toolboxScripts } from "./layers.ts";
 import { buildOnce } from "./once.ts";
 
 export type Say = (line: string) => void;
@@ -31,7 +31,7 @@ export async function installLayer(layer: Layer, say: Say, relocation?: Relocati
     mkdirSync(prefix);
     const command = [
       "bash",
-      join(TOOLBOX_DIR, "install.sh"),
+      join(INSTALL_SCRIPTS_DIR, "install.sh"),
       await bootstrap(),
       definition,
       relocation?.prefix ?? prefix,
@@ -48,7 +48,7 @@ export async function installLayer(layer: Layer, say: Say, relocation?: Relocati
 export function bootstrap(): Promise<string> {
   const fix = "It needs `python3` with pip on PATH (Debian and Ubuntu: apt install python3-pip), and access to PyPI.";
   return buildOnce(`bootstrap-${hashFiles(toolboxScripts("bootstrap.sh"))}`, (dir) =>
-    runInstaller(["bash", join(TOOLBOX_DIR, "bootstrap.sh"), dir], dir, "uv", fix),
+    runInstaller(["bash", join(INSTALL_SCRIPTS_DIR, "bootstrap.sh"), dir], dir, "uv", fix),
   );
 }
 

@@ -13,7 +13,7 @@ export interface Layer {
   files: FileContent[];
 }
 
-export const TOOLBOX_DIR: string = packagePath("images/base/toolbox");
+export const INSTALL_SCRIPTS_DIR: string = packagePath("images/base/toolbox");
 export const BASE_LAYER = "base";
 export const REWARDKIT_VERSION = "0.1.4";
 export const PYTHON_PACKAGE = "python=3.12";
@@ -30,13 +30,13 @@ export function baseLayer(clients: ClientVersions): Layer {
     npm: [`mcp-remote@${clients["mcp-remote"]}`, `@apify/mcpc@${clients.mcpc}`, "esbuild@0.28.2"],
     pip: [WHEELS_ONLY, `harbor-rewardkit==${REWARDKIT_VERSION}`, "uv==0.14.0"],
   });
-  const finish = { path: "finish.sh", content: readFileSync(join(TOOLBOX_DIR, "finish-base.sh")) };
+  const finish = { path: "finish.sh", content: readFileSync(join(INSTALL_SCRIPTS_DIR, "finish-base.sh")) };
   const patches = toolboxScripts("patch-mcpc.sh", "patch-mcp-remote.mjs", "run-compiled.cjs");
   return { name: BASE_LAYER, files: [...files, uncompiled("/(litellm|openai)/"), finish, ...patches] };
 }
 
 export function toolboxScripts(...names: string[]): FileContent[] {
-  return names.map((path) => ({ path, content: readFileSync(join(TOOLBOX_DIR, path)) }));
+  return names.map((path) => ({ path, content: readFileSync(join(INSTALL_SCRIPTS_DIR, path)) }));
 }
 
 /** Keeps the installer from compiling the Python files whose paths match. */
