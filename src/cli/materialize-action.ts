@@ -16,8 +16,8 @@ export function materializeAction(paths: string[], flags: { appsDir?: string }):
   ];
   throwIfAny(studies.flatMap((study) => [...study.problems, ...pastedTokens(study.project)]));
   for (const study of studies) {
-    const { written, removed, kept } = materialize(study);
-    for (const path of kept)
+    const { written, removed, untouched } = materialize(study);
+    for (const path of untouched)
       console.error(`${shown(path)} was edited or hand-written, and is left as it is. Remove it to have it generated.`);
     const changes =
       written.length + removed.length === 0

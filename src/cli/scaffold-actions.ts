@@ -18,9 +18,9 @@ import { asWord, printNext } from "./next.ts";
 
 export function initAction(dir: string): void {
   const root = resolve(dir);
-  const { written, kept } = initProject(root);
+  const { written, untouched } = initProject(root);
   console.log(`Wrote ${counted(written.length, "file")} in ${root}.`);
-  if (kept.length > 0) console.log(`Kept ${counted(kept.length, "file")} that the folder had already.`);
+  if (untouched.length > 0) console.log(`Kept ${counted(untouched.length, "file")} that the folder had already.`);
   if (root !== process.cwd()) console.log(`\nGo there:\n  cd ${asWord(shown(root))}`);
   printNext("Run the demo, which needs no key", `run ${FIRST_CONFIG}`, root);
   printNext("Add your own app", "add app NAME --mcp-url URL --token-env VARIABLE", root);
@@ -55,13 +55,13 @@ export function addTask(name: string, { app, ...flags }: TaskFlags & { app?: str
 }
 
 function write(root: string, { files, todo }: Scaffold): void {
-  const { written, kept } = createFiles(root, files);
+  const { written, untouched } = createFiles(root, files);
   const own = written.filter((path) => !path.startsWith(SCHEMA_DIR));
   // A shipped app brings many files, so its tasks and cells are named by their folders.
   const depth = (path: string): number => (own.length <= 20 ? 9 : path.startsWith("apps/") ? 3 : 2);
   const places = new Set(own.map((path) => path.split("/").slice(0, depth(path)).join("/")));
   for (const path of places) console.log(`Wrote ${shown(join(root, path))}`);
-  for (const path of kept) console.log(`Kept ${shown(join(root, path))}, which was there already`);
+  for (const path of untouched) console.log(`Kept ${shown(join(root, path))}, which was there already`);
   if (todo.length > 0) console.log(`\n${todo.join("\n")}`);
 }
 

@@ -11,7 +11,7 @@ export interface Changes {
   written: string[];
   removed: string[];
   /** Hand-written or edited files that stand where a generated one would. */
-  kept: string[];
+  untouched: string[];
 }
 
 type Wanted = Map<string, { content: Buffer; hash: string; executable: boolean | undefined }>;
@@ -20,7 +20,7 @@ export function materialize({ project, config, tasks }: Study): Changes {
   const wanted: Wanted = new Map();
   for (const { path, content, executable } of renderEnvironment(project, config.client_versions))
     wanted.set(path, { content: Buffer.from(content), hash: hashOf(content), executable });
-  const changes: Changes = { written: [], removed: [], kept: [] };
+  const changes: Changes = { written: [], removed: [], untouched: [] };
   for (const task of tasks.filter(({ downloaded }) => !downloaded)) {
     const dir = join(task.dir, "environment");
     const ledger = readLedger(dir);
@@ -55,7 +55,7 @@ function syncFolder(dir: string, wanted: Wanted, ledger: Ledger, changes: Change
       ledger.entries.get(path) === hash;
     if (!untouched && !(stats?.isFile() && readFileSync(file).equals(content))) {
       if (stats !== undefined && !isGenerated(dir, path, ledger)) {
-        changes.kept.push(file);
+        changes.untouched.push(file);
         continue;
       }
       writeAtomically(file, content, executable);

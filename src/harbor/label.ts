@@ -3,7 +3,7 @@ import { z } from "zod";
 import { readJsonIfIntact } from "../base/read.ts";
 import type { TrialLabel } from "../record/record.ts";
 import { CONFIG_FILE } from "./folders.ts";
-import { configSchema, type HarborConfig, type TrialResult } from "./result.ts";
+import { type HarborConfig, harborConfigSchema, type TrialResult } from "./result.ts";
 
 export interface Setup {
   label: TrialLabel;
@@ -15,7 +15,7 @@ export interface Setup {
 /** What Harbor's own files say that a trial was: its result, else its config, else its job's. */
 export function readSetup(dir: string, result?: TrialResult): Setup {
   const configIn = (folder: string): HarborConfig | undefined =>
-    readJsonIfIntact(join(folder, CONFIG_FILE), configSchema);
+    readJsonIfIntact(join(folder, CONFIG_FILE), harborConfigSchema);
   const own = result?.config ?? configIn(dir);
   const job = own?.agent && own.verifier?.env ? undefined : configIn(dirname(dir));
   const agent = own?.agent ?? (job?.agents?.length === 1 ? job.agents[0] : undefined);

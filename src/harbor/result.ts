@@ -19,7 +19,7 @@ const agentConfig = z.object({
 });
 
 /** What we read of a trial's config (`task`, `agent`) or a job's (`agents`). */
-export const configSchema = z.object({
+export const harborConfigSchema = z.object({
   task: z.object({ path: text, name: text }).nullish(),
   agent: agentConfig.nullish(),
   agents: z.array(agentConfig).nullish(),
@@ -39,12 +39,12 @@ const stepSchema = z.object({
 const resultSchema = stepSchema.extend({
   ...timing.shape,
   task_name: z.string(),
-  config: configSchema.nullish(),
+  config: harborConfigSchema.nullish(),
   agent_info: z.object({ name: text, version: text, model_info: z.object({ name: text }).nullish() }).nullish(),
   step_results: z.array(stepSchema.extend({ step_name: z.string() })).nullish(),
 });
 
-export type HarborConfig = z.output<typeof configSchema>;
+export type HarborConfig = z.output<typeof harborConfigSchema>;
 export type TrialResult = z.output<typeof resultSchema>;
 /** `dir` holds the step's agent/ and verifier/ folders. */
 export type Step = z.output<typeof stepSchema> & { dir: string };

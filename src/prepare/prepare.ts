@@ -83,10 +83,10 @@ export async function prepareRun(study: Study, plan: Plan, mode: RunMode = "fres
 }
 
 /** Writes the tasks' generated files. They are part of the identity of a task that builds its own image from them. */
-export function materializeRun(prepared: Prepared): { prepared: Prepared; kept: string[] } {
+export function materializeRun(prepared: Prepared): { prepared: Prepared; untouched: string[] } {
   const { study, plan, sandboxType, agents } = prepared;
-  const { written, removed, kept } = materialize(study);
-  if (written.length + removed.length === 0 || study.tasks.every(takesBaseImage)) return { prepared, kept };
+  const { written, removed, untouched } = materialize(study);
+  if (written.length + removed.length === 0 || study.tasks.every(takesBaseImage)) return { prepared, untouched };
   const identities = createIdentities(study, plan, sandboxType, agents);
-  return { prepared: { ...prepared, identities, trials: identities.trials() }, kept };
+  return { prepared: { ...prepared, identities, trials: identities.trials() }, untouched };
 }

@@ -40,10 +40,10 @@ export async function runStudy(options: RunStudyOptions): Promise<Conclusion> {
     flags.against === undefined
       ? undefined
       : (await loadTrials([flags.against], () => knownApps(study.project.root))).trials;
-  const { prepared, kept } = materializeRun(checked);
+  const { prepared, untouched } = materializeRun(checked);
   const redactor = createRedactor(prepared.redactions);
   const emit = (event: RunEvent): void => onEvent?.(redactData(redactor, event));
-  for (const path of kept)
+  for (const path of untouched)
     emit({ event: "message", text: `${shown(path)} was edited or hand-written, and is left as it is.` });
 
   const explain = (error: unknown): string =>

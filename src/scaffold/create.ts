@@ -15,7 +15,7 @@ export interface Scaffold {
 export interface Created {
   written: string[];
   /** The user's files that were there already, and are left as they are. */
-  kept: string[];
+  untouched: string[];
 }
 
 /** The project has its own copies, since the package's path differs from one machine to the next. */
@@ -35,14 +35,14 @@ const NAME_RULES = {
 } as const;
 
 export function createFiles(root: string, files: FileContent[]): Created {
-  const created: Created = { written: [], kept: [] };
+  const created: Created = { written: [], untouched: [] };
   for (const { path, content, executable } of withSchemas(files)) {
     const file = join(root, path);
     if (!isTaken(file)) {
       mkdirSync(dirname(file), { recursive: true });
       writeFileSync(file, content, { flag: "wx", mode: executable ? 0o755 : 0o644 });
       created.written.push(path);
-    } else if (!path.startsWith(SCHEMA_DIR)) created.kept.push(path);
+    } else if (!path.startsWith(SCHEMA_DIR)) created.untouched.push(path);
   }
   return created;
 }

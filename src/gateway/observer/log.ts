@@ -1,5 +1,5 @@
 import type { RequestEvent } from "../../record/evidence.ts";
-import type { Verdict } from "../policy/rules.ts";
+import type { PolicyDecision } from "../policy/rules.ts";
 import type { Target } from "../spec.ts";
 import type { Observer } from "./observer.ts";
 
@@ -16,7 +16,7 @@ export class RequestLog {
   readonly #events: RequestEvent[] = [];
   readonly #open = new Set<RequestEvent>();
 
-  start(phase: RequestEvent["phase"], { host, port }: Target, method: string, verdict: Verdict): LogEntry {
+  start(phase: RequestEvent["phase"], { host, port }: Target, method: string, verdict: PolicyDecision): LogEntry {
     const event: RequestEvent = {
       ...{ at: Date.now(), phase, host, port, method, status: null, bytes_in: 0, bytes_out: 0, ms: 0 },
       ...{ app: verdict.app, fault: null, escape: verdict.escape },

@@ -12,7 +12,7 @@ export interface PolicyContext {
   policy: NetworkPolicy;
 }
 
-export interface Verdict {
+export interface PolicyDecision {
   /** Why the target is closed, in one line; null if it is open. */
   refusal: string | null;
   app: string | null;
@@ -24,7 +24,7 @@ export interface Verdict {
 }
 
 /** Judges a target by its name. Unless it is refused or routed, `judgeAddresses` decides. */
-export function judge(context: PolicyContext, target: Target, tags: string[] | null): Verdict {
+export function judge(context: PolicyContext, target: Target, tags: string[] | null): PolicyDecision {
   const { spec, phase } = context;
   const route = routeFor(spec, target);
   const cellApps = spec.apps.filter((app) => covers(app.cellHosts, target));
