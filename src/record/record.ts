@@ -19,10 +19,28 @@ export type ErrorCause =
   | "model provider"
   | "harness"
   | "verifier"
+  | "certificate"
+  | "default time limit"
   | "corrupt file"
   | "interrupted";
 
 export type Limit = "time" | "turns" | "budget" | "output" | "context" | "refusal";
+
+/**
+ * Why a trial did not pass. Of an app's faults after a fair start, a 5xx is `app 5xx`, a 429 is `app rate limit`, a 402
+ * is `app quota`, a 401 or a 403 is `bad token`, and a connection that was refused, reset or left hanging is `app no answer`.
+ */
+export type Cause =
+  | ErrorCause
+  | `${Exclude<Limit, "refusal">} limit`
+  | "refusal"
+  | "app 5xx"
+  | "app no answer"
+  | "failed call"
+  | "rejected request"
+  | "unreadable answer"
+  | "escape"
+  | "no call";
 
 const text = z.string().nullable();
 const number = z.number().nullable();
@@ -86,6 +104,10 @@ const recordSchema = labelSchema.extend({
   identity: text,
   attempt: number,
   outcome: z.enum(["passed", "failed", "escaped", "error"]),
+  /** Null for a pass, and where nothing shows why. A stored run may lack it. */
+  cause: openEnum<Cause>().nullish(),
+  /** Whether the agent had a fair start: its scripts and probes worked, and it was offered its tools. A stored run may lack it. */
+  started: z.boolean().nullish(),
   reward: number,
   rewards: z.record(z.string(), z.number()).nullable(),
   error: errorSchema.nullable(),
