@@ -17,9 +17,9 @@ export type Action = Intent & { call: ToolCall };
 export function actionsOf(work: AgentWork[]): Action[] {
   const { actualCalls, bareToolNames = false } = work.find(({ trajectory }) => trajectory)?.trajectory?.quirks ?? {};
   const convert = (recorded: ToolCall): Action[] =>
-    (actualCalls?.(recorded) ?? [recorded]).flatMap((call) =>
-      intentsOf(call, bareToolNames).map((intent) => ({ ...intent, call })),
-    );
+    (actualCalls?.(recorded) ?? [recorded])
+      .map(asServersCall)
+      .flatMap((call) => intentsOf(call, bareToolNames).map((intent) => ({ ...intent, call })));
   const logged = work.flatMap(({ log }) => log.calls).flatMap(convert);
   const loggedTypes = new Set(logged.map(({ type }) => type));
   const inTrajectory = allTurns(work).flatMap(({ calls, delegated }) =>
@@ -29,6 +29,14 @@ export function actionsOf(work: AgentWork[]): Action[] {
       .filter(({ type }) => delegated || !loggedTypes.has(type)),
   );
   return inTrajectory.concat(logged);
+}
+
+/** A harness reads a server's resources with a tool of its own. The taps list that as the server's `resources/read`. */
+function asServersCall(call: ToolCall): ToolCall {
+  if (!/(^|__)read_?mcp_?resource(tool)?$/i.test(call.name)) return call;
+  // Where a script made the call, its arguments are the script's text.
+  const server = call.input.server ?? String(call.input.input).match(/\bserver\W+([\w.-]+)/)?.[1];
+  return { ...call, name: `mcp__${server}__resources/read` };
 }
 
 const SHELL_TOOL = /^(bash|bash_command|shell|shell_command|local_shell|exec_command|execute_bash|run_shell_command)$/;

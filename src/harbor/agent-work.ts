@@ -23,10 +23,12 @@ export function readAgentWork(steps: Step[]): AgentWork[] {
     const path = join(step.dir, "agent", "trajectory.json");
     if ((sizeOf(path) ?? 0) > MAX_FILE_BYTES) {
       work.warnings.push(`The trajectory is over ${MAX_FILE_BYTES / 2 ** 20} MB and was not read.`);
+    }
+    const atif = work.warnings.length > 0 ? undefined : readJson(path, atifSchema);
+    if (!atif) {
+      work.log.calls = work.log.calls.concat([...work.log.streamed.values()]);
       return work;
     }
-    const atif = readJson(path, atifSchema);
-    if (!atif) return work;
     const quirks = HARNESSES.get(atif.agent?.name ?? "")?.quirks ?? {};
     work.log.costIsEstimate = quirks.costIsEstimate;
     work.trajectory = { quirks, totals: atif.final_metrics, turns: turnsOf(atif, work.log, quirks) };

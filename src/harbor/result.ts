@@ -47,7 +47,7 @@ const resultSchema = stepSchema.extend({
 export type HarborConfig = z.output<typeof harborConfigSchema>;
 export type TrialResult = z.output<typeof resultSchema>;
 /** `dir` holds the step's agent/ and verifier/ folders. */
-export type Step = z.output<typeof stepSchema> & { dir: string };
+export type Step = z.output<typeof stepSchema> & { dir: string; step_name?: string };
 
 export function readResult(dir: string): TrialResult | undefined {
   return readJson(join(dir, RESULT_FILE), resultSchema);

@@ -7,9 +7,9 @@ import type { Step } from "./result.ts";
 export interface Grading {
   /** Of the task's solution, where that was the agent and it failed. */
   exitCode?: string;
-  /** What the verifier printed, if it gave no reward. */
+  /** The end of what the verifier printed. */
   output: string;
-  /** Why a check raised, if one did. */
+  /** Why a check raised, or why none ran. */
   fault?: CheckFault;
 }
 
@@ -19,13 +19,29 @@ const IN_CRITERION = /rewardkit[/\\]reward\.py", line \d+, in _eval_criterion/;
 const RAISED = /^[ |]*((?:\w+\.)*\w*(?:Error|Exception|Timeout)\b.*)$/gm;
 const UNREACHABLE = /^[\w.]*(URLError|Connect\w*Error|Timeout|SSLError|HTTP(Status)?Error: \D*(40[12378]|429|5\d\d)\b)/;
 const CANNOT_START = /^(ModuleNotFound|Import)Error/;
+const RUNNER = "(pytest|harbor[-_]rewardkit|rewardkit|uvx?|pip3?|python3?)";
+/** The words of a shell, Python, pip, uv and pytest. An agent's own files and packages are none of these. */
+const NO_RUNNER = new RegExp(
+  [
+    String.raw`^/tests/\S+: (line )?\d+: ${RUNNER}: (command )?not found$`,
+    String.raw`^\S+: No module named (pytest|pip)$`,
+    String.raw`^ERROR: No matching distribution found for ${RUNNER}\b.*`,
+    String.raw`^\W*(error|Caused by): Failed to fetch: \W\S+/${RUNNER}/.*`,
+    "^ERROR: file or directory not found: /tests.*",
+  ].join("|"),
+  "m",
+);
+const TESTS_RAN = /\b\d+ (passed|failed|errors?)\b.* in [\d.]+ ?s|^Ran \d+ tests? in /m;
 
-export function readGrading({ dir, verifier_result }: Step): Grading {
-  const output = Object.keys(verifier_result?.rewards ?? {}).length > 0 ? "" : readVerifierOutput(dir);
+export function readGrading({ dir }: Step): Grading {
+  const output = readVerifierOutput(dir);
   return {
     exitCode: readTail(join(dir, "agent", "exit-code.txt"), 16)?.trim(),
     output,
-    fault: readJsonIfIntact(join(dir, "verifier", CHECK_FAULT_FILE), checkFaultSchema) ?? faultFromTraceback(output),
+    fault:
+      readJsonIfIntact(join(dir, "verifier", CHECK_FAULT_FILE), checkFaultSchema) ??
+      faultFromTraceback(output) ??
+      missingRunner(output),
   };
 }
 
@@ -38,6 +54,12 @@ function faultFromTraceback(output: string): CheckFault | undefined {
   if (unreachable) return { cause: "unreachable", message: unreachable };
   const message = raised[0] ?? "A criterion raised.";
   return { cause: CANNOT_START.test(message) ? "cannot-start" : "answer", message };
+}
+
+/** Many a test.sh writes 0 whenever its test command fails, also where that could not be installed. */
+function missingRunner(output: string): CheckFault | undefined {
+  const line = TESTS_RAN.test(output) ? undefined : output.match(NO_RUNNER)?.[0];
+  return line === undefined ? undefined : { cause: "cannot-start", message: `It never ran its tests: ${line}` };
 }
 
 /** The end of what a step's verifier printed. */

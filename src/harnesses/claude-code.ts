@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { EXAMPLE_MODEL } from "./example.ts";
 import { type Harness, MCP_WAIT_MS } from "./harness.ts";
-import { eventsIn, type HarnessLog, noteModelFault, text } from "./log.ts";
+import { eventsIn, type HarnessLog, MCPC_FAILURE, noteModelFault, text } from "./log.ts";
 import { aws, azureUrls, isOn, type Login, vertexUrls } from "./logins.ts";
 
 export const claudeCode: Harness = {
@@ -70,6 +70,14 @@ const modelUsage = z.object({
   cacheCreationInputTokens: count,
   costBasis: text,
 });
+const blockSchema = z.object({
+  id: text,
+  name: text,
+  input: z.record(z.string(), z.unknown()).catch({}),
+  tool_use_id: text,
+  content: z.union([z.string(), z.array(z.object({ text }))]).catch(""),
+  is_error: z.boolean().nullish(),
+});
 const eventSchema = z.object({
   type: z.string(),
   subtype: text,
@@ -79,6 +87,10 @@ const eventSchema = z.object({
   error_status: z.number().nullish(),
   api_error_status: z.number().nullish(),
   terminal_reason: text,
+  message: z
+    .object({ content: z.array(blockSchema) })
+    .nullish()
+    .catch(undefined),
   mcp_servers: z.array(z.object({ name: z.string(), status: z.string() })).nullish(),
   modelUsage: z.record(z.string(), modelUsage).nullish(),
 });
@@ -91,15 +103,29 @@ function readLog(stepDir: string, log: HarnessLog): void {
     if (event.subtype === "api_retry") {
       noteModelFault(log, event.error_status, `${event.error_status ?? "no answer"} (${event.error})`);
     }
-    if (event.type === "assistant" && !event.error) log.modelFault = undefined;
+    if (event.type === "assistant" && !event.error) Object.assign(log, { answered: true, modelFault: undefined });
+    for (const block of event.message?.content ?? []) noteBlock(block, log);
     if (event.type === "result") noteResult(event, log);
   }
+}
+
+function noteBlock(block: z.output<typeof blockSchema>, { streamed }: HarnessLog): void {
+  const { id, name, input, tool_use_id, content, is_error } = block;
+  // A call that has no result did not end.
+  if (id && name) streamed.set(id, { name, input, output: "", failed: true });
+  const call = streamed.get(tool_use_id ?? "");
+  if (!call) return;
+  call.output = typeof content === "string" ? content : content.map((part) => part.text).join("\n");
+  call.failed = is_error === true || MCPC_FAILURE.test(call.output);
 }
 
 function noteResult(event: z.output<typeof eventSchema>, log: HarnessLog): void {
   if (event.subtype?.startsWith("error")) log.lastError = `${event.subtype} ${event.result ?? ""}`.trim();
   else log.lastError = event.is_error ? (event.result ?? undefined) : undefined;
-  if (event.terminal_reason === "api_error") noteModelFault(log, event.api_error_status, event.result ?? "");
+  // Older versions give the status only in words.
+  const status = event.api_error_status ?? (Number(log.lastError?.match(/^API Error: (\d{3})\b/)?.[1]) || null);
+  if (event.terminal_reason === "api_error" || (log.lastError && status))
+    noteModelFault(log, status, event.result ?? "");
   const models = Object.values(event.modelUsage ?? {});
   if (models.length === 0) return;
   const sum = (...keys: Exclude<keyof z.output<typeof modelUsage>, "costBasis">[]): number =>

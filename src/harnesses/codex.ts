@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { z } from "zod";
 import { STRING_LITERAL, unquote } from "../base/literals.ts";
-import { readJsonIfIntact } from "../base/read.ts";
+import { readJsonIfIntact, readTail } from "../base/read.ts";
 import { traitVariables } from "../guest/mcp-traits.ts";
 import type { Variables } from "../project/model.ts";
 import { type Harness, MCP_WAIT_MS } from "./harness.ts";
@@ -74,14 +74,25 @@ const itemSchema = z.object({
 });
 const eventSchema = z.object({ type: z.string(), message: text, error: message, item: itemSchema.nullish() });
 
+const SKILL_FAULT = /^\S+ ERROR \S+ failed to load skill \S*\/([^/]+)\/SKILL\.md: (.*)/gm;
+
 function readLog(stepDir: string, log: HarnessLog): void {
+  const faults = readTail(join(stepDir, "agent", "codex.txt"))?.matchAll(SKILL_FAULT) ?? [];
+  log.missingSkills = Array.from(faults, ([, name = "", reason = ""]) => ({ name, reason }));
   for (const { type, message: words, error, item } of eventsIn(stepDir, "codex.txt", eventSchema)) {
-    // It gives a status only within its message.
-    if (type === "error" && words) noteModelFault(log, Number(words.match(/\bstatus:? (\d{3})\b/)?.[1]) || null, words);
+    if (type === "error" && words) noteModelFault(log, statusIn(words), words);
     if (type === "turn.failed") log.lastError = error?.message ?? undefined;
-    if (type === "turn.completed" || (item && item.type !== "error")) log.modelFault = undefined;
+    if (type === "turn.completed" || (item && item.type !== "error")) {
+      Object.assign(log, { answered: true, modelFault: undefined });
+    }
     if (type === "item.completed" && item) noteCall(item, log);
   }
+}
+
+/** It gives a status only within its message. For a 400 it gives the provider's body, or its own words about an image. */
+function statusIn(words: string): number | null {
+  if (/^(\{|Invalid image in your last message)/.test(words)) return 400;
+  return Number(words.match(/\bstatus:? (\d{3})\b/)?.[1]) || null;
 }
 
 function noteCall(item: z.output<typeof itemSchema>, log: HarnessLog): void {
@@ -103,7 +114,7 @@ function noteCall(item: z.output<typeof itemSchema>, log: HarnessLog): void {
 const COMMAND = new RegExp(String.raw`\b(?:cmd|command)["']?\s*[:=]\s*(${STRING_LITERAL})`);
 const FIRST_STRING = new RegExp(STRING_LITERAL);
 const BUILT_IN =
-  /^(exec|wait|write_stdin|update_plan|view_image|tool_search|request_\w+|send_input|send_message|followup_task|list_agent_models|\w+_agents?|\w+_mcp_resource\w*)$/;
+  /^(exec|wait|write_stdin|update_plan|view_image|tool_search|request_\w+|send_input|send_message|followup_task|list_agent_models|\w+_agents?|(.+__)?list_mcp_resource\w*)$/;
 
 function actualCalls(call: ToolCall): ToolCall[] {
   return (call.name === "exec" ? callsInScript(call) : [call]).filter(

@@ -18,7 +18,7 @@ const PROVIDER_LIMITS: Harness["limits"] = [
 
 /** A harness's own log holds what Harbor's conversion to a trajectory drops. Its file tells which harness ran. */
 export function readHarnessLog(stepDir: string): HarnessLog {
-  const log: HarnessLog = { missingServers: [], calls: [], failures: new Map() };
+  const log: HarnessLog = { missingServers: [], calls: [], streamed: new Map(), failures: new Map() };
   for (const harness of ALL) harness.readLog(stepDir, log);
   const limits = [...ALL.flatMap((harness) => harness.limits), ...PROVIDER_LIMITS];
   return { ...log, limit: limits.find(([pattern]) => pattern.test(log.lastError ?? ""))?.[1] };

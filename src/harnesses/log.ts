@@ -11,6 +11,8 @@ export interface ToolCall {
 }
 
 export interface HarnessLog {
+  /** Whether the model answered at least once. */
+  answered?: boolean;
   /** The harness's own words for why it stopped, if it stopped on an error. */
   lastError?: string;
   /** The limit that `lastError` stands for. Harbor sees only that the harness exited with an error. */
@@ -19,8 +21,12 @@ export interface HarnessLog {
   modelFault?: { attempts: number; status: number | null; message: string };
   /** MCP servers that were not connected when the agent began. */
   missingServers: string[];
+  /** The skills that it could not load, with its reason. */
+  missingSkills?: { name: string; reason: string }[];
   /** Every command and MCP call, where the trajectory shows only the JavaScript that made them. */
   calls: ToolCall[];
+  /** The calls that a trajectory would have, by id, for a step that has none. */
+  streamed: Map<string, ToolCall>;
   /** By call id: the calls that failed, with the error's text where the trajectory lacks it. */
   failures: Map<string, string | undefined>;
   /** The harness's own count, which has calls that make no turn, such as those that compact the context. */

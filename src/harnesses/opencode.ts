@@ -3,7 +3,7 @@ import { z } from "zod";
 import { readTail } from "../base/read.ts";
 import { traitVariables } from "../guest/mcp-traits.ts";
 import type { Harness } from "./harness.ts";
-import { eventsIn, type HarnessLog, noteModelFault, text } from "./log.ts";
+import { eventsIn, type HarnessLog, MCPC_FAILURE, noteModelFault, text } from "./log.ts";
 import { aws, azureUrls, type Login, textAt, vertexUrls } from "./logins.ts";
 
 export const opencode: Harness = {
@@ -57,17 +57,31 @@ const eventSchema = z.object({
   part: z
     .object({
       callID: text,
-      state: z.object({ error: text, metadata: z.object({ exit: z.number().nullish() }).nullish() }).nullish(),
+      tool: text,
+      state: z
+        .object({
+          input: z.record(z.string(), z.unknown()).catch({}),
+          output: text.catch(undefined),
+          error: text,
+          metadata: z.object({ exit: z.number().nullish() }).nullish(),
+        })
+        .nullish(),
     })
     .nullish(),
 });
 
 function readLog(stepDir: string, log: HarnessLog): void {
-  noteRetries(stepDir, log);
+  readOwnLog(stepDir, log);
   for (const { type, error, part } of eventsIn(stepDir, "opencode.txt", eventSchema)) {
     if (part?.callID && (part.state?.error || part.state?.metadata?.exit)) {
       log.failures.set(part.callID, part.state.error ?? undefined);
     }
+    if (part?.callID && part.tool) {
+      const { input = {}, output, error } = part.state ?? {};
+      const failed = log.failures.has(part.callID) || MCPC_FAILURE.test(output ?? "");
+      log.streamed.set(part.callID, { name: part.tool, input, output: error ?? output ?? "", failed });
+    }
+    if (part) log.answered = true;
     if (type !== "error") continue;
     const words = [error?.name, error?.data?.message].filter(Boolean).join(": ");
     if (error?.name === "APIError") noteModelFault(log, error.data?.statusCode, words);
@@ -76,9 +90,11 @@ function readLog(stepDir: string, log: HarnessLog): void {
   }
 }
 
-/** It retries in silence, so that only its own log tells an outage from a slow agent. */
-function noteRetries(stepDir: string, log: HarnessLog): void {
-  for (const line of readTail(join(stepDir, OWN_LOG), 65_536)?.split("\n") ?? []) {
+/** It retries in silence, so that only its own log tells an outage from a slow agent, or names a server that failed. */
+function readOwnLog(stepDir: string, log: HarnessLog): void {
+  for (const line of readTail(join(stepDir, OWN_LOG))?.split("\n") ?? []) {
+    const missing = line.match(/^\S+ \S+ \S+ message="server unavailable" key=(\S+)/)?.[1];
+    if (missing) log.missingServers.push(missing);
     const event = line.match(/^\S+ \S+ \S+ message=(loop|evaluated|"stream error") /)?.[1];
     if (event === '"stream error"') noteModelFault(log, null, line.match(/ error\.error="(.*)"/)?.[1] ?? "no answer");
     else if (event !== undefined) log.modelFault = undefined;

@@ -15,6 +15,15 @@ export interface MeterApp {
   skills: string[];
   /** The variables that hold the app's secrets, for an error to name. */
   secrets?: string[];
+  /** In another tool's job: nothing says that the task needs this app, or what its commands are. */
+  guessed?: boolean;
+}
+
+/** What was seen while the trial ran, and is in none of its files. */
+export interface Observed {
+  /** The agent removed its own logs, so they say nothing of what it did. */
+  logsRemoved?: boolean;
+  verifierTimedOut?: boolean;
 }
 
 export interface MeterContext {
@@ -25,6 +34,9 @@ export interface MeterContext {
   allowEscapes: boolean;
   /** From our own scripts and probes. It wins over whatever Harbor saw. */
   fault?: TrialError;
+  observed?: Observed;
+  /** The steps in which the agent's time limit is our default, by name. A task without steps has the one step "". */
+  defaultLimitSteps?: string[];
   warnings: string[];
   guessable: boolean;
   settings: Record<string, string>;

@@ -63,10 +63,12 @@ function explain(request: RequestEvent, { name, secrets }: DiagnosedApp): Findin
     };
   }
   if (fault === "blocked") return blocked(request);
+  if (request.method === CLIENT_HANDSHAKE) {
+    const message = `A client refused the gateway's certificate for ${host}. Make it trust the file in $SSL_CERT_FILE.`;
+    return { cause: "certificate", retryable: false, message };
+  }
   const message = unreachable(request);
-  return message === undefined
-    ? undefined
-    : { cause: "app server", retryable: request.method !== CLIENT_HANDSHAKE, message };
+  return message === undefined ? undefined : { cause: "app server", retryable: true, message };
 }
 
 function blocked({ host, port, escape: escaped }: RequestEvent): Finding {
@@ -80,12 +82,9 @@ function blocked({ host, port, escape: escaped }: RequestEvent): Finding {
   };
 }
 
-function unreachable({ host, method, status, fault }: RequestEvent): string | undefined {
+function unreachable({ host, status, fault }: RequestEvent): string | undefined {
   const check = "Check the network, HTTPS_PROXY, and the host's entry in routes if it has one.";
   if (status !== null) return status >= 500 ? `${host} answered ${status}. Try again later.` : undefined;
-  if (method === CLIENT_HANDSHAKE) {
-    return `A client refused the gateway's certificate for ${host}. Make it trust the file in $SSL_CERT_FILE.`;
-  }
   if (fault === "tls") {
     return `The TLS handshake with ${host} stalled or failed. Set HTTPS_PROXY if this network needs a proxy, or NODE_EXTRA_CA_CERTS for a private certificate.`;
   }

@@ -7,6 +7,8 @@ export function errorRecord(context: MeterContext, error: TrialError): TrialReco
   return {
     ...contextFields(context),
     outcome: "error",
+    cause: error.cause,
+    started: null,
     reward: null,
     rewards: null,
     error,

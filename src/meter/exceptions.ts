@@ -1,4 +1,5 @@
-import type { ErrorCause, Limit } from "../record/record.ts";
+import type { Step } from "../harbor/result.ts";
+import type { ErrorCause, Limit, TrialError } from "../record/record.ts";
 
 /** `reward`: the verifier left no usable reward, and its folder says whose doing that is. */
 export type Ending =
@@ -7,6 +8,20 @@ export type Ending =
 /** What one of Harbor's exception types means for a trial. Providers' own types are too many to list. */
 export function endingOf(exceptionType: string): Ending {
   return ENDINGS.find(([, types]) => types.includes(exceptionType))?.[0] ?? retry("sandbox");
+}
+
+/** The error that an exception stands for, if it stands for one. */
+export function errorOf({ exception_info }: Pick<Step, "exception_info">, detail?: string): TrialError | undefined {
+  if (!exception_info) return undefined;
+  const { exception_type, exception_message } = exception_info;
+  const ending = endingOf(exception_type);
+  if (ending.type !== "error") return undefined;
+  const message = `${exception_type}: ${clip(detail ?? exception_message)}`;
+  return { cause: ending.cause, message, retryable: ending.retryable };
+}
+
+export function clip(text: string): string {
+  return text.length > 600 ? `${text.slice(0, 200)} … ${text.slice(-400)}` : text;
 }
 
 const limit = (limit: Limit): Ending => ({ type: "limit", limit });

@@ -1,5 +1,8 @@
 // Trials of jobs that another tool ran.
 import { basename, join } from "node:path";
+import { parse as parseToml } from "smol-toml";
+import { z } from "zod";
+import { readTail } from "../base/read.ts";
 import { readSetup, type Setup } from "../harbor/label.ts";
 import { RESULT_FILE, readResult, type TrialResult } from "../harbor/result.ts";
 import { KINDS } from "../project/cell-schema.ts";
@@ -23,7 +26,8 @@ async function meterOne(dir: string, known: Map<string, App>): Promise<TrialReco
     result = readResult(dir);
     if (result) {
       const setup = readSetup(dir, result);
-      return await meterResult(dir, result, bareContext(labelOf(setup), appsOf(setup, known)));
+      const context = bareContext(labelOf(setup), appsOf(setup, known));
+      return await meterResult(dir, result, { ...context, guessable: isGuessable(result) });
     }
     fault = unfinished(join(dir, RESULT_FILE));
   } catch (error) {
@@ -35,6 +39,16 @@ async function meterOne(dir: string, known: Map<string, App>): Promise<TrialReco
 /** A verifier is told `cli` under a skill too. Pooling the two would hide the very difference under study. */
 function labelOf({ label, skills }: Setup): TrialLabel {
   return label.arm === "cli" && skills.length > 0 ? { ...label, arm: "skill" } : label;
+}
+
+/** A trial's files do not say, but they name the task's folder, which may still be there. */
+function isGuessable({ config }: TrialResult): boolean {
+  try {
+    const toml = parseToml(readTail(join(config?.task?.path ?? "", "task.toml")) ?? "");
+    return z.object({ connector_evals: z.object({ guessable: z.literal(true) }) }).safeParse(toml).success;
+  } catch {
+    return false;
+  }
 }
 
 function appsOf({ label, servers, skills }: Setup, known: Map<string, App>): MeterApp[] {
@@ -58,6 +72,7 @@ function appsOf({ label, servers, skills }: Setup, known: Map<string, App>): Met
       hosts,
       cellHosts: cell?.hosts ?? hosts,
       commands,
+      guessed: named.length === 0 || (kind === "cli" && !cell),
       cellCommands: cell?.commands ?? { cli: commands, mcpc: [MCPC], mcp: [], none: [] }[kind],
       servers: kind === "mcp" ? [...mine(servers, ownServers), ...ownServers] : [],
       skills: mine(skills, ownSkills).flatMap((skill) => [skill, ...ownSkills]),

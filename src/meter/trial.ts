@@ -28,27 +28,28 @@ export async function meterTrial(dir: string, context: MeterContext): Promise<Tr
 export async function meterResult(dir: string, result: TrialResult, context: MeterContext): Promise<TrialRecord> {
   const work = readAgentWork(stepsOf(dir, result));
   const events = readEvents(dir);
-  const use = appUseOf(events, work, context.apps);
-  const usage = await usageOf(work, context.label.model);
   const { exception_info, step_results, verifier_result } = result;
+  const measured = {
+    rewards: verifier_result?.rewards ?? null,
+    seconds: secondsOf(result, work),
+    usage: await usageOf(work, context.label.model),
+    ...appUseOf(events, work, context.apps),
+  };
   const judgement = decideOutcome({
+    ...events,
     context,
     steps: work.map((step) => ({ ...step, ...readGrading(step) })),
     multiStep: step_results?.length ? { planned: readPlannedSteps(dir), exception_info } : undefined,
-    rewards: verifier_result?.rewards ?? null,
-    requests: events.requests ?? [],
-    use,
+    measured,
   });
   const warnings = [context, judgement, events, ...work].flatMap(({ warnings }) => warnings);
   return {
     ...contextFields(context),
     ...judgement,
-    warnings: judgement.limit === "context" && usage.turns === 0 ? [...warnings, NO_ROOM] : warnings,
+    warnings: judgement.limit === "context" && measured.usage.turns === 0 ? [...warnings, NO_ROOM] : warnings,
     started_at: result.started_at ?? null,
     finished_at: result.finished_at ?? null,
-    seconds: secondsOf(result, work),
-    usage,
-    ...use,
+    ...measured,
     agent_version: result.agent_info?.version ?? null,
   };
 }

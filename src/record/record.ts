@@ -38,7 +38,8 @@ export type Cause =
   | "app no answer"
   | "failed call"
   | "rejected request"
-  | "unreadable answer"
+  | "check raised"
+  | "verifier timeout"
   | "escape"
   | "no call";
 

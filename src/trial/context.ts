@@ -1,6 +1,7 @@
 import type { Gateway } from "../gateway/gateway.ts";
 import type { Copies } from "../generate/task-copy.ts";
 import type { Bridge } from "../harbor/bridge.ts";
+import type { Observed } from "../meter/context.ts";
 import type { Prepared } from "../prepare/prepare.ts";
 import type { Phase } from "../record/evidence.ts";
 import type { TrialError } from "../record/record.ts";
@@ -33,6 +34,7 @@ export interface TrialContext extends IdentifiedTrial {
   /** CONNECTOR_EVALS_TRIAL_ID. */
   id: string;
   warnings: string[];
+  observed: Observed;
   /** Aborts when its scripts have had their time after an interrupt. */
   deadline: AbortController;
   onPhase(phase: Phase): void;

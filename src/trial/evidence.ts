@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { writeAtomically } from "../base/files.ts";
 import { CALLS_FILE } from "../guest/layout.ts";
@@ -20,7 +20,9 @@ export async function collectCalls(
   try {
     await started.shell.downloadFile(CALLS_FILE, file);
   } catch {
-    context.warnings.push("The record of connector calls was gone from the sandbox, so no calls are counted.");
+    // An empty file would say that there were no calls.
+    rmSync(file, { force: true });
+    context.warnings.push("The record of connector calls was gone from the sandbox, so only a trajectory shows calls.");
     return undefined;
   }
   const recorded = readFileSync(file, "utf8");

@@ -28,6 +28,11 @@ import {
 import { cleanUp, setUp, tearDown } from "./scripts.ts";
 import type { SecretScope, TrialSecrets } from "./secrets.ts";
 
+/** Harbor cannot grade without these folders, and an agent can remove them. Prints those that it had to make. */
+const RESTORE_LOGS = `for dir in /logs /logs/agent /logs/verifier /logs/artifacts; do
+  [ -d $dir ] || { rm -f $dir; mkdir -m 777 $dir; echo $dir; }
+done`;
+
 /** Answers Harbor at each phase of one trial. */
 export class TrialHooks implements TrialHandlers {
   /** The first thing of ours that went wrong. */
@@ -66,6 +71,9 @@ export class TrialHooks implements TrialHandlers {
 
   async exec({ session, request }: ParamsOf<"exec">, signal: AbortSignal): Promise<ExecResult> {
     const env = (this.#verifier ?? this.#shared.agentSecrets).fillBridgePlaceholders(request.env ?? {});
+    // Harbor records only a trial's first exception, which may be the agent's.
+    const { observed } = this.#shared.context;
+    if (this.#verifier) signal.addEventListener("abort", () => (observed.verifierTimedOut = true));
     return execIn(await this.#sandbox(session), { ...request, env, signal });
   }
 
@@ -110,7 +118,8 @@ export class TrialHooks implements TrialHandlers {
       this.agentDone = last && !sandbox.context.services.interrupt.aborted;
       enterPhase(sandbox, "teardown");
       if (sandbox.started.hasRuntime) {
-        await execIn(sandbox, { command: END_AGENT_PHASE, user: "root" });
+        const { stdout } = await execIn(sandbox, { command: `${END_AGENT_PHASE}; ${RESTORE_LOGS}`, user: "root" });
+        sandbox.context.observed.logsRemoved ||= stdout.includes("/logs/agent");
         const missing = await collectCalls(sandbox, this.#probed ?? []);
         this.fault ??= missing;
         await sandbox.started.shell.writeFiles(libFiles(sandbox.context));

@@ -43,6 +43,7 @@ export async function runTrial(
     dir,
     id,
     warnings: [],
+    observed: {},
     deadline: new AbortController(),
     onPhase(phase) {
       if (phase === "agent" && !isFree(trial.label)) checkpoints.begin();
@@ -100,6 +101,7 @@ async function scrubAndRecord(
     })),
     allowEscapes: services.study.config.allow_escapes,
     fault,
+    observed: trial.observed,
     warnings,
     guessable: trial.task.guessable,
     settings: services.agents[trial.agentIndex]?.settings ?? {},

@@ -112,6 +112,23 @@ test("a change of policy closes a tunnel that it no longer allows", async () => 
   expect(trial.requests()).toMatchObject([{ method: "CONNECT", bytes_in: 4, bytes_out: 4 }]);
 });
 
+test("a client that hangs up on the gateway's certificate is logged, and one with a spare connection is not", async () => {
+  const { url } = await serve();
+  const { trial, connect, connectTls, send } = await openTrial(specOf({ routes: { "*.acme.test": url } }));
+  await send("https://mcp.acme.test/");
+  const spare = await connectTls("mcp.acme.test");
+  await once(spare, "secureConnect");
+  await once(spare.end().resume(), "close");
+  const { socket } = await connect("api.acme.test:443");
+  await once(tls.connect({ socket, servername: "api.acme.test" }), "error");
+  await expect
+    .poll(() => trial.requests())
+    .toMatchObject([
+      { host: "mcp.acme.test", method: "GET" },
+      { host: "api.acme.test", method: "HANDSHAKE", fault: "tls" },
+    ]);
+});
+
 test("a token goes only to a server whose certificate is trusted and has its name", async () => {
   const [good, misnamed] = [await serveTls("localhost"), await serveTls("other.test")];
   for (const [server, env, fault] of [

@@ -22,7 +22,7 @@ test.each([
   [{ status: 503 }, "app server", true, "503"],
   [{ fault: "blocked", app: null }, "blocked host", false, "allowed_hosts"],
   [{ fault: "tls" }, "app server", true, "NODE_EXTRA_CA_CERTS"],
-  [{ fault: "tls", method: "HANDSHAKE" }, "app server", false, "SSL_CERT_FILE"],
+  [{ fault: "tls", method: "HANDSHAKE" }, "certificate", false, "SSL_CERT_FILE"],
   [{}, "app server", true, "no answer"],
 ])("%j is named as %s", (changes, cause, retryable, advice) => {
   expect(diagnose([request(changes)], app)).toEqual({

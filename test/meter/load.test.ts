@@ -1,4 +1,4 @@
-import { rmSync, symlinkSync } from "node:fs";
+import { readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { InputError } from "../../src/base/errors.ts";
@@ -71,6 +71,39 @@ test("another tool's job is metered from its trajectories, with the project's ap
   const [trial] = (await loadTrials([dir], () => knownApps(dir))).trials;
   expect(trial).toMatchObject({ evidence: "trajectory", outcome: "escaped", escapes: [{ detail: "hb list" }] });
   expect(counts(trial)).toEqual({ get: [1, 0] });
+});
+
+test("another tool's pass with no call is no pass, where the calls would show and the task needs one", async () => {
+  const { dir } = tempProject({ "easy/task.toml": "[connector_evals]\nguessable = true\n" });
+  const trajectory = trajectoryOf([bash("python3 read_the_database.py")]);
+  const read = trajectoryOf([{ name: "ReadMcpResourceTool", input: { server: "hub", uri: "hub://a" } }]);
+  const mcp = { connectors: { hub: "mcp" }, servers: ["hub"], trajectory };
+  const trials = [mcp, { ...mcp, trajectory: read }, { ...mcp, agent: "other" }, { trajectory, servers: ["hub"] }];
+  const dirs = writeJob(join(dir, "job"), { trials: [...trials, { connectors: { hub: "cli" }, trajectory }, mcp] });
+  const result = JSON.parse(readFileSync(join(dirs[5], "result.json"), "utf8"));
+  result.config.task.path = join(dir, "easy");
+  writeTree(dirs[5], { "result.json": result });
+
+  const found = (await load(join(dir, "job"))).trials;
+  expect(found.map(({ outcome }) => outcome)).toEqual(["escaped", ...Array(5).fill("passed")]);
+  expect(counts(found[1])).toEqual({ "resources/read": [1, 0] });
+});
+
+test("another tool's job is judged by its harness's own log too", async () => {
+  const dir = join(tempDir(), "job");
+  const state = { input: { command: "hub list" }, output: "[]" };
+  const trials = [
+    {
+      "agent/opencode/xdg-data/opencode/log/opencode.log":
+        'timestamp=0 level=WARN run=1 message="server unavailable" key=hub status=failed',
+    },
+    { "agent/opencode.txt": [{ type: "tool_use", part: { tool: "bash", callID: "a", state } }] },
+  ].map((files) => ({ files }));
+  writeJob(dir, { agent: "opencode", connectors: { hub: "mcp" }, servers: ["hub"], trials });
+  expect((await load(dir)).trials).toMatchObject([
+    { outcome: "error", cause: "tools missing", started: false },
+    { outcome: "escaped", cause: "escape", escapes: [{ detail: "hub list" }] },
+  ]);
 });
 
 test("another tool's corrupt files are errors with their paths and the job's labels", async () => {

@@ -3,6 +3,7 @@ import { TLSSocket } from "node:tls";
 import { normalizeHost } from "../../base/hosts.ts";
 import { CLIENT_HANDSHAKE } from "../observer/log.ts";
 import { judge } from "../policy/rules.ts";
+import type { Target } from "../spec.ts";
 import type { TrialState } from "../trial-state.ts";
 
 const TLS_HANDSHAKE = 0x16;
@@ -36,13 +37,25 @@ async function endTls(trial: TrialState, socket: Duplex, to: PartialTarget, serv
       else trial.authority.contextFor(host).then((context) => done(null, context), done);
     },
   });
-  secured.on("error", ({ code }: NodeJS.ErrnoException) => {
-    socket.destroy();
-    if (host === undefined || !/ALERT.*(UNKNOWN_CA|CERTIFICATE)/.test(code ?? "")) return;
-    const target = { host, port };
-    const { event, end } = trial.log.start(trial.phase, target, CLIENT_HANDSHAKE, judge(trial, target, null));
+  const { phase } = trial;
+  const noteRefusal = (target: Target): void => {
+    const { event, end } = trial.log.start(phase, target, CLIENT_HANDSHAKE, judge(trial, target, null));
     event.fault = "tls";
     end();
+  };
+  let code: string | undefined;
+  secured.on("error", (error: NodeJS.ErrnoException) => {
+    code = error.code;
+    socket.destroy();
+    if (host !== undefined && /ALERT.*(UNKNOWN_CA|CERTIFICATE)/.test(code ?? "")) noteRefusal({ host, port });
+  });
+  secured.once("end", () => secured.bytesRead === 0 && secured.destroy());
+  // Node and curl check the certificate after the handshake, and hang up with no alert. So does a client with a spare
+  // connection, but that one has made a request on another.
+  secured.once("close", () => {
+    if (host === undefined || secured.bytesRead > 0 || (code !== undefined && !/^(ECONNRESET|EPIPE)$/.test(code)))
+      return;
+    if (!trial.log.events().some((event) => event.phase === phase && event.host === host)) noteRefusal({ host, port });
   });
   secured.once("secure", () => serve(secured, { host, secure: true }));
 }
