@@ -69,6 +69,8 @@ export interface Task {
   harborEnv: { path: KeyPath; variables: Variables }[];
   /** Hosts that task.toml's network policies name. */
   allowedHosts: string[];
+  /** The steps for which task.toml gives the agent no time limit. A task without steps is one step, named "". */
+  untimed: string[];
   guessable: boolean;
   setup?: string;
   cleanup?: string;

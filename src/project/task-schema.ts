@@ -2,7 +2,14 @@ import { z } from "zod";
 import { name, section, variables } from "./fields.ts";
 import type { KeyPath } from "./model.ts";
 
+export const NETWORK_MODES = ["no-network", "public", "allowlist"] as const;
+
 const phase = z.looseObject({
+  network_mode: z.enum(NETWORK_MODES).optional(),
+  // Harbor also takes a number in quotes.
+  timeout_sec: z
+    .preprocess((value) => (typeof value === "string" && Number(value)) || value, z.number().positive())
+    .optional(),
   env: z.record(z.string(), z.string()).optional(),
   allowed_hosts: z.array(z.string()).optional(),
   user: z.union([z.string(), z.number()]).optional(),

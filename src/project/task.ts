@@ -5,6 +5,7 @@ import { suggest } from "../base/suggest.ts";
 import { shown } from "../base/text.ts";
 import { readToml } from "./document.ts";
 import type { BaseImage, Task, TaskNeeds } from "./model.ts";
+import { nearMisses } from "./task-keys.ts";
 import { needsOf } from "./task-needs.ts";
 import { phaseTables, type TaskFile, taskSchema } from "./task-schema.ts";
 import { problemAt, validate } from "./validate.ts";
@@ -18,6 +19,7 @@ export function readTask(dir: string, base: BaseImage, problems: Problem[], down
       problemAt(parsed.source, [misspelt], `unknown table "${misspelt}". ${suggest(misspelt, ["connector_evals"])}`),
     ]);
   }
+  problems.push(...nearMisses(parsed, downloaded));
   const tables = phaseTables(file);
   const needs = needsOf(dir, file, base);
   problems.push(...missingFiles(dir, file, needs));
@@ -33,6 +35,7 @@ export function readTask(dir: string, base: BaseImage, problems: Problem[], down
       table.env ? [{ path: [...path, "env"], variables: table.env }] : [],
     ),
     allowedHosts: tables.flatMap(({ table }) => table.allowed_hosts ?? []),
+    untimed: untimedSteps(file),
     guessable: own?.guessable ?? false,
     setup: existing(join(dir, "setup.sh")),
     cleanup: existing(join(dir, "cleanup.sh")),
@@ -40,6 +43,11 @@ export function readTask(dir: string, base: BaseImage, problems: Problem[], down
     needs,
     downloaded,
   };
+}
+
+function untimedSteps({ agent, steps }: TaskFile): string[] {
+  if (agent?.timeout_sec !== undefined) return [];
+  return steps?.length ? steps.filter((step) => step.agent?.timeout_sec === undefined).map(({ name }) => name) : [""];
 }
 
 function missingFiles(dir: string, file: TaskFile, needs: TaskNeeds): Problem[] {

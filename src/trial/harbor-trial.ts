@@ -5,6 +5,7 @@ import type { JobConfig } from "../plan/job-config.ts";
 import { harborJob } from "../prepare/harbor-job.ts";
 import { EVIDENCE } from "../record/evidence.ts";
 import type { TrialError } from "../record/record.ts";
+import { fallbackSeconds } from "../plan/time-limit.ts";
 import { startAppServer } from "./app-server.ts";
 import type { TrialContext, TrialKind } from "./context.ts";
 import { jsonLines } from "./evidence.ts";
@@ -35,7 +36,14 @@ export async function runHarborTrial(
   const windDown = windDownOn(context, hooks);
   try {
     services.interrupt.throwIfAborted();
-    const params = { job: trialJob(context), job_id: final.jobId, name, final_dir: final.dir, task_dir: task.dir };
+    const params = {
+      job: trialJob(context),
+      job_id: final.jobId,
+      name,
+      final_dir: final.dir,
+      task_dir: task.dir,
+      fallback_sec: fallbackSeconds(job.harbor.agents[context.agentIndex]),
+    };
     await Promise.race([services.bridge.call("runTrial", params, windDown.cancel), windDown.givenUp]);
     // An agent that was cut short may still get a verdict, which must not count.
     return windDown.cancel.aborted ? INTERRUPTED : hooks.fault;

@@ -24,6 +24,10 @@ def has_agent_logs(trial: Trial) -> bool:
     return trial._are_agent_logs_downloaded
 
 
+def recompute_timeouts(trial: Trial) -> None:
+    trial._init_timeouts()
+
+
 def close_log(trial: Trial) -> None:
     trial._close_logger_handler()
 

@@ -14,15 +14,18 @@ from harbor.trial.hooks import TrialEvent, TrialHookEvent
 from harbor.trial.trial import Trial
 
 from .channel import ask, current_trial
-from .harbor_private import agent_policy
+from .harbor_private import agent_policy, recompute_timeouts
 from .provider import stop_sandboxes
 from .snapshot import running_trials
 
 
-async def run_trial(job: dict[str, Any], job_id: str, name: str, final_dir: str, task_dir: str) -> None:
+async def run_trial(
+    job: dict[str, Any], job_id: str, name: str, final_dir: str, task_dir: str, fallback_sec: float
+) -> None:
     """`job` has one task, agent and attempt, and paths in the private folder. The result names the final ones."""
     current_trial.set(name)
     trial = await create_trial(job, job_id, name)
+    _limit_agent(trial, fallback_sec)
     _add_hooks(trial)
     running_trials[name] = trial
     try:
@@ -43,6 +46,13 @@ async def create_trial(job: dict[str, Any], job_id: str, name: str) -> Trial:
     [trial_config] = JobPlan.build_trial_configs(config, config.tasks, job_id=UUID(job_id))
     trial_config.trial_name = name
     return await Trial.create(trial_config)
+
+
+def _limit_agent(trial: Trial, fallback_sec: float) -> None:
+    """Set on the task, where a step's own limit still wins. Harbor's override would replace that too."""
+    if trial.task.config.agent.timeout_sec is None:
+        trial.task.config.agent.timeout_sec = fallback_sec
+        recompute_timeouts(trial)
 
 
 @contextlib.contextmanager
