@@ -2,15 +2,14 @@
 import { InputError } from "./base/errors.ts";
 import type { Preview } from "./prepare/preview.ts";
 import type { StudyOptions } from "./project/flags.ts";
-import type { makeReport, ReportOptions } from "./report/report.ts";
+import type { Report, ReportOptions } from "./report/report.ts";
 import type { Terminal } from "./report/table.ts";
 import type { Conclusion } from "./run/conclude.ts";
 import type { RunStudyOptions, StudyEvent } from "./run/run-study.ts";
 
 export { FatalError, InputError, ReportError } from "./base/errors.ts";
 export type { Summary } from "./report/model.ts";
-export type { Conclusion, Preview, ReportOptions, RunStudyOptions, StudyEvent, StudyOptions };
-export type Report = Awaited<ReturnType<typeof makeReport>>;
+export type { Conclusion, Preview, Report, ReportOptions, RunStudyOptions, StudyEvent, StudyOptions };
 
 /** What `run` would do with these options. It starts and writes nothing. */
 export async function plan(options: StudyOptions): Promise<Preview> {

@@ -3,12 +3,16 @@ import { type Command, InvalidArgumentError } from "commander";
 export interface GateFlags {
   failUnder?: number;
   against?: string;
+  failIfWorse?: boolean;
+  allowRemoved?: boolean;
 }
 
 export function addGateFlags(command: Command): Command {
   return command
     .option("--fail-under <rate>", "exit 1 if an arm's pass rate is under this, such as 0.9 or 90%", parseRate)
-    .option("--against <dir>", "exit 1 if an arm passes significantly less often than in that earlier run");
+    .option("--against <dir>", "exit 1 if a task broke, or an arm passes less often, since that earlier run")
+    .option("--fail-if-worse", "exit 1 if an arm is worse than the baseline arm, on these tasks")
+    .option("--allow-removed", "let the gate pass without tasks or arms that were removed on purpose");
 }
 
 function parseRate(text: string): number {

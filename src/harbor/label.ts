@@ -7,6 +7,8 @@ import { type HarborConfig, harborConfigSchema, type TrialResult } from "./resul
 
 export interface Setup {
   label: TrialLabel;
+  /** Whether the job says which arm it is. If not, the label has the job's name. */
+  namesArm: boolean;
   /** The names of the MCP servers and skills that the agent was given. */
   servers: string[];
   skills: string[];
@@ -22,10 +24,12 @@ export function readSetup(dir: string, result?: TrialResult): Setup {
   const env = { ...job?.verifier?.env, ...own?.verifier?.env };
   const connectors = connectorsIn(env);
   const task = own?.task?.name ?? own?.task?.path;
+  const arm = env.CONNECTOR_EVALS_CONNECTOR || armOf(connectors);
   return {
+    namesArm: arm !== "",
     label: {
       task: result?.task_name ?? (task ? basename(task) : basename(dir).replace(/__[^_]*$/, "")),
-      arm: env.CONNECTOR_EVALS_CONNECTOR || armOf(connectors) || basename(dirname(dir)),
+      arm: arm || basename(dirname(dir)),
       // Harbor leaves its default agent out of a config.
       agent: agent?.name ?? result?.agent_info?.name ?? agent?.import_path ?? (own && !agent ? "oracle" : "unknown"),
       model: agent?.model_name ?? result?.agent_info?.model_info?.name ?? null,
@@ -36,7 +40,7 @@ export function readSetup(dir: string, result?: TrialResult): Setup {
   };
 }
 
-function connectorsIn(env: Record<string, string>): Record<string, string> {
+export function connectorsIn(env: Record<string, string>): Record<string, string> {
   try {
     return z.record(z.string(), z.string()).parse(JSON.parse(env.CONNECTOR_EVALS_CONNECTORS_JSON ?? ""));
   } catch {

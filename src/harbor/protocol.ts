@@ -13,7 +13,15 @@ export interface HarborMethods {
   listTasks(params: { dataset: object }): { name: string; id: object }[];
   downloadTasks(params: { ids: object[]; store: string }): string[];
   describeSandboxes(params: { task_dir: string }): SandboxDefinition[];
-  runTrial(params: { job: JobConfig; job_id: string; name: string; final_dir: string; task_dir: string }): void;
+  /** `fallback_sec` is the agent's time where the task sets none. */
+  runTrial(params: {
+    job: JobConfig;
+    job_id: string;
+    name: string;
+    final_dir: string;
+    task_dir: string;
+    fallback_sec: number;
+  }): void;
   /** Null if the trial has ended. `failure` says why the copy lacks the agent's logs. */
   snapshotTrial(params: { name: string; target: string }): { failure: string | null } | null;
   aggregateJob(params: { folder: string; job_id: string; planned: number }): void;

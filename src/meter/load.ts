@@ -1,4 +1,4 @@
-import { basename, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import { InputError } from "../base/errors.ts";
 import { isFolder } from "../base/folder.ts";
 import { findTrials } from "../harbor/folders.ts";
@@ -8,25 +8,34 @@ import { type Manifest, readManifest } from "../record/manifest.ts";
 import { RECORD_FILE, readRecord, type StoredTrial, type TrialError } from "../record/record.ts";
 import { bareContext } from "./context.ts";
 import { corruption, errorRecord, unfinished } from "./error-record.ts";
+import { nameArmsByFolder } from "./folder-arms.ts";
+import { armOfJob, findShortfall, type Shortfall } from "./shortfall.ts";
 
 export type RunInfo = Pick<
   Manifest,
   "name" | "started_at" | "finished_at" | "arms" | "baseline" | "skipped" | "history_cost_usd"
 > & {
   dir: string;
+  tasks: string[];
 };
 
+export interface Loaded extends Shortfall {
+  trials: StoredTrial[];
+  runs: RunInfo[];
+  /** The arms that are named after the folders, in their order. */
+  folderArms: string[];
+}
+
 /** Each of `dirs` is a run, a Harbor job, a trial, or a folder of those. */
-export async function loadTrials(
-  dirs: string[],
-  apps: () => Map<string, App>,
-): Promise<{ trials: StoredTrial[]; runs: RunInfo[] }> {
+export async function loadTrials(dirs: string[], apps: () => Map<string, App>): Promise<Loaded> {
   const found = dirs.map(findOrRefuse);
-  const runs = [...new Set(found.flatMap(({ parents }) => parents))].flatMap((dir) => {
+  const parents = [...new Set(found.flatMap((each) => each.parents))];
+  const runs = parents.flatMap((dir) => {
     const manifest = readManifest(dir);
     if (!manifest) return [];
     const { name, started_at, finished_at, arms, baseline, skipped, history_cost_usd } = manifest;
-    return { dir, name, started_at, finished_at, arms, baseline, skipped, history_cost_usd };
+    const tasks = Object.keys(manifest.hashes?.tasks ?? {});
+    return { dir, tasks, name, started_at, finished_at, arms, baseline, skipped, history_cost_usd };
   });
 
   const trials: StoredTrial[] = [];
@@ -50,9 +59,10 @@ export async function loadTrials(
     if (fault || sibling || run) trials.push(brokenTrial(dir, fault, sibling, run));
     else foreign.push(dir);
   }
-  if (foreign.length === 0) return { trials, runs };
-  const { meterForeign } = await import("./foreign.ts");
-  return { trials: trials.concat(await meterForeign(foreign, apps())), runs };
+  const metered = foreign.length === 0 ? [] : await (await import("./foreign.ts")).meterForeign(foreign, apps());
+  const folderArms = nameArmsByFolder(found, metered);
+  const all = trials.concat(metered);
+  return { trials: all, runs, folderArms, ...findShortfall(parents, all, runs) };
 }
 
 function findOrRefuse(dir: string): ReturnType<typeof findTrials> {
@@ -67,8 +77,7 @@ function findOrRefuse(dir: string): ReturnType<typeof findTrials> {
 /** One of our own trials, without a record that can be read. */
 function brokenTrial(dir: string, fault?: TrialError, sibling?: StoredTrial, run?: RunInfo): StoredTrial {
   const { label } = readSetup(dir);
-  const job = basename(dirname(dir));
-  const arm = sibling?.arm ?? run?.arms.find((name) => job === name || job.startsWith(`${name}--`)) ?? label.arm;
+  const arm = sibling?.arm ?? armOfJob(dirname(dir), run?.arms) ?? label.arm;
   const context = bareContext({ ...label, arm, connectors: sibling?.connectors ?? label.connectors });
   return { ...errorRecord(context, fault ?? unfinished(join(dir, RECORD_FILE))), dir };
 }

@@ -1,17 +1,18 @@
-import type { Judgement } from "./gate.ts";
 import type { Note, Summary } from "./model.ts";
 import { plainLine } from "./plain.ts";
+import { gateNotices } from "./sections/gate.ts";
 import { NO_TRIALS, notesOf, outline } from "./sections/outline.ts";
 import type { Section } from "./sections/section.ts";
 import { subjectName } from "./subjects.ts";
 
 /** The report in GitHub's Markdown, led by what the gate found, if there is one. */
-export function renderMarkdown(summary: Summary, gate: Judgement = { failures: [], caveats: [] }): string {
+export function renderMarkdown(summary: Summary): string {
   const notes = (level: Note["level"]): string[] => notesOf(summary, level).map(asText);
   const blocks = [
     "# Connector report",
-    ...gate.failures.map((reason) => `> **Gate failed:** ${asText(reason)}`),
-    ...gate.caveats.map((caveat) => `> **Gate:** ${asText(caveat)}`),
+    ...gateNotices(summary).map(({ label, text, tasks }) =>
+      [`> **${label}** ${asText(text)}`, ...tasks.map((task) => `> - ${asText(task)}`)].join("\n"),
+    ),
     ...(summary.answers.length === 0 ? [NO_TRIALS] : []),
     ...summary.answers.map((answer) => `**${asText(subjectName(answer))}:** ${asText(answer.text)}`),
     ...notes("warning").map((text) => `> **Warning:** ${text}`),

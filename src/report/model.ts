@@ -3,6 +3,8 @@ import type { ErrorCause, Escape, Outcome, ToolUse, TrialError, TrialRecord, Usa
 
 /** Every figure of a report, as `--format json` prints it. What is unknown is null, never zero. */
 export interface Summary {
+  /** Null where no gate was asked for. */
+  gate: Judgement | null;
   answers: Answer[];
   arms: ArmSummary[];
   comparisons: Comparison[];
@@ -23,7 +25,31 @@ export interface Subject {
 
 export interface Answer extends Subject {
   baseline: string;
+  /** The arm to use, and the one to use failing that. Null where no two connectors can be compared, or none passed. */
+  pick: string | null;
+  runner_up: string | null;
   text: string;
+}
+
+export interface Judgement {
+  result: "passed" | "failed" | "undecided";
+  /** The gravest first. */
+  findings: Finding[];
+}
+
+/** A note says what the gate did not judge or could not have seen, and never blocks. */
+export interface Finding {
+  level: "failed" | "undecided" | "note";
+  text: string;
+  tasks: FailedTask[];
+}
+
+export interface FailedTask extends Subject {
+  task: string;
+  arm: string;
+  /** In the earlier run, or in the baseline arm. Null under `--fail-under`, which compares with nothing. */
+  before: Pick<Counts, "passed" | "scored"> | null;
+  after: Pick<Counts, "passed" | "scored">;
 }
 
 /** A value and its 95% interval. */
@@ -86,6 +112,9 @@ export interface ArmSummary extends Subject, Counts {
 
 export type Verdict = "better" | "worse" | "no clear difference" | "too few to tell";
 
+/** "mixed": there is evidence both ways. */
+export type TwoWayVerdict = Verdict | "mixed";
+
 export interface Comparison extends Subject {
   arm: string;
   baseline: string;
@@ -93,15 +122,23 @@ export interface Comparison extends Subject {
   pass_rate_difference: Estimate | null;
   /** After Holm's correction. */
   p_value: number | null;
+  /** For tasks like these. */
   verdict: Verdict;
+  /** For these very tasks, by the exact test, corrected for every pair of arms. Null with no shared task. */
+  on_these_tasks: { verdict: TwoWayVerdict; p_value: number } | null;
   /** The interval omits zero, but the difference does not survive the correction. */
   lost_to_correction: boolean;
   /** Where the verdict is open: about how many tasks in all would show a difference of this size. */
   needed: { tasks: number; difference: number } | null;
   errors_could_change_verdict: boolean;
+  /** On a typical task. */
   cost_ratio: Ratio | null;
-  /** Cheaper is better. */
-  cost_verdict: Verdict;
+  /** Of the totals over the shared tasks, each at its mean cost. */
+  bill_ratio: Ratio | null;
+  /** The same totals over the passes that they bought. Null where an arm has none. */
+  cost_per_pass_ratio: number | null;
+  /** Cheaper is better. It takes all three ratios to agree. */
+  cost_verdict: TwoWayVerdict;
   token_ratio: Ratio | null;
   time_ratio: Ratio | null;
 }

@@ -2,52 +2,51 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, extname } from "node:path";
 import { InputError, messageOf } from "../base/errors.ts";
 import { renderCsv } from "./csv.ts";
-import { checkGate, gateCaveats, type Judgement } from "./gate.ts";
+import { type Gate, gateExit, judge } from "./gate/judge.ts";
+import { gateLines } from "./gate/lines.ts";
 import { renderHtml } from "./html.ts";
+import { renderJunit } from "./junit.ts";
 import { renderMarkdown } from "./markdown.ts";
 import type { Summary } from "./model.ts";
 import { readRuns } from "./read.ts";
 import { summarize } from "./summary.ts";
 import { renderTable, type Terminal } from "./table.ts";
 
-export interface ReportOptions {
-  format?: "table" | "md" | "csv" | "json" | "html";
+export interface ReportOptions extends Omit<Gate, "against"> {
+  format?: "table" | "md" | "csv" | "json" | "html" | "junit";
   baseline?: string;
   output?: string;
-  failUnder?: number;
   against?: string;
 }
 
-/** Renders the report of these folders, writes it to `output` if there is one, and judges the gate. */
-export async function makeReport(
-  dirs: string[],
-  options: ReportOptions,
-  terminal: Terminal,
-): Promise<Judgement & { text: string }> {
-  const input = await readRuns(dirs);
-  const against = options.against === undefined ? undefined : (await readRuns([options.against])).trials;
-  const summary = summarize({ ...input, baseline: options.baseline ?? input.baseline });
-  const gate = { failUnder: options.failUnder, against };
-  const judgement = { failures: checkGate(input.trials, gate), caveats: gateCaveats(input.trials, gate) };
-  const text = await render(summary, options, terminal, judgement);
-  if (options.output !== undefined) save(options.output, text);
-  return { text, ...judgement };
+export interface Report {
+  text: string;
+  summary: Summary;
+  /** What the gates found. */
+  notes: string[];
+  /** What the `report` command exits with. */
+  exitCode: number;
 }
 
-async function render(
-  summary: Summary,
-  { format, output }: ReportOptions,
-  terminal: Terminal,
-  judgement: Judgement,
-): Promise<string> {
-  switch (
-    format ??
-    extname(output ?? "")
-      .slice(1)
-      .toLowerCase()
-  ) {
+/** Renders the report of these folders, writes it to `output` if there is one, and judges the gate. */
+export async function makeReport(dirs: string[], options: ReportOptions, terminal: Terminal): Promise<Report> {
+  const read = await readRuns(dirs);
+  const input = { ...read, baseline: options.baseline ?? read.baseline };
+  const against = options.against === undefined ? undefined : await readRuns([options.against]);
+  const summary = summarize({ ...input, gate: judge(input, { ...options, against }) });
+  const text = await render(summary, options, terminal);
+  if (options.output !== undefined) save(options.output, text);
+  return { text, summary, notes: gateLines(summary), exitCode: gateExit(summary.gate) };
+}
+
+async function render(summary: Summary, { format, output }: ReportOptions, terminal: Terminal): Promise<string> {
+  const ending = extname(output ?? "").slice(1);
+  switch (format ?? ending.toLowerCase()) {
     case "md":
-      return renderMarkdown(summary, judgement);
+      return renderMarkdown(summary);
+    case "junit":
+    case "xml":
+      return renderJunit(summary);
     case "csv":
       return renderCsv(summary);
     case "json":

@@ -4,12 +4,13 @@ import type { Skipped } from "../record/manifest.ts";
 import type { StoredTrial } from "../record/record.ts";
 import { composeAnswer } from "./figures/answer.ts";
 import { summarizeArm, usualAttempts } from "./figures/arms.ts";
+import { chooseArm, countPairs } from "./figures/choice.ts";
 import { compareArms } from "./figures/comparisons.ts";
 import { groupErrors, groupEscapes, summarizeTools } from "./figures/findings.ts";
 import { composeNotes } from "./figures/notes.ts";
 import { summarizeTasks } from "./figures/tasks.ts";
 import { isControl, summarizeTrial } from "./figures/trials.ts";
-import type { Summary } from "./model.ts";
+import type { Judgement, Summary } from "./model.ts";
 import { comparesNothing, subjectName, subjectOf } from "./subjects.ts";
 
 export interface SummaryInput {
@@ -24,11 +25,12 @@ export interface SummaryInput {
   runs?: string[];
   /** Those of them with trials that ended in an error or never ran. */
   unfinished?: string[];
+  gate?: Judgement | null;
 }
 
 /** Computes every figure of a report, once. */
 export function summarize(input: SummaryInput): Summary {
-  const order = distinct([...(input.arms ?? []), ...distinct(input.trials.map((trial) => trial.arm)).sort()]);
+  const order = armOrder(input);
   if (input.baseline !== undefined && !order.includes(input.baseline)) {
     throw new InputError(`There is no arm "${input.baseline}" to be the baseline. Choose one of: ${order.join(", ")}.`);
   }
@@ -37,6 +39,7 @@ export function summarize(input: SummaryInput): Summary {
   const parts = subjects.map((group) => summarizeSubject(group, input.baseline));
   const arms = subjects.flatMap(byArm);
   const figures = {
+    gate: input.gate ?? null,
     answers: parts.flatMap((part) => part.answers),
     arms: parts.flatMap((part) => part.arms),
     comparisons: parts.flatMap((part) => part.comparisons),
@@ -51,6 +54,11 @@ export function summarize(input: SummaryInput): Summary {
   return { ...rest, notes: composeNotes(figures, trials, input), trials: rows };
 }
 
+/** The first that is no control is the baseline, where none is named. */
+export function armOrder({ arms = [], trials }: SummaryInput): string[] {
+  return distinct([...arms, ...distinct(trials.map((trial) => trial.arm)).sort()]);
+}
+
 function summarizeSubject(
   trials: Group<StoredTrial>,
   chosen?: string,
@@ -61,8 +69,15 @@ function summarizeSubject(
   const k = usualAttempts(trials);
   const arms = groups.map((group) => summarizeArm(group, k)) as Group<Summary["arms"][number]>;
   const others = comparesNothing(trials[0]) ? [] : groups.filter((group) => group !== baseline);
-  const comparisons = compareArms(others, baseline);
-  const answer = { ...subjectOf(trials[0]), baseline: baseline[0].arm, text: composeAnswer(arms, comparisons) };
+  const comparisons = compareArms(others, baseline, countPairs(groups));
+  const choice = comparesNothing(trials[0]) ? undefined : chooseArm(groups, comparisons);
+  const answer = {
+    ...subjectOf(trials[0]),
+    baseline: baseline[0].arm,
+    pick: choice?.[0].arm ?? null,
+    runner_up: choice?.[0].baseline ?? null,
+    text: composeAnswer(arms, comparisons, choice),
+  };
   return { answers: [answer], arms, comparisons };
 }
 

@@ -1,6 +1,7 @@
 import picocolors from "picocolors";
 import { painter, renderColumns, wrap } from "./columns.ts";
 import type { Summary } from "./model.ts";
+import { gateNotices } from "./sections/gate.ts";
 import { NO_TRIALS, notesOf, outline } from "./sections/outline.ts";
 import type { Section } from "./sections/section.ts";
 import { subjectName } from "./subjects.ts";
@@ -23,6 +24,10 @@ export function renderTable(summary: Summary, options: Terminal): string {
     ...section.footnotes.flatMap((text) => prose(text, colors.dim)),
   ];
   const blocks = [
+    gateNotices(summary).flatMap(({ label, text, tasks, tone }) => [
+      ...prose(`${label} ${text}`, (line) => paint(line, tone)),
+      ...tasks.flatMap((task) => wrap(task, width - 2).map((line) => `  ${line}`)),
+    ]),
     summary.answers.length === 0 ? [NO_TRIALS] : [],
     ...summary.answers.map((answer) => [...prose(subjectName(answer), colors.dim), ...prose(answer.text, colors.bold)]),
     notesOf(summary, "warning").flatMap((text) => prose(`Warning: ${text}`, colors.yellow)),

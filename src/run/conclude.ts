@@ -3,7 +3,8 @@ import { EXIT } from "../base/errors.ts";
 import { counted } from "../base/strings.ts";
 import { shown } from "../base/text.ts";
 import { NONE } from "../plan/arms.ts";
-import { checkGate, type Gate, gateCaveats } from "../report/gate.ts";
+import { type Gate, gateExit, judge } from "../report/gate/judge.ts";
+import { gateLines } from "../report/gate/lines.ts";
 import { writeHtml } from "../report/html.ts";
 import type { Summary } from "../report/model.ts";
 import { summarize } from "../report/summary.ts";
@@ -27,15 +28,18 @@ export interface Conclusion {
 
 /** Writes the report of a run that has ended, and judges it. */
 export async function conclude(
-  { dir, manifest, trials, unfinished }: RunResult,
+  { dir, manifest, trials, unfinished, missing }: RunResult,
   gate: Gate,
   interrupted: boolean,
 ): Promise<Conclusion> {
+  const { arms, baseline, skipped } = manifest;
+  const cutShort = missing.length > 0 ? [manifest.name] : [];
   const summary = summarize({
+    gate: judge({ trials, missing, cutShort, arms, baseline, skipped }, gate),
     trials,
-    arms: manifest.arms,
-    baseline: trials.some(({ arm }) => arm === manifest.baseline) ? manifest.baseline : undefined,
-    skipped: manifest.skipped,
+    arms,
+    baseline: trials.some(({ arm }) => arm === baseline) ? baseline : undefined,
+    skipped,
     historyCost: manifest.history_cost_usd,
     unfinished: manifest.finished_at === null ? [manifest.name] : [],
   });
@@ -45,17 +49,13 @@ export async function conclude(
     ({ agent, connectors }) => agent === "oracle" && !Object.values(connectors).includes(NONE),
   );
   const wrong = solved.filter(({ outcome }) => outcome === "failed" || outcome === "escaped");
-  const failures = [
+  const incomplete = unfinished > 0 && (interrupted ? EXIT.interrupted : EXIT.incomplete);
+  const exitCode = incomplete || (wrong.length > 0 ? EXIT.gateFailed : gateExit(summary.gate));
+  const notes = [
     ...(wrong.length > 0
       ? [`${counted(wrong.length, "reference solution")} did not pass. See ${shown(wrong[0]?.dir ?? dir)}.`]
       : []),
-    ...checkGate(trials, gate),
-  ];
-  const incomplete = unfinished > 0 && (interrupted ? EXIT.interrupted : EXIT.incomplete);
-  const exitCode = incomplete || (failures.length > 0 ? EXIT.gateFailed : EXIT.done);
-  const notes = [
-    ...gateCaveats(trials, gate),
-    ...failures,
+    ...gateLines(summary),
     ...(unfinished > 0
       ? [
           `${counted(unfinished, "trial")} ended in an error or did not run. The same command runs ${unfinished === 1 ? "it" : "them"}.`,

@@ -1,15 +1,14 @@
 import { inspect } from "node:util";
 import { FatalError, InputError, ReportError } from "../base/errors.ts";
 import { shown } from "../base/text.ts";
-import { loadTrials } from "../meter/load.ts";
 import { planRun } from "../plan/plan.ts";
 import { withRemoteTasks } from "../prepare/download.ts";
 import { materializeRun, prepareRun } from "../prepare/prepare.ts";
-import { knownApps } from "../project/apps.ts";
 import type { StudyOptions } from "../project/flags.ts";
 import { readStudy } from "../project/study.ts";
 import type { RunEvent } from "../record/events.ts";
-import type { Gate } from "../report/gate.ts";
+import type { Gate } from "../report/gate/judge.ts";
+import { readRuns } from "../report/read.ts";
 import { createRedactor, redactData } from "../secrets/redactor.ts";
 import type { RunMode } from "../store/choose-run.ts";
 import { asFatal } from "../store/disk.ts";
@@ -36,10 +35,10 @@ export async function runStudy(options: RunStudyOptions): Promise<Conclusion> {
   const study = await withRemoteTasks(readStudy(config, flags), (text) => onEvent?.({ event: "download", text }));
   const checked = await prepareRun(study, planRun(study), mode);
   // A mistake in --against must show before the run is paid for.
-  const against =
-    flags.against === undefined
-      ? undefined
-      : (await loadTrials([flags.against], () => knownApps(study.project.root))).trials;
+  const against = flags.against === undefined ? undefined : await readRuns([flags.against], study.project.root);
+  if (flags.failIfWorse && mode !== "extend" && checked.plan.arms.length < 2) {
+    throw new InputError("--fail-if-worse compares arms, and this run has only one. Add another, or use --against.");
+  }
   const { prepared, untouched } = materializeRun(checked);
   const redactor = createRedactor(prepared.redactions);
   const emit = (event: RunEvent): void => onEvent?.(redactData(redactor, event));

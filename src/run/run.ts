@@ -7,7 +7,7 @@ import { isFree } from "../plan/trials.ts";
 import type { Prepared } from "../prepare/prepare.ts";
 import type { Progress } from "../record/events.ts";
 import { type Manifest, writeManifest } from "../record/manifest.ts";
-import type { StoredTrial } from "../record/record.ts";
+import type { StoredTrial, TrialLabel } from "../record/record.ts";
 import { createRedactor } from "../secrets/redactor.ts";
 import type { RunMode } from "../store/choose-run.ts";
 import { storedCommands } from "../store/command.ts";
@@ -36,6 +36,8 @@ export interface RunResult {
   trials: StoredTrial[];
   /** Planned trials that ended in an error or did not run. */
   unfinished: number;
+  /** Planned trials that did not run. */
+  missing: TrialLabel[];
 }
 
 export async function executeRun(prepared: Prepared, options: RunOptions): Promise<RunResult> {
@@ -110,7 +112,9 @@ async function runAndSave(
     history_cost_usd: history,
   };
   writeManifest(dir, manifest);
-  return { dir, manifest, trials: [...trials], unfinished };
+  const ran = new Set([...trials].map(keyOf));
+  const missing = prepared.trials.filter((trial) => !ran.has(keyOf(trial))).map(({ label }) => label);
+  return { dir, manifest, trials: [...trials], unfinished, missing };
 }
 
 function rearrange(dir: string, { pending, superseded, restored }: Reuse, damaged: string[]): void {

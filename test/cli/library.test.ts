@@ -4,6 +4,7 @@ import { execa } from "execa";
 import { expect, test } from "vitest";
 import manifest from "../../package.json" with { type: "json" };
 import { packagePath } from "../../src/base/package.ts";
+import { report } from "../../src/index.ts";
 import { demo, tempProject } from "../support/project.ts";
 
 const example = readFileSync(packagePath("docs/library.md"), "utf8").match(/^```js\n(.*?)^```/ms)[1];
@@ -70,6 +71,13 @@ test("an aborted run resolves, redacts its events and its result, and leaves the
   expect(result).toMatchObject({ exitCode: 130, unfinished: 1 });
   expect(events).toContainEqual({ event: "message", text: expect.stringContaining("[REDACTED]: 1 trial") });
   expect(stdout).not.toContain(secret);
+});
+
+test("a report resolves with its summary, and with the notes and exit code of its gate", async () => {
+  const { text, summary, notes, exitCode } = await report([packagePath("test/fixtures/stored-run")], { failUnder: 1 });
+  expect([summary.gate.result, exitCode]).toEqual(["failed", 1]);
+  expect(notes[0]).toMatch(/^Gate failed: .*under 100%/);
+  expect(text).toContain(summary.arms[0].arm);
 });
 
 test("a mistake rejects with an InputError that has its place", async () => {

@@ -23,7 +23,9 @@ test("a published study's Harbor jobs give the figures that SciPy does", async (
   for (const name of new Set(rows.map((row) => row.arm))) {
     writeJob(join(dir, "jobs", name), { trials: rows.filter((row) => row.arm === name) });
   }
-  const { arms, comparisons } = JSON.parse((await cli(["report", "jobs", "--format=json", "--baseline=cli"])).stdout);
+  const { answers, arms, comparisons } = JSON.parse(
+    (await cli(["report", "jobs", "--format=json", "--baseline=cli"])).stdout,
+  );
   expect(arms.map(({ passed, trials }) => `${passed}/${trials}`)).toEqual([
     "85/85",
     "73/85",
@@ -37,6 +39,11 @@ test("a published study's Harbor jobs give the figures that SciPy does", async (
     "mcp-with-code-mode": [-0.0235, -0.1378, 0.0908, 1.744, 1.345, 2.261],
     "mcp-with-toolsearch": [-0.0353, -0.2449, 0.1743, 1.767, 1.142, 2.734],
   };
+  expect(answers).toMatchObject([
+    { pick: "axi", text: expect.stringContaining("On these 17 tasks, axi passes more often") },
+  ]);
+  // This arm and cli each fail a task outright that the other always passes.
+  expect(comparisons.at(-1).on_these_tasks.verdict).toBe("mixed");
   expect(comparisons.map((each) => each.arm)).toEqual(Object.keys(reference));
   for (const { arm: name, tasks, pass_rate_difference: gap, cost_ratio: ratio, verdict } of comparisons) {
     const [value, low, high, ...cost] = reference[name];
@@ -74,6 +81,35 @@ test("several runs are pooled, and the report says so", async () => {
   expect(stdout).toMatch(/pools 2 runs.*24\/32/s);
 });
 
+/** A folder of another tool's jobs, with one for each of these tasks. */
+function jobsByTask(dir, tasks, job = {}) {
+  for (const [index, task] of [...tasks].entries())
+    writeJob(join(dir, `${job.name ?? "job"}-${index}`), { ...job, trials: [{ task }] });
+}
+
+test("two folders of another tool's one-task jobs are two arms, and the first is the baseline", async () => {
+  const { dir, cli } = tempProject();
+  jobsByTask(join(dir, "plain"), "abcdef", { name: "monday" });
+  jobsByTask(join(dir, "mcp"), "abcdef", { name: "tuesday" });
+  const { arms, comparisons } = JSON.parse((await cli(["report", "plain/", "mcp/", "--format", "json"])).stdout);
+  expect(arms).toMatchObject([
+    { arm: "plain", tasks: 6 },
+    { arm: "mcp", tasks: 6 },
+  ]);
+  expect(comparisons).toMatchObject([{ arm: "mcp", baseline: "plain", tasks: 6 }]);
+});
+
+test.each([
+  ["folders of one name are told apart", ["old/jobs", "new/jobs"], "ab", {}, ["old/jobs", "new/jobs"]],
+  ["jobs that share a task are arms themselves", ["a", "b"], "aa", {}, ["job-0", "job-1"]],
+  ["jobs that name their arm keep it", ["a", "b"], "ab", { connectors: { hub: "cli" } }, ["cli"]],
+])("of another tool's folders, %s", async (_, folders, tasks, job, expected) => {
+  const { dir, cli } = tempProject();
+  for (const folder of folders) jobsByTask(join(dir, folder), tasks, job);
+  const { arms } = JSON.parse((await cli(["report", ...folders, "--format", "json"])).stdout);
+  expect(arms.map((each) => each.arm)).toEqual(expected);
+});
+
 test("a corrupt trial is an error with its path, and the rest are reported", async () => {
   const { cli, trials } = projectWithRuns();
   // A real trial has Harbor's config beside its record.
@@ -108,11 +144,11 @@ test("a drop against an earlier run exits 1, and the Markdown is still written, 
   expect(await cli(["report", "now", "--against", "nowhere"])).toMatchObject({ exitCode: 2 });
 });
 
-test("the Markdown says what a passing gate could not judge, and that a run is unfinished", async () => {
+test("the Markdown says what a gate could not judge, and that a run is unfinished", async () => {
   const { cli, dir } = projectWithRuns();
   writeRun(join(dir, "cut"), arm("mcp", "F F"), { name: "cut", finished_at: null });
   const { exitCode, stdout } = await cli(["report", "cut", "--against", "before", "--format", "md"]);
-  expect(exitCode).toBe(0);
-  expect(stdout).toMatch(/Gate:.* too few to show any drop.*Warning:.* The run "cut" is unfinished/s);
+  expect(exitCode).toBe(3);
+  expect(stdout).toMatch(/Gate cannot decide:.*Gate:.* too few attempts.*Warning:.* The run "cut" is unfinished/s);
   expect((await cli(["report", "now"])).stdout).not.toContain("unfinished");
 });

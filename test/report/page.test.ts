@@ -3,12 +3,13 @@ import { delimiter, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
+import { judge } from "../../src/report/gate/judge.ts";
 import { writeHtml } from "../../src/report/html.ts";
 import { summarize } from "../../src/report/summary.ts";
 import { trajectoryOf } from "../support/job.ts";
 import { tempDir } from "../support/project.ts";
 import { simulatedStudy } from "./simulated-study.ts";
-import { arm, saying, writeRun } from "./support.ts";
+import { arm, saying, usage, writeRun } from "./support.ts";
 
 const onPath = (name) => (process.env.PATH ?? "").split(delimiter).map((dir) => join(dir, name));
 const executablePath =
@@ -24,9 +25,9 @@ beforeEach(({ skip }) => skip(!browser, "no Chromium"));
 afterAll(() => browser?.close());
 
 /** Opens the report of these trials from the disk. The test fails if the page throws, or asks the network for anything. */
-async function open(trials, options = {}) {
+async function open(trials, options = {}, gate = {}) {
   const dir = tempDir();
-  const summary = summarize({ trials: writeRun(dir, trials), arms: ARMS });
+  const summary = summarize({ trials: writeRun(dir, trials), arms: ARMS, gate: judge({ trials }, gate) });
   const file = join(dir, "report.html");
   await writeHtml(summary, file);
   const page = await browser.newPage({ viewport: { width: 1200, height: 900 }, ...options });
@@ -55,6 +56,17 @@ test("the page is one file that opens with the answer, and plots each interval w
   expect((range.x + range.width - track.x) / track.width).toBeCloseTo(summary.arms[0].pass_rate.high, 2);
   // This is how docs/report.png is made.
   if (process.env.REPORT_SCREENSHOT) await page.screenshot({ path: process.env.REPORT_SCREENSHOT });
+});
+
+test("the page names what failed the gate, and calls no arm cheaper for giving up", async () => {
+  const trials = [
+    ...arm("cli", "PPP ".repeat(6), { usage: usage(0.2) }),
+    ...arm("mcp", "FFF ".repeat(6), { usage: usage(0.1) }),
+  ];
+  const { page } = await open(trials, {}, { failIfWorse: true });
+  expect(await page.textContent(".notice")).toMatch(/^Gate failed: mcp .*task-6: 3\/3 → 0\/3/);
+  expect(await page.textContent(".answer")).toContain("Pick cli");
+  expect(await page.textContent("main")).not.toMatch(/costs? (less|more)/);
 });
 
 test("a square of the heat map leads to its trials, and a trial to another beside it", async () => {

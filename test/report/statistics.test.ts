@@ -4,9 +4,9 @@ import { describe, expect, test } from "vitest";
 import { holm } from "../../src/report/statistics/basics.ts";
 import { estimateDifference, tasksNeeded } from "../../src/report/statistics/difference.ts";
 import { chanceAllPass, estimateRate } from "../../src/report/statistics/rate.ts";
-import { estimateRatio } from "../../src/report/statistics/ratio.ts";
+import { estimateRatio, estimateTotalRatio } from "../../src/report/statistics/ratio.ts";
 import { summarize } from "../../src/report/summary.ts";
-import { seeded, trial } from "./support.ts";
+import { normal, seeded, trial } from "./support.ts";
 
 const TASKS = [1, 2, 3, 5, 8, 10, 15, 20, 30];
 const ATTEMPTS = [1, 3, 10];
@@ -141,4 +141,19 @@ test("a ratio has width when tasks agree, no interval for one task, and no value
   expect(low < 2 && 2 < high).toBe(true);
   expect(estimateRatio([[2, 1]]).ratio).toEqual({ value: 2, low: null, high: null, tasks: 1 });
   expect(estimateRatio([[0, 0]])).toBeNull();
+});
+
+test("the bill's interval covers the truth at least 93% of the time, even where a few tasks make up the bill", async (context) => {
+  const random = seeded(8);
+  let least = 1;
+  for (const tasks of [2, 5, 15, 30]) {
+    for (const skew of [0.3, 1]) {
+      const task = () =>
+        [skew * normal(random)].flatMap((size) => [2, 1].map((price) => price * Math.exp(size + 0.4 * normal(random))));
+      const bills = Array.from({ length: 2000 }, () => estimateTotalRatio(Array.from({ length: tasks }, task)));
+      least = Math.min(least, bills.filter(({ low, high }) => low <= 2 && 2 <= high).length / bills.length);
+    }
+  }
+  expect(least).toBeGreaterThanOrEqual(0.93);
+  await context.annotate(`Least coverage: ${least}`);
 });

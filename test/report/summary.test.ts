@@ -28,23 +28,27 @@ test("what is unknown is null, never zero", () => {
 });
 
 test("a clear gap is named, with its cost", () => {
-  const summary = of(arm("cli", NONE, { usage: usage(0.1) }), arm("mcp", ALL, { usage: usage(0.2) }));
+  const summary = of(arm("cli", "PFF ".repeat(12), { usage: usage(0.1) }), arm("mcp", ALL, { usage: usage(0.4) }));
   expect(summary.comparisons[0]).toMatchObject({ verdict: "better", cost_verdict: "worse", needed: null });
-  expect(summary.answers[0].text).toMatch(/mcp .* passes more often than cli.*mcp \(2.00×\) costs more/);
+  expect(summary.answers[0].text).toMatch(
+    /^Pick mcp.*mcp passes more often than cli.*mcp costs more than cli: 4.00× in all/,
+  );
 });
 
 test("many attempts at one task are too few to tell, and the answer says how many tasks it takes", () => {
   const summary = of(arm("cli", "F".repeat(50)), arm("mcp", "P".repeat(50)));
   expect(summary.comparisons[0].verdict).toBe("too few to tell");
-  expect(summary.answers[0].text).toMatch(/1 shared task, there are too few to tell.*about \d+ tasks/);
+  expect(summary.answers[0].text).toMatch(
+    /On this task, mcp passes more often.*too few to speak for other tasks.*about \d+ tasks/,
+  );
 });
 
 test("an arm with only errors is said to be left out, and not to need more tasks", () => {
   expect(of(arm("cli", "E E"), arm("mcp", "P P")).answers[0].text).toMatch(
-    /^cli has only errors. mcp passed 2 of 2 .* mcp cannot be compared with cli: no task was scored in both.$/,
+    /^cli has only errors. mcp passed 2 of 2 .* No arm can be picked: most trials of cli ended in errors.$/,
   );
-  expect(of(arm("cli", ALL), arm("mcp", ALL), arm("mcpc", "E E")).answers[0].text).toBe(
-    "No clear difference in passing between cli and mcp, over 12 shared tasks. mcpc cannot be compared with cli: no task was scored in both.",
+  expect(of(arm("cli", ALL), arm("mcp", ALL), arm("mcpc", "E E")).answers[0].text).toMatch(
+    /Over 12 shared tasks, cli and mcp show no clear difference in passing: .*\]. mcpc is left out: most of its trials ended in errors.$/,
   );
 });
 
@@ -82,6 +86,7 @@ test("a gap that is significant alone is not among several comparisons", () => {
 test("errors that could change a verdict bring a warning, and a stray one does not", () => {
   expect(notes(of(arm("cli", ALL), arm("mcp", "PEE ".repeat(12))))).toContain("Errors could change the verdict on mcp");
   expect(notes(of(arm("cli", ALL), arm("mcp", ALL.replace("P", "E"))))).not.toContain("Errors could");
+  expect(notes(of(arm("cli", "FFFFFFEEEE"), arm("mcp", "PPPPPPEEEE")))).toContain("Errors could");
 });
 
 test("what errors cost is in the total and not in the mean, and an estimate is marked", () => {

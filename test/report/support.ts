@@ -62,6 +62,11 @@ export function seeded(seed: number) {
   };
 }
 
+/** A standard normal number (Box and Muller). */
+export function normal(random) {
+  return Math.sqrt(-2 * Math.log(random())) * Math.cos(2 * Math.PI * random());
+}
+
 export function tool(name: string, fields = {}) {
   return { name, calls: 1, failures: 0, bytes_in: 10, bytes_out: 100, ms: 5, ...fields };
 }

@@ -1,6 +1,6 @@
 import { sum } from "../../base/collections.ts";
 import { connectorCalls } from "../../meter/calls.ts";
-import type { StoredTrial } from "../../record/record.ts";
+import type { StoredTrial, TrialLabel } from "../../record/record.ts";
 import type { Counts, TrialSummary } from "../model.ts";
 import { subjectOf } from "../subjects.ts";
 
@@ -39,7 +39,7 @@ export function isScored(trial: StoredTrial): boolean {
   return trial.outcome !== "error";
 }
 
-export function isControl({ arm, connectors }: StoredTrial): boolean {
+export function isControl({ arm, connectors }: TrialLabel): boolean {
   const names = Object.values(connectors);
   return names.length === 0 ? arm === "none" : names.every((name) => name === "none");
 }

@@ -1,12 +1,10 @@
 import { counted } from "../../base/strings.ts";
 import * as format from "../format.ts";
-import type { ArmSummary, Comparison, Ratio, Verdict } from "../model.ts";
-import { armName, VERDICT_TONES, verdictEntry } from "../sections/arms.ts";
+import type { ArmSummary, Comparison, Ratio } from "../model.ts";
+import { armName, costEntry, theseTasksEntry, verdictEntry } from "../sections/arms.ts";
 import { type Child, card } from "./dom.ts";
 import { intervalPlot, type Mark, scatterPlot } from "./plots.ts";
 import { costScale, differenceScale, RATES, ratioScale } from "./scales.ts";
-
-const COST_WORDS: Partial<Record<Verdict, string>> = { better: "costs less", worse: "costs more" };
 
 /** The charts of one agent and model: those that it has figures for. */
 export function charts(arms: ArmSummary[], comparisons: Comparison[]): Child[] {
@@ -21,17 +19,20 @@ export function charts(arms: ArmSummary[], comparisons: Comparison[]): Child[] {
     text: format.rateInterval(arm.pass_rate),
     detail: { text: `${arm.passed}/${arm.scored} on ${counted(arm.tasks, "task")}` },
   }));
-  const differences = comparisons.map((comparison) => ({
+  const differences = comparisons.map((comparison) => {
+    const these = theseTasksEntry(comparison);
+    return {
+      ...mark(comparison.arm),
+      interval: comparison.pass_rate_difference,
+      text: format.differenceInterval(comparison.pass_rate_difference),
+      detail: these ? { ...these, text: `${these.text} on these tasks` } : verdictEntry(comparison),
+    };
+  });
+  const ratios = comparisons.map((comparison) => ({
     ...mark(comparison.arm),
-    interval: comparison.pass_rate_difference,
-    text: format.differenceInterval(comparison.pass_rate_difference),
-    detail: verdictEntry(comparison),
-  }));
-  const ratios = comparisons.map(({ arm, cost_ratio: interval, cost_verdict: verdict }) => ({
-    ...mark(arm),
-    interval,
-    text: format.ratioInterval(interval),
-    detail: { text: COST_WORDS[verdict] ?? verdict, tone: VERDICT_TONES[verdict] },
+    interval: comparison.bill_ratio,
+    text: format.ratioInterval(comparison.bill_ratio),
+    detail: costEntry(comparison),
   }));
   const priced = arms.flatMap((arm) => {
     const { mean_cost_usd: x, pass_rate: interval } = arm;
@@ -57,7 +58,7 @@ export function charts(arms: ArmSummary[], comparisons: Comparison[]): Child[] {
     ratios.some(({ interval }) => interval) &&
       card(
         `Cost, against ${baseline}`,
-        "As a ratio, paired on shared tasks. Left is cheaper.",
+        "The bill for the shared tasks, as a ratio. Left is cheaper.",
         intervalPlot(ratios, ratioScale(ends(ratios)), 1),
       ),
   ];

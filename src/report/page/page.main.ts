@@ -1,6 +1,7 @@
 import { distinct } from "../../base/collections.ts";
 import { counted } from "../../base/strings.ts";
 import type { Subject, Summary } from "../model.ts";
+import { gateNotices } from "../sections/gate.ts";
 import { armSections, findingSections, NO_TRIALS, notesOf } from "../sections/outline.ts";
 import { comparesNothing, ofSubject, subjectName } from "../subjects.ts";
 import { charts } from "./charts.ts";
@@ -29,6 +30,9 @@ function page(summary: Summary): HTMLElement {
     "main",
     {},
     el("header", "masthead", el("h1", {}, "Connector report"), el("p", "quiet", scope(summary))),
+    ...gateNotices(summary).map(({ label, text, tasks }) =>
+      el("div", "notice", el("b", {}, `${label} `), text, ...tasks.map((task) => el("p", "note", task))),
+    ),
     answers.length === 0 && el("p", "answer", NO_TRIALS),
     ...answers.map((answer) =>
       el("section", "answer", el("p", "subject", subjectName(answer)), el("p", {}, answer.text)),
@@ -43,7 +47,7 @@ function page(summary: Summary): HTMLElement {
     el(
       "footer",
       "quiet",
-      "Made by connector-evals. The task is the unit of every interval, and verdicts are corrected by Holm's method.",
+      "Made by connector-evals. The task is the unit of every interval, and verdicts are corrected for the number of arms.",
     ),
   );
 }

@@ -1,17 +1,29 @@
 import { distinct } from "../../base/collections.ts";
 import * as format from "../format.ts";
-import type { ArmSummary, Comparison, Ratio, Verdict } from "../model.ts";
+import type { ArmSummary, Comparison, Ratio, TwoWayVerdict } from "../model.ts";
 import { type Column, type Entry, ifAny, type Section, section, type Tone } from "./section.ts";
 
-export const VERDICT_TONES: Record<Verdict, Tone | undefined> = {
+export const VERDICT_TONES: Record<TwoWayVerdict, Tone | undefined> = {
   better: "good",
   worse: "bad",
+  mixed: "warning",
   "no clear difference": undefined,
   "too few to tell": "quiet",
 };
 
 export function verdictEntry({ verdict, lost_to_correction: lost }: Comparison): Entry {
   return { text: lost ? `${verdict}, once corrected` : verdict, tone: VERDICT_TONES[verdict] };
+}
+
+export function costEntry({ cost_verdict: verdict }: Comparison): Entry {
+  const text = verdict === "better" ? "costs less" : verdict === "worse" ? "costs more" : verdict;
+  return { text, tone: VERDICT_TONES[verdict] };
+}
+
+/** The exact test's verdict, where it adds to the one for tasks like these. */
+export function theseTasksEntry({ verdict, on_these_tasks: these }: Comparison): Entry | undefined {
+  if (!these || these.verdict === verdict || these.verdict === "no clear difference") return undefined;
+  return { text: these.verdict, tone: VERDICT_TONES[these.verdict] };
 }
 
 export function armName({ arm, control }: ArmSummary): string {
@@ -51,13 +63,20 @@ export function comparisonSections(comparisons: Comparison[]): Section[] {
       { head: "tasks", entry: ({ tasks }) => String(tasks) },
       { head: "points [95%]", entry: (row) => format.differenceInterval(row.pass_rate_difference) },
       { head: "verdict", align: "left", entry: verdictEntry },
+      { head: "on these tasks", align: "left", entry: theseTasksEntry },
+    ]),
+    ...section(`Cost, against ${baseline} [95%]`, comparisons, [
+      name,
+      { head: "typical task", entry: (row) => ratio(row.cost_ratio, row.tasks) },
+      { head: "bill", entry: (row) => format.ratioInterval(row.bill_ratio) },
+      {
+        head: "a pass",
+        entry: ({ cost_per_pass_ratio: pass }) => (pass === null ? format.UNKNOWN : format.times(pass)),
+      },
+      { head: "verdict", align: "left", entry: (row) => (row.bill_ratio ? costEntry(row) : undefined) },
     ]),
     ...section(`Ratios to ${baseline} [95%]`, comparisons, [
       name,
-      {
-        head: "cost",
-        entry: (row) => ({ text: ratio(row.cost_ratio, row.tasks), tone: VERDICT_TONES[row.cost_verdict] }),
-      },
       { head: "tokens", entry: (row) => ratio(row.token_ratio, row.tasks) },
       { head: "time", entry: (row) => ratio(row.time_ratio, row.tasks) },
     ]),

@@ -42,7 +42,7 @@ export function taskEntry({ task, arms }: TaskSummary, arm: string, skipped: Ski
   return { text: skipped.some((skip) => skip.task === task && skip.arm === arm) ? "skipped" : UNKNOWN, tone: "quiet" };
 }
 
-function resultEntry({ passed, scored, errors, escaped }: TaskResult): Entry {
+export function resultEntry({ passed, scored, errors, escaped }: TaskResult): Entry {
   const parts = [
     scored > 0 && `${passed}/${scored}`,
     escaped > 0 && `${escaped} escaped`,

@@ -1,0 +1,62 @@
+import { sum } from "../../base/collections.ts";
+import { EXIT } from "../../base/errors.ts";
+import { NONE } from "../../plan/arms.ts";
+import type { Finding, Judgement } from "../model.ts";
+import { judgeDrops } from "./drop.ts";
+import { judgeFloor } from "./floor.ts";
+import { matchBaseline, matchEarlier } from "./matches.ts";
+import { type ArmTallies, finding, type Judged, openTrials, tallyArms } from "./tallies.ts";
+
+export interface Gate {
+  failUnder?: number;
+  against?: Judged;
+  failIfWorse?: boolean;
+  allowRemoved?: boolean;
+}
+
+const GRAVEST_FIRST: Finding["level"][] = ["failed", "undecided", "note"];
+
+/** What the gates make of a run, or null where none was asked for. */
+export function judge(run: Judged, gate: Gate): Judgement | null {
+  if (gate.failUnder === undefined && !gate.against && !gate.failIfWorse) return null;
+  const all = findAll(run, gate);
+  const findings = GRAVEST_FIRST.flatMap((level) => all.filter((each) => each.level === level));
+  const gravest = findings[0]?.level ?? "note";
+  return { result: gravest === "note" ? "passed" : gravest, findings };
+}
+
+export function gateExit(gate: Judgement | null): number {
+  return { passed: EXIT.done, failed: EXIT.gateFailed, undecided: EXIT.incomplete }[gate?.result ?? "passed"];
+}
+
+function findAll(run: Judged, { failUnder, against, failIfWorse, allowRemoved }: Gate): Finding[] {
+  const arms = tallyArms(run);
+  // A control is meant to fail, so no gate judges it.
+  const judged = arms.filter((arm) => !arm.control);
+  if (judged.length === 0) return [finding("undecided", "There is nothing to judge: no trials, controls aside.")];
+  const matchings = [
+    ...(against ? [matchEarlier(arms, against)] : []),
+    ...(failIfWorse ? [matchBaseline(arms, run)] : []),
+  ];
+  const removed = [...emptyArms(run, arms), ...matchings.flatMap((matching) => matching.removed)];
+  const findings = [
+    ...(run.cutShort ?? []).map((name) =>
+      finding("undecided", `"${name}" stopped before all its trials ran. Resume it.`),
+    ),
+    ...(failUnder === undefined ? [] : judged.flatMap((arm) => judgeFloor(arm, failUnder))),
+    ...judgeDrops(matchings.flatMap(({ matches }) => matches)),
+    ...removed.map((text) =>
+      allowRemoved ? finding("note", text) : finding("undecided", `${text} If that is meant, pass --allow-removed.`),
+    ),
+    ...matchings.flatMap((matching) => matching.findings),
+  ];
+  const open = sum(judged.flatMap(({ tasks }) => [...tasks.values()].map((tally) => tally.open)));
+  if (open === 0 || findings.some(({ level }) => level !== "note")) return findings;
+  return [...findings, finding("note", `The ${openTrials(open)} could not have failed it.`)];
+}
+
+function emptyArms({ arms: named = [] }: Judged, arms: ArmTallies[]): string[] {
+  return named
+    .filter((name) => name !== NONE && !arms.some(({ arm }) => arm === name))
+    .map((name) => `The run names the arm ${name}, and has no trial of it.`);
+}
