@@ -72,8 +72,8 @@ function tagOf(
   return errors > 0 ? "error" : undefined;
 }
 
-function describeTrial({ dir, outcome, error }: TrialSummary): string {
-  return `${shown(dir)}: ${outcome}${error ? ` (${error.cause}): ${error.message}` : ""}`;
+function describeTrial({ dir, outcome, cause, error }: TrialSummary): string {
+  return `${shown(dir)}: ${outcome}${cause ? ` (${cause})` : ""}${error ? `: ${error.message}` : ""}`;
 }
 
 function totals(cases: TestCase[]): Record<string, number | string> {

@@ -1,5 +1,5 @@
 import type { Skipped } from "../record/manifest.ts";
-import type { ErrorCause, Escape, Outcome, ToolUse, TrialError, TrialRecord, Usage } from "../record/record.ts";
+import type { Cause, ErrorCause, Escape, Outcome, ToolUse, TrialError, TrialRecord, Usage } from "../record/record.ts";
 
 /** Every figure of a report, as `--format json` prints it. What is unknown is null, never zero. */
 export interface Summary {
@@ -28,6 +28,8 @@ export interface Answer extends Subject {
   /** The arm to use, and the one to use failing that. Null where no two connectors can be compared, or none passed. */
   pick: string | null;
   runner_up: string | null;
+  /** Without the failures that met a server's fault, the pick or a verdict on passing would be another. */
+  rests_on_server_faults: boolean;
   text: string;
 }
 
@@ -81,6 +83,10 @@ export interface ArmSummary extends Subject, Counts {
   arm: string;
   /** The arm has no connector at all. */
   control: boolean;
+  /** Attempts with no fair start, those in `.history` included. */
+  did_not_start: number;
+  /** Failures that met the app's 5xx, 429 or 402. Null where they were stored with no cause. */
+  server_faults: number | null;
   tasks: number;
   pass_rate: Estimate | null;
   pass_all: { k: number; value: number; tasks: number } | null;
@@ -194,6 +200,8 @@ export interface TrialSummary extends Subject, Usage {
   arm: string;
   attempt: number | null;
   outcome: Outcome;
+  /** Why it did not pass, where that is known. */
+  cause: Cause | null;
   reward: number | null;
   rewards: Record<string, number> | null;
   connector_calls: number | null;

@@ -4,17 +4,20 @@ import type { Skipped } from "../record/manifest.ts";
 import type { StoredTrial } from "../record/record.ts";
 import { composeAnswer } from "./figures/answer.ts";
 import { summarizeArm, usualAttempts } from "./figures/arms.ts";
-import { chooseArm, countPairs } from "./figures/choice.ts";
+import { failedOnServerFault } from "./figures/causes.ts";
+import { type Choice, chooseArm, countPairs, passingVerdict } from "./figures/choice.ts";
 import { compareArms } from "./figures/comparisons.ts";
 import { groupErrors, groupEscapes, summarizeTools } from "./figures/findings.ts";
 import { composeNotes } from "./figures/notes.ts";
 import { summarizeTasks } from "./figures/tasks.ts";
 import { isControl, summarizeTrial } from "./figures/trials.ts";
-import type { Judgement, Summary } from "./model.ts";
+import type { Comparison, Judgement, Summary } from "./model.ts";
 import { comparesNothing, subjectName, subjectOf } from "./subjects.ts";
 
 export interface SummaryInput {
   trials: StoredTrial[];
+  /** Attempts that were retried, interrupted or superseded. They count only where they did not start. */
+  history?: StoredTrial[];
   /** The order of the arms. Those that it lacks follow by name. */
   arms?: string[];
   baseline?: string;
@@ -36,7 +39,7 @@ export function summarize(input: SummaryInput): Summary {
   }
   const trials = input.trials.toSorted((a, b) => order.indexOf(a.arm) - order.indexOf(b.arm));
   const subjects = groupsOf(trials, subjectName).sort(([a], [b]) => (subjectName(a) < subjectName(b) ? -1 : 1));
-  const parts = subjects.map((group) => summarizeSubject(group, input.baseline));
+  const parts = subjects.map((group) => summarizeSubject(group, input));
   const arms = subjects.flatMap(byArm);
   const figures = {
     gate: input.gate ?? null,
@@ -61,24 +64,50 @@ export function armOrder({ arms = [], trials }: SummaryInput): string[] {
 
 function summarizeSubject(
   trials: Group<StoredTrial>,
-  chosen?: string,
+  { baseline: chosen, history = [] }: SummaryInput,
 ): Pick<Summary, "answers" | "arms" | "comparisons"> {
   const groups = byArm(trials);
   const baseline =
     groups.find(([first]) => first.arm === chosen) ?? groups.find(([first]) => !isControl(first)) ?? groups[0];
   const k = usualAttempts(trials);
-  const arms = groups.map((group) => summarizeArm(group, k)) as Group<Summary["arms"][number]>;
-  const others = comparesNothing(trials[0]) ? [] : groups.filter((group) => group !== baseline);
-  const comparisons = compareArms(others, baseline, countPairs(groups));
-  const choice = comparesNothing(trials[0]) ? undefined : chooseArm(groups, comparisons);
+  const arms = groups.map((group) => summarizeArm(group, k, history)) as Group<Summary["arms"][number]>;
+  const { comparisons, choice } = compareAll(groups, baseline[0].arm);
+  const withoutFaults = groupsOf(
+    trials.filter((trial) => !failedOnServerFault(trial)),
+    (trial) => trial.arm,
+  );
   const answer = {
     ...subjectOf(trials[0]),
     baseline: baseline[0].arm,
     pick: choice?.[0].arm ?? null,
     runner_up: choice?.[0].baseline ?? null,
+    rests_on_server_faults:
+      trials.some(failedOnServerFault) &&
+      claimsOf({ comparisons, choice }) !== claimsOf(compareAll(withoutFaults, baseline[0].arm)),
     text: composeAnswer(arms, comparisons, choice),
   };
   return { answers: [answer], arms, comparisons };
+}
+
+interface Compared {
+  comparisons: Comparison[];
+  choice?: Choice;
+}
+
+function compareAll(arms: Group<StoredTrial>[], baselineName: string): Compared {
+  if (arms.some(([first]) => comparesNothing(first))) return { comparisons: [] };
+  const baseline = arms.find(([first]) => first.arm === baselineName);
+  const others = arms.filter((arm) => arm !== baseline);
+  const comparisons = baseline ? compareArms(others, baseline, countPairs(arms)) : [];
+  return { comparisons, choice: chooseArm(arms, comparisons) };
+}
+
+/** The pick and each clear verdict on passing, as text that is equal where they are. */
+function claimsOf({ comparisons, choice }: Compared): string {
+  const verdicts = [...comparisons, ...(choice ?? [])]
+    .filter((row) => ["better", "worse"].includes(passingVerdict(row)))
+    .map((row) => [row.arm, row.baseline, passingVerdict(row)]);
+  return JSON.stringify([choice?.[0].arm, verdicts.sort()]);
 }
 
 function byArm(trials: Group<StoredTrial>): Group<Group<StoredTrial>> {

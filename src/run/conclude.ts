@@ -28,7 +28,7 @@ export interface Conclusion {
 
 /** Writes the report of a run that has ended, and judges it. */
 export async function conclude(
-  { dir, manifest, trials, unfinished, missing }: RunResult,
+  { dir, manifest, trials, history, unfinished, missing }: RunResult,
   gate: Gate,
   interrupted: boolean,
 ): Promise<Conclusion> {
@@ -37,6 +37,7 @@ export async function conclude(
   const summary = summarize({
     gate: judge({ trials, missing, cutShort, arms, baseline, skipped }, gate),
     trials,
+    history,
     arms,
     baseline: trials.some(({ arm }) => arm === baseline) ? baseline : undefined,
     skipped,

@@ -14,7 +14,7 @@ import { storedCommands } from "../store/command.ts";
 import { asFatal } from "../store/disk.ts";
 import { setStale, staleJobs, writeJobConfig, writeJobResults } from "../store/job-files.ts";
 import { keyOf, planReuse, type Reuse } from "../store/reuse.ts";
-import { costOf, historyCost, moveTrial, readTrials, recoverIncoming } from "../store/store.ts";
+import { costOf, moveTrial, readHistory, readTrials, recoverIncoming } from "../store/store.ts";
 import { announce } from "./announce.ts";
 import { createPrices } from "./budget.ts";
 import { type OpenRun, openRun } from "./open-run.ts";
@@ -34,6 +34,7 @@ export interface RunResult {
   manifest: Manifest;
   /** Every trial that counts, reused ones included. */
   trials: StoredTrial[];
+  history: StoredTrial[];
   /** Planned trials that ended in an error or did not run. */
   unfinished: number;
   /** Planned trials that did not run. */
@@ -80,12 +81,12 @@ async function runAndSave(
 
   for (const job of plan.jobs) writeJobConfig(dir, job, createRedactor(prepared.redactions).text);
   rearrange(dir, reuse, stored.damaged);
-  let history = historyCost(dir);
-  writeManifest(dir, { ...run.manifest, history_cost_usd: history });
+  let history = readHistory(dir);
+  writeManifest(dir, { ...run.manifest, history_cost_usd: costOf(history) });
   const trials = new Set([...reuse.reused, ...reuse.extra, ...[...reuse.errored.values()].flat()]);
   if (staleJobs(dir).length > 0) {
     await withServices(prepared, { interrupt, say }, async (services) => {
-      const spent = costOf([...trials]) + history;
+      const spent = costOf([...trials, ...history]);
       const budget = study.config.max_cost_usd === undefined ? undefined : study.config.max_cost_usd - spent;
       progress.emit({
         event: "begin",
@@ -99,7 +100,7 @@ async function runAndSave(
       // After a trial was given up, Harbor may be hung. The jobs stay stale, and the next command sums them up.
       if (!services.gaveUpOnTrial) await writeJobResults(services.bridge, dir, plan.jobs);
     });
-    history = historyCost(dir);
+    history = readHistory(dir);
   }
 
   const done = new Set([...trials].filter(({ outcome }) => outcome !== "error").map(keyOf));
@@ -109,12 +110,12 @@ async function runAndSave(
     ...run.manifest,
     commands,
     finished_at: Object.values(commands).includes("unfinished") ? null : new Date().toISOString(),
-    history_cost_usd: history,
+    history_cost_usd: costOf(history),
   };
   writeManifest(dir, manifest);
   const ran = new Set([...trials].map(keyOf));
   const missing = prepared.trials.filter((trial) => !ran.has(keyOf(trial))).map(({ label }) => label);
-  return { dir, manifest, trials: [...trials], unfinished, missing };
+  return { dir, manifest, trials: [...trials], history, unfinished, missing };
 }
 
 function rearrange(dir: string, { pending, superseded, restored }: Reuse, damaged: string[]): void {

@@ -2,13 +2,14 @@ import { mkdirSync, renameSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { sum } from "../base/collections.ts";
 import { InputError } from "../base/errors.ts";
+import { writeAtomically } from "../base/files.ts";
 import { subfolders } from "../base/folder.ts";
 import { CorruptFileError } from "../base/read.ts";
 import { removeFolder } from "../base/staging.ts";
 import { shown } from "../base/text.ts";
 import type { Study } from "../project/study.ts";
 import type { StoredTrial } from "../record/record.ts";
-import { readRecord } from "../record/record.ts";
+import { RECORD_FILE, readRecord } from "../record/record.ts";
 
 // Harbor's viewer lists every folder of a job as a trial, so whatever must not count is moved here. Nothing is deleted.
 const HISTORY = ".history";
@@ -87,9 +88,14 @@ function recoverCheckpoints(runDir: string): void {
   removeFolder(parent);
 }
 
-export function historyCost(runDir: string): number {
+/** Every attempt that no longer counts. */
+export function readHistory(runDir: string): StoredTrial[] {
   const folders = subfolders(join(runDir, HISTORY)) as HistoryFolder[];
-  return costOf(folders.flatMap((folder) => readTrials(runDir, folder).trials));
+  return folders.flatMap((folder) => readTrials(runDir, folder).trials);
+}
+
+export function rewriteRecord({ dir, ...record }: StoredTrial): void {
+  writeAtomically(join(dir, RECORD_FILE), `${JSON.stringify(record, null, 2)}\n`);
 }
 
 export function costOf(trials: StoredTrial[]): number {

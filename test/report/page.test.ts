@@ -69,6 +69,13 @@ test("the page names what failed the gate, and calls no arm cheaper for giving u
   expect(await page.textContent("main")).not.toMatch(/costs? (less|more)/);
 });
 
+test("the page shows how often an arm did not start, and why a trial failed", async () => {
+  const { page } = await open([...arm("mcp", "PE"), ...arm("cli", "F", { cause: "app 5xx" })]);
+  const table = page.locator("table", { has: page.locator("th", { hasText: "did not start" }) });
+  expect(await table.locator("tbody tr > :last-child").allTextContents()).toEqual(["1", ""]);
+  expect(await page.locator("#trials .pill").allTextContents()).toEqual(["passed", "error: probe", "failed: app 5xx"]);
+});
+
 test("a square of the heat map leads to its trials, and a trial to another beside it", async () => {
   const { page } = await open(simulatedStudy(2));
   await page.getByRole("button", { name: "find-blockers under cli" }).click();

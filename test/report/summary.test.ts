@@ -45,10 +45,10 @@ test("many attempts at one task are too few to tell, and the answer says how man
 
 test("an arm with only errors is said to be left out, and not to need more tasks", () => {
   expect(of(arm("cli", "E E"), arm("mcp", "P P")).answers[0].text).toMatch(
-    /^cli has only errors. mcp passed 2 of 2 .* No arm can be picked: most trials of cli ended in errors.$/,
+    /^cli has only errors. mcp passed 2 of 2 .* No arm can be picked: most trials of cli ended in errors. The arms differ .*: cli 2 times, mcp never.$/,
   );
   expect(of(arm("cli", ALL), arm("mcp", ALL), arm("mcpc", "E E")).answers[0].text).toMatch(
-    /Over 12 shared tasks, cli and mcp show no clear difference in passing: .*\]. mcpc is left out: most of its trials ended in errors.$/,
+    /Over 12 shared tasks, cli and mcp show no clear difference in passing: .*\]. mcpc is left out: most of its trials ended in errors. The arms differ .*: cli never, mcp never, mcpc 2 times.$/,
   );
 });
 

@@ -1,4 +1,4 @@
-import { type Group, sum } from "../../base/collections.ts";
+import { distinct, type Group, sum } from "../../base/collections.ts";
 import { counted } from "../../base/strings.ts";
 import { cost, list, rateInterval } from "../format.ts";
 import type { ArmSummary, Comparison } from "../model.ts";
@@ -7,6 +7,20 @@ import { onCost, onOthers, onPassing } from "./claims.ts";
 
 /** What one agent and model's trials show, and which arm to pick. It claims nothing that a verdict does not. */
 export function composeAnswer(arms: Group<ArmSummary>, comparisons: Comparison[], choice?: Choice): string {
+  return [onResults(arms, comparisons, choice), onStarts(arms)].filter(Boolean).join(" ");
+}
+
+/** An attempt that did not start is in no rate, so an arm that often fails to start looks better than it is. */
+function onStarts(arms: ArmSummary[]): string {
+  const connectors = arms.filter((arm) => !arm.control);
+  if (distinct(connectors.map((arm) => arm.did_not_start)).length < 2) return "";
+  const tallies = connectors.map(
+    ({ arm, did_not_start: times }) => `${arm} ${times ? counted(times, "time") : "never"}`,
+  );
+  return `The arms differ in how often they did not start, which the pass rates leave out: ${tallies.join(", ")}.`;
+}
+
+function onResults(arms: Group<ArmSummary>, comparisons: Comparison[], choice?: Choice): string {
   const [{ agent }] = arms;
   if (agent === "oracle") return oracleAnswer(arms);
   if (agent === "nop") return nopAnswer(arms);

@@ -4,11 +4,12 @@ import type { AppUse, StoredTrial } from "../../record/record.ts";
 import type { ArmSummary } from "../model.ts";
 import { mean, meanOfKnown } from "../statistics/basics.ts";
 import { chanceAllPass, estimateRate } from "../statistics/rate.ts";
-import { subjectOf } from "../subjects.ts";
+import { ofSubject, subjectOf } from "../subjects.ts";
+import { didNotStart, failedOnServerFault } from "./causes.ts";
 import { countOutcomes, failedCalls, isControl, isScored } from "./trials.ts";
 
 /** One arm's figures for one agent and model. `k` is the number of attempts that pass^k asks for. */
-export function summarizeArm(trials: Group<StoredTrial>, k: number): ArmSummary {
+export function summarizeArm(trials: Group<StoredTrial>, k: number, history: StoredTrial[]): ArmSummary {
   const scored = trials.filter(isScored);
   const tasks = groupsOf(scored, (trial) => trial.task).map(countOutcomes);
   const chances = tasks.filter((task) => task.scored >= k).map((task) => chanceAllPass(task, k));
@@ -23,11 +24,14 @@ export function summarizeArm(trials: Group<StoredTrial>, k: number): ArmSummary 
   const perTrial = (field: (app: AppUse) => number | null): number | null =>
     meanOfKnown(scored.map(({ apps }) => sumOfKnown(apps.map(field))));
   const stopped = scored.flatMap((trial) => trial.limit ?? []);
+  const earlier = ofSubject(history, trials[0]).filter(({ arm }) => arm === trials[0].arm);
   return {
     arm: trials[0].arm,
     ...subjectOf(trials[0]),
     control: trials.every(isControl),
     ...countOutcomes(trials),
+    did_not_start: [...trials, ...earlier].filter(didNotStart).length,
+    server_faults: serverFaults(trials),
     tasks: tasks.length,
     pass_rate: rate,
     pass_all: k > 1 && chances.length > 0 ? { k, value: mean(chances), tasks: chances.length } : null,
@@ -66,6 +70,12 @@ export function summarizeArm(trials: Group<StoredTrial>, k: number): ArmSummary 
 export function usualAttempts(trials: StoredTrial[]): number {
   const sizes = groupsOf(trials.filter(isScored), ({ arm, task }) => `${arm}\0${task}`).map((group) => group.length);
   return sizes.sort((a, b) => a - b)[Math.floor((sizes.length - 1) / 2)] ?? 1;
+}
+
+function serverFaults(trials: StoredTrial[]): number | null {
+  const failures = trials.filter(({ outcome }) => outcome === "failed");
+  const isUnknown = failures.length > 0 && failures.every(({ cause }) => cause === undefined);
+  return isUnknown ? null : failures.filter(failedOnServerFault).length;
 }
 
 function namedRewards(trials: StoredTrial[]): ArmSummary["mean_rewards"] {

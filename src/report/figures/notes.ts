@@ -1,11 +1,11 @@
-import { distinct, groupsOf, sumOfKnown } from "../../base/collections.ts";
+import { distinct, groupsOf, sum, sumOfKnown } from "../../base/collections.ts";
 import { counted } from "../../base/strings.ts";
 import type { Skipped } from "../../record/manifest.ts";
 import type { StoredTrial } from "../../record/record.ts";
 import { dollars, list } from "../format.ts";
 import type { Note, Subject, Summary } from "../model.ts";
 import { ofSubject, subjectName } from "../subjects.ts";
-import { guessed, mixedHarnesses, pooled, trialWarnings, unevenErrors } from "./warnings.ts";
+import { guessed, mixedHarnesses, pooled, restsOnServerFaults, trialWarnings, unevenErrors } from "./warnings.ts";
 
 type Figures = Omit<Summary, "notes">;
 
@@ -22,7 +22,11 @@ export function composeNotes(
       notes(subject).map((text) => (figures.answers.length > 1 ? `${subjectName(subject)}: ${text}` : text)),
     );
   const warnings = [
-    ...bySubject((subject) => [...unevenErrors(figures, subject), ...mixedHarnesses(ofSubject(trials, subject))]),
+    ...bySubject((subject) => [
+      ...unevenErrors(figures, subject),
+      ...restsOnServerFaults(figures, subject),
+      ...mixedHarnesses(ofSubject(trials, subject)),
+    ]),
     ...pooled(runs),
     ...unfinished.map((run) => `The run "${run}" is unfinished: some of its trials ended in an error or never ran.`),
     ...guessed(trials),
@@ -30,6 +34,7 @@ export function composeNotes(
   ];
   const background = [
     ...bySubject((subject) => [
+      ...serverFaults(figures, subject),
       ...corrected(figures, subject),
       ...unequalTasks(figures, subject),
       ...partlyMeasured(figures, subject),
@@ -42,6 +47,16 @@ export function composeNotes(
     ...warnings.map((text): Note => ({ level: "warning", text })),
     ...background.map((text): Note => ({ level: "info", text })),
   ];
+}
+
+function serverFaults(figures: Figures, subject: Subject): string[] {
+  const arms = ofSubject(figures.arms, subject);
+  const struck = arms.filter((arm) => arm.server_faults);
+  if (struck.length === 0) return [];
+  const met = sum(struck.map((arm) => arm.server_faults ?? 0));
+  const failures = counted(sum(arms.map((arm) => arm.failed)), "failure");
+  const tallies = struck.map(({ arm, server_faults, failed }) => `${arm} ${server_faults}/${failed}`);
+  return [`${met} of ${failures} met a server's fault (a 5xx, 429 or 402): ${tallies.join(", ")}.`];
 }
 
 function corrected(figures: Figures, subject: Subject): string[] {

@@ -3,6 +3,7 @@ import { connectorCalls } from "../../meter/calls.ts";
 import type { StoredTrial, TrialLabel } from "../../record/record.ts";
 import type { Counts, TrialSummary } from "../model.ts";
 import { subjectOf } from "../subjects.ts";
+import { causeOf } from "./causes.ts";
 
 export function summarizeTrial(trial: StoredTrial): TrialSummary {
   return {
@@ -12,6 +13,7 @@ export function summarizeTrial(trial: StoredTrial): TrialSummary {
     ...subjectOf(trial),
     attempt: trial.attempt,
     outcome: trial.outcome,
+    cause: causeOf(trial),
     reward: trial.reward,
     rewards: trial.rewards,
     connector_calls: connectorCalls(trial),

@@ -16,6 +16,13 @@ export function unevenErrors({ comparisons, arms }: Pick<Summary, "comparisons" 
   return [`Errors could change the verdict on ${names} (errors: ${tallies.join(", ")}). Run them again.`];
 }
 
+export function restsOnServerFaults({ answers }: Pick<Summary, "answers">, subject: Subject): string[] {
+  if (!ofSubject(answers, subject).some((answer) => answer.rests_on_server_faults)) return [];
+  return [
+    "The verdict rests on failures that met a server's fault, and would be another without them. See whether the connector or the app caused them.",
+  ];
+}
+
 export function mixedHarnesses(trials: StoredTrial[]): string[] {
   const varying = (what: string, read: (trial: StoredTrial) => string | null | undefined): string[] => {
     const values = groupBy(trials.filter(read), (trial) => read(trial) ?? "");

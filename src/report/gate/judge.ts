@@ -1,6 +1,8 @@
 import { sum } from "../../base/collections.ts";
 import { EXIT } from "../../base/errors.ts";
+import { counted } from "../../base/strings.ts";
 import { NONE } from "../../plan/arms.ts";
+import { failedOnServerFault } from "../figures/causes.ts";
 import type { Finding, Judgement } from "../model.ts";
 import { judgeDrops } from "./drop.ts";
 import { judgeFloor } from "./floor.ts";
@@ -19,7 +21,8 @@ const GRAVEST_FIRST: Finding["level"][] = ["failed", "undecided", "note"];
 /** What the gates make of a run, or null where none was asked for. */
 export function judge(run: Judged, gate: Gate): Judgement | null {
   if (gate.failUnder === undefined && !gate.against && !gate.failIfWorse) return null;
-  const all = findAll(run, gate);
+  const found = findAll(run, gate);
+  const all = [...found, ...restsOnServerFaults(found, run, gate)];
   const findings = GRAVEST_FIRST.flatMap((level) => all.filter((each) => each.level === level));
   const gravest = findings[0]?.level ?? "note";
   return { result: gravest === "note" ? "passed" : gravest, findings };
@@ -53,6 +56,16 @@ function findAll(run: Judged, { failUnder, against, failIfWorse, allowRemoved }:
   const open = sum(judged.flatMap(({ tasks }) => [...tasks.values()].map((tally) => tally.open)));
   if (open === 0 || findings.some(({ level }) => level !== "note")) return findings;
   return [...findings, finding("note", `The ${openTrials(open)} could not have failed it.`)];
+}
+
+function restsOnServerFaults(found: Finding[], run: Judged, gate: Gate): Finding[] {
+  const fails = (findings: Finding[]): boolean => findings.some(({ level }) => level === "failed");
+  const trials = run.trials.filter((trial) => !failedOnServerFault(trial));
+  const met = run.trials.length - trials.length;
+  if (met === 0 || !fails(found) || fails(findAll({ ...run, trials }, gate))) return [];
+  return [
+    finding("note", `It would not have failed without the ${counted(met, "failure")} that met a server's fault.`),
+  ];
 }
 
 function emptyArms({ arms: named = [] }: Judged, arms: ArmTallies[]): string[] {

@@ -20,8 +20,8 @@ const DETAILS: typeof MEASURES = {
   verifier: (trial) => format.seconds(trial.seconds.verifier),
 };
 
-export function outcomePill({ outcome, error, limit }: TrialSummary): HTMLElement {
-  return el("span", `pill ${outcome}`, [outcome, error?.cause ?? limit].filter(Boolean).join(": "));
+export function outcomePill({ outcome, cause, limit }: TrialSummary): HTMLElement {
+  return el("span", `pill ${outcome}`, [outcome, cause ?? limit].filter(Boolean).join(": "));
 }
 
 /** What the summary knows of one trial: its figures, and what went wrong. */

@@ -46,6 +46,7 @@ export function resultSection(arms: ArmSummary[], showIntervals: boolean): Secti
     { head: "reward", entry: (arm) => (isPartial ? format.decimal(arm.mean_reward) : undefined) },
     { head: "escaped", entry: (arm) => ifAny(arm.escaped, "bad") },
     { head: "errors", entry: (arm) => ifAny(arm.errors, "warning") },
+    { head: "did not start", entry: (arm) => ifAny(arm.did_not_start, "warning") },
     { head: "cost", entry: (arm) => format.cost(arm.mean_cost_usd, arm.cost_estimated) },
     { head: "cost/pass", entry: (arm) => format.cost(arm.cost_per_pass_usd, arm.cost_estimated) },
   ];
