@@ -8,6 +8,7 @@ export const RECORD_FILE = "connector-evals.json";
 export type ErrorCause =
   | "sandbox"
   | "app server"
+  | "app outage"
   | "script"
   | "probe"
   | "bad token"

@@ -2,10 +2,11 @@ import type { Progress } from "../record/events.ts";
 import type { StoredTrial } from "../record/record.ts";
 import { needRoom } from "../store/disk.ts";
 import { errorsLast, keyOf, type Reuse } from "../store/reuse.ts";
-import { moveTrial, recoverIncoming } from "../store/store.ts";
+import { moveTrial, recoverIncoming, rewriteRecord } from "../store/store.ts";
 import type { Services } from "../trial/context.ts";
 import { runTrial } from "../trial/run-trial.ts";
 import type { Prices } from "./budget.ts";
+import { asOutage, watchForOutage } from "./outage.ts";
 import { schedule } from "./scheduler.ts";
 
 interface Pending {
@@ -22,6 +23,10 @@ interface Pending {
 /** Runs what the run lacks, and moves each trial into its job as it ends. */
 export async function runPending({ services, dir, reuse, trials, budget, prices, progress }: Pending): Promise<void> {
   const { study, say } = services;
+  const outage = watchForOutage(
+    reuse.pending.map(({ label }) => label),
+    [...trials],
+  );
   const heldBack = await schedule({
     trials: errorsLast(reuse),
     concurrency: study.config.n_concurrent_trials,
@@ -30,6 +35,7 @@ export async function runPending({ services, dir, reuse, trials, budget, prices,
     prices,
     signal: services.interrupt,
     say,
+    haltedBy: outage.reason,
     async run(planned, again) {
       const key = keyOf(planned);
       for (const folder of [dir, services.staging]) needRoom(folder);
@@ -48,6 +54,7 @@ export async function runPending({ services, dir, reuse, trials, budget, prices,
         trials.add(trial);
       }
       trial.dir = moveTrial(dir, trial.dir, interrupted ? "interrupted" : undefined);
+      for (const failure of outage.note(trial)) rewriteRecord(Object.assign(failure, asOutage(failure)));
       progress.emit({ event: "trial", key, trial, retrying: again(trial) });
       services.bridge.throwIfDead();
       return trial;

@@ -16,12 +16,15 @@ export interface Schedule<Trial extends PlannedTrial> {
   run(trial: Trial, again: (record: TrialRecord) => boolean): Promise<TrialRecord>;
   say(line: string): void;
   signal: AbortSignal;
+  /** Once this gives a reason, nothing more starts. Running trials still end. */
+  haltedBy?(): string | undefined;
   backoffMs?: (retry: number) => number;
 }
 
-/** Runs trials in their order, within every limit. Resolves to why some were held back, if the budget did that. */
+/** Runs trials in their order, within every limit. Resolves to why some were held back, if the budget or a halt did that. */
 export async function schedule<Trial extends PlannedTrial>(options: Schedule<Trial>): Promise<string | undefined> {
   const { prices, signal, backoffMs = backoff } = options;
+  const isStopping = (): boolean => signal.aborted || options.haltedBy?.() !== undefined;
   const queue = new Set(options.trials);
   const rounds = groupBy(queue, ({ round }) => round);
   const running = new Map<Trial, Promise<void>>();
@@ -43,13 +46,14 @@ export async function schedule<Trial extends PlannedTrial>(options: Schedule<Tri
     return true;
   };
   const attempt = async (trial: Trial): Promise<void> => {
-    for (let retry = 0; !signal.aborted; retry++) {
+    for (let retry = 0; !isStopping(); retry++) {
       let again = false;
       const record = await options.run(trial, ({ error, usage }) => {
         again =
           retry < options.retries &&
           error?.retryable === true &&
           !breaker.stops(trial.label) &&
+          options.haltedBy?.() === undefined &&
           fits(labels(promised), left - (usage.cost_usd ?? 0), prices.highest);
         return again;
       });
@@ -57,7 +61,7 @@ export async function schedule<Trial extends PlannedTrial>(options: Schedule<Tri
       prices.note(record);
       if (record.outcome !== "error" && prices.highest(record) === undefined) costless.push(record);
       if (!again) {
-        const stop = signal.aborted ? undefined : breaker.note(record);
+        const stop = isStopping() ? undefined : breaker.note(record);
         return stop === undefined ? undefined : options.say(stop);
       }
       await sleep(backoffMs(retry), undefined, { signal }).catch(() => {});
@@ -83,7 +87,7 @@ export async function schedule<Trial extends PlannedTrial>(options: Schedule<Tri
     // Once a round does not fit, no later one begins. Those that have begun still go on.
     let full = false;
     // After a fatal fault the running trials still end in order, so that what was paid for is kept.
-    for (const trial of signal.aborted || failures.length > 0 ? [] : queue) {
+    for (const trial of isStopping() || failures.length > 0 ? [] : queue) {
       if (running.size >= options.concurrency || (full && running.size === promised.size)) break;
       if (breaker.stops(trial.label)) {
         queue.delete(trial);
@@ -95,7 +99,7 @@ export async function schedule<Trial extends PlannedTrial>(options: Schedule<Tri
     }
   } while (running.size > 0 && (await Promise.race(running.values()).then(() => true)));
   if (failures.length > 0) throw failures[0];
-  if (queue.size === 0 || signal.aborted) return undefined;
+  if (queue.size === 0 || isStopping()) return options.haltedBy?.();
   const unknown = unpriced();
   return unknown === undefined
     ? "The budget is spent. Raise --max-cost, and the same command goes on."

@@ -67,6 +67,15 @@ test("a bad token stops its cell after a few trials, and the rest go on", async 
   expect(said).toEqual(["Stopped cell shop/cli after 3 errors in a row: 401"]);
 });
 
+test("after a halt nothing starts or is retried, and the running trials end", async () => {
+  let reason: string | undefined;
+  const { records, heldBack } = await play(trialsOf(), { retries: 2, haltedBy: () => reason }, () => {
+    reason = "Down.";
+    return { error: { cause: "app outage", retryable: true } };
+  });
+  expect([records.length, heldBack]).toEqual([4, "Down."]);
+});
+
 test("a budget is kept, nearly used, and leaves the arms balanced", async () => {
   const trials = trialsOf({}, 10);
   const cents = fc.integer({ min: 1, max: 50 });
