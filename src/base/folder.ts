@@ -5,7 +5,10 @@ import { InputError } from "./errors.ts";
 import type { FileContent } from "./files.ts";
 import { shown } from "./text.ts";
 
-const STRAY = /^(\.DS_Store|\._.*|Thumbs\.db|desktop\.ini|__MACOSX|__pycache__|\.git|\.#.*|.*~|.*\.swp)$/;
+const OF_SYSTEMS = /^(\.DS_Store|\._.*|Thumbs\.db|desktop\.ini|__MACOSX|\.git)$/;
+const OF_EDITORS = /^(\.#.*|#.*#|.*~|.*\.swp|\..*\.sw[a-o]|\.ipynb_checkpoints)$/;
+const CACHES = /^(__pycache__|\.(ruff|mypy|pytest)_cache|\.(eslint|stylelint)cache|\.(hypothesis|pytype|tox|nox))$/;
+const STRAY = [OF_SYSTEMS, OF_EDITORS, CACHES];
 const MAX_FILES = 50_000;
 const MAX_BYTES = 2 ** 30;
 const SCRIPT_OR_PROSE = /(\.sh|(^|\/)(instruction\.md|SKILL\.md|task\.toml|Dockerfile))$/;
@@ -80,7 +83,7 @@ function* walk(root: string, below: string, ancestors: string[], options: Folder
 
 function entries(dir: string): Dirent[] {
   return readdirSync(dir, { withFileTypes: true })
-    .filter((entry) => !STRAY.test(entry.name))
+    .filter((entry) => !STRAY.some((kind) => kind.test(entry.name)))
     .sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 

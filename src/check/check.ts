@@ -1,7 +1,7 @@
 import { distinct, lastOfEach } from "../base/collections.ts";
 import type { Problem } from "../base/errors.ts";
 import { openStaging } from "../base/staging.ts";
-import { missingOf } from "../plan/missing.ts";
+import { missingOf, unlistedIn } from "../plan/missing.ts";
 import { type Prepared, prepareRun } from "../prepare/prepare.ts";
 import { noteIn } from "../project/validate.ts";
 import { checkAgents } from "../run/check-agents.ts";
@@ -105,6 +105,6 @@ function prepare({ study, plan }: CheckSubjects, chosen: TriedSubject[]): Promis
   });
   return prepareRun(
     { ...study, tasks: distinct(jobs.flatMap((job) => job.tasks)) },
-    { ...plan, jobs, problems: [], variables: { ...plan.variables, missing: [] } },
+    { ...plan, jobs, problems: unlistedIn(jobs, plan), variables: { ...plan.variables, missing: [] } },
   );
 }

@@ -1,4 +1,5 @@
-#!/usr/bin/env node
+#!/usr/bin/env -S node --
+// Without the `--`, Node takes our --env-file for its own, and exits 9 if the file is missing.
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { EXIT, FatalError, InputError } from "../base/errors.ts";

@@ -1,13 +1,15 @@
 import type { Problem } from "../base/errors.ts";
+import { hostOfUrl, matchesHost } from "../base/hosts.ts";
 import { referencesIn } from "../base/references.ts";
 import type { Config } from "../project/config-schema.ts";
 import type { Study } from "../project/study.ts";
+import { credentialsWithin, isUrl } from "../secrets/credential.ts";
 import { MODEL_KEY } from "../secrets/model-providers.ts";
 import { isWorthHiding } from "../secrets/shape.ts";
 import { appHosts, cellHosts } from "./hosts.ts";
 import type { Job, Plan } from "./plan.ts";
 import type { Secret } from "./secrets.ts";
-import { type Use, usesOfAppCell, usesOfTask } from "./uses.ts";
+import { type Use, usesOfJob, usesOfTask } from "./uses.ts";
 
 interface Exposure {
   /** The app secrets whose real values go into sandboxes, as the user has allowed. */
@@ -23,17 +25,14 @@ export function planExposure(plan: Plan, { config }: Study, gateway: boolean): E
   // Without a gateway such an app is refused, whatever becomes of its tokens.
   const isServed = ({ appCells }: Job): boolean => appCells.some(({ app }) => app.settings.server !== undefined);
   for (const job of plan.jobs.filter((each) => gateway || !isServed(each))) {
-    for (const use of [
-      ...job.appCells.flatMap(usesOfAppCell),
-      ...job.tasks.flatMap((task) => usesOfTask(task, job.appCells)),
-    ]) {
+    for (const use of usesOfJob(job)) {
       for (const { name } of referencesIn(use.text)) {
         const secret = plan.variables.secrets.get(name);
         const guardable =
           secret !== undefined && secret.apps.length > 0 && (secret.value === undefined || isWorthHiding(secret.value));
         // An app's own server runs outside the sandbox.
         if (!guardable || always.includes(name) || use.role === "app server") continue;
-        const obstacle = obstacleTo(use, job, plan, gateway) ?? obstacleIn(name, secret, config);
+        const obstacle = obstacleTo(use, secret, job, plan, gateway) ?? obstacleIn(name, secret, config);
         if (obstacle === undefined) continue;
         if (config.expose_secrets === true) exposed.add(name);
         else if (!problems.has(name + obstacle)) {
@@ -68,14 +67,33 @@ export function secretsAskedByDownloads({ jobs, variables }: Plan, { config, pro
     );
 }
 
-function obstacleTo(use: Use, job: Job, { variables: { lookUp } }: Plan, gateway: boolean): string | undefined {
+function obstacleTo(
+  use: Use,
+  secret: Secret,
+  job: Job,
+  { variables: { lookUp } }: Plan,
+  gateway: boolean,
+): string | undefined {
   if (!gateway) return "this kind of sandbox has no gateway. Use --env local or docker";
   if (use.role === "url") return "the gateway puts a token only in a header, never in a URL. Move it to `headers`";
   const forCell = use.role === "cell" || use.role === "credential header";
   const appCells = job.appCells.filter(({ app }) => use.apps.includes(app.name));
   const hosts = appCells.flatMap(({ app, cell }) => (forCell ? cellHosts(app, cell, lookUp) : appHosts(app, lookUp)));
-  if (appCells.length === 0 || hosts.length > 0) return undefined;
+  if (appCells.length === 0) return undefined;
+  if (hosts.length > 0) return obstacleInUrl(secret, hosts);
   return `the hosts that it is for are unknown. List them, as in hosts: [api.example.com], in app ${use.apps[0]}'s app.yaml`;
+}
+
+/** Of all the credentials that a URL can hold, only a login to the app's own web server passes the gateway. */
+function obstacleInUrl({ value = "", inUrl }: Secret, hosts: string[]): string | undefined {
+  if (!isUrl(value) || credentialsWithin(value).length === 0) return undefined;
+  const address = inUrl?.isLogin ? `${inUrl.before}x${inUrl.after}` : "";
+  if (!/^https?:/i.test(address) || !URL.canParse(address))
+    return "it is a URL with a credential that no HTTP header carries. Give the app a token for a header";
+  const { host, port } = hostOfUrl(address);
+  return hosts.some((pattern) => matchesHost(pattern, host, port))
+    ? undefined
+    : "it is a URL with a password, for a host that is not the app's. Add that host to `hosts`";
 }
 
 function obstacleIn(name: string, { value = "" }: Secret, { agents }: Config): string | undefined {

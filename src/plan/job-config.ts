@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
-import { expand, expandAll } from "../base/references.ts";
+import { mapValues } from "../base/collections.ts";
+import { expand, expandAll, type Reference } from "../base/references.ts";
 import { wrapperPath } from "../guest/layout.ts";
 import type { McpServer } from "../project/cell-schema.ts";
 import type { AgentSettings, Config } from "../project/config-schema.ts";
@@ -36,15 +37,20 @@ export interface JobConfig {
 export const CLI_ENVIRONMENT = "connector_evals_bridge.environment:CliEnvironment";
 export const CLI_DOCKER = "connector_evals_bridge.docker:CliDocker";
 
+export type JobValues = Pick<VariablePlan, "secrets" | "lookUp">;
+
 export function buildJobConfig(
   name: string,
   appCells: AppCell[],
   tasks: Task[],
   study: Study,
-  { lookUp }: VariablePlan,
+  values: JobValues,
 ): JobConfig {
   const { config, project } = study;
   const cells = cellsOf(appCells);
+  const lookUp = (reference: Reference): string | undefined =>
+    values.secrets.has(reference.name) ? undefined : values.lookUp(reference);
+  const fill = (text: string): string => fillForAgent(text, values);
   const agentEnv = expandAll({ ...agentVariables(appCells), ...armVariables(appCells) }, lookUp);
   return {
     job_name: name,
@@ -54,9 +60,9 @@ export function buildJobConfig(
     environment: environmentOf(config),
     agents: config.agents.map((agent) => ({
       ...agent,
-      model_name: agent.model_name && expand(agent.model_name, lookUp),
-      base_url: agent.base_url && expand(agent.base_url, lookUp),
-      env: { ...expandAll(agent.env ?? {}, lookUp), ...referencesTo(pastedKeys(agent)), ...agentEnv },
+      model_name: agent.model_name && fill(agent.model_name),
+      base_url: agent.base_url && fill(agent.base_url),
+      env: { ...mapValues(agent.env ?? {}, fill), ...referencesTo(pastedKeys(agent)), ...agentEnv },
       mcp_servers: isReferenceAgent(agent) ? [] : [...(agent.mcp_servers ?? []), ...serversOf(cells, lookUp)],
       skills: isReferenceAgent(agent)
         ? []
@@ -69,6 +75,11 @@ export function buildJobConfig(
     extra_instruction_paths: cells.map((cell) => cell.instruction),
     verifier: { env: expandAll({ ...verifierVariables(appCells), ...armVariables(appCells) }, lookUp) },
   };
+}
+
+/** Fills in only the defaults, which the project wrote itself. */
+export function withoutValues(env: Variables): JobValues {
+  return { secrets: new Map(), lookUp: ({ name, fallback }) => (name in env ? undefined : fallback) };
 }
 
 export function agentVariables(appCells: AppCell[]): Variables {
@@ -100,6 +111,19 @@ export function pastedKeys(agent: AgentSettings): Variables {
 function environmentOf({ environment_type: type, environment_kwargs: kwargs }: Config): JobConfig["environment"] {
   if (type === "auto" || type === "local") return { import_path: CLI_ENVIRONMENT };
   return type.includes(":") ? { import_path: type, kwargs } : { type, kwargs };
+}
+
+/**
+ * Harbor fills in a variable that is one reference and no more. The agent's own secrets are filled in here where they
+ * are part of a text, or of a URL, whose host the gateway has to open.
+ */
+function fillForAgent(text: string, { secrets, lookUp }: JobValues): string {
+  const isWhole = /^\$\{[^}]*\}$/.test(text);
+  return expand(text, (reference) => {
+    const secret = secrets.get(reference.name);
+    if (secret === undefined) return lookUp(reference);
+    return secret.apps.length === 0 && (!isWhole || /^https?:\/\//.test(secret.value ?? "")) ? secret.value : undefined;
+  });
 }
 
 function referencesTo(variables: Variables): Variables {

@@ -1,17 +1,26 @@
 import type { Problem } from "../base/errors.ts";
+import { referencesIn } from "../base/references.ts";
 import { shown } from "../base/text.ts";
 import type { AgentSettings } from "../project/config-schema.ts";
 import type { App, Task } from "../project/model.ts";
 import type { AppCell } from "./assign.ts";
+import type { Job, Plan } from "./plan.ts";
 import { planVariables } from "./secrets.ts";
 import { agentNames } from "./trials.ts";
-import { usesOfAppCell, usesOfTask } from "./uses.ts";
+import { usesOfJob } from "./uses.ts";
 
 /** The variables that these cells, and a task with them, need and do not have. */
 export function missingOf(appCells: AppCell[], task: Task | undefined, env: Record<string, string>): string[] {
-  const uses = [...appCells.flatMap(usesOfAppCell), ...(task ? usesOfTask(task, appCells) : [])];
+  const uses = usesOfJob({ appCells, tasks: task ? [task] : [] });
   const apps = appCells.map(({ app }) => app);
   return planVariables(uses, apps, env).missing.map(({ name }) => name);
+}
+
+/** The plan's unlisted values that these jobs use. */
+export function unlistedIn(jobs: Job[], { variables }: Plan): Problem[] {
+  const uses = jobs.flatMap(usesOfJob);
+  const used = new Set(uses.flatMap(({ text }) => referencesIn(text).map(({ name }) => name)));
+  return variables.unlisted.filter(({ name }) => used.has(name));
 }
 
 export function missingOfApp(app: App, env: Record<string, string>): string[] {

@@ -6,7 +6,7 @@ import type { Skipped } from "../record/manifest.ts";
 import { type Arm, NO_APPS_ARM, NONE, planArms } from "./arms.ts";
 import { type AppCell, appsOf, assign } from "./assign.ts";
 import { findClashes } from "./clashes.ts";
-import { buildJobConfig, type JobConfig } from "./job-config.ts";
+import { buildJobConfig, type JobConfig, type JobValues, withoutValues } from "./job-config.ts";
 import { pastedTokens, planVariables, type VariablePlan } from "./secrets.ts";
 import { misspeltReferences, usesOfAgents, usesOfAppCell, usesOfTask } from "./uses.ts";
 
@@ -20,6 +20,8 @@ export interface Job {
   connectors: Record<string, string>;
   tasks: Task[];
   harbor: JobConfig;
+  /** The same for the run's folder, with `${NAME}` in place of each value from the environment. */
+  stored: JobConfig;
 }
 
 export interface Plan {
@@ -49,11 +51,13 @@ export function planRun(study: Study): Plan {
     ...usesOfAgents(study),
   ];
   problems.push(...misspeltReferences(uses));
-  const variables = planVariables(uses, [...new Set(appCells.map(({ app }) => app))], project.env);
+  const variables = planVariables(uses, [...new Set(appCells.map(({ app }) => app))], project.env, config);
+  problems.push(...variables.unlisted);
   const jobs = groups.map((group): Job => {
     const name = jobName(group);
     const connectors = Object.fromEntries(group.appCells.map(({ app, cell }) => [app.name, cell?.connector ?? NONE]));
-    return { ...group, name, connectors, harbor: buildJobConfig(name, group.appCells, group.tasks, study, variables) };
+    const build = (values: JobValues): JobConfig => buildJobConfig(name, group.appCells, group.tasks, study, values);
+    return { ...group, name, connectors, harbor: build(variables), stored: build(withoutValues(project.env)) };
   });
 
   const trials = jobs.reduce((sum, job) => sum + job.tasks.length, 0) * config.agents.length * config.n_attempts;

@@ -59,6 +59,10 @@ export function usesOfTask(task: Task, appCells: AppCell[]): Use[] {
   ];
 }
 
+export function usesOfJob({ appCells, tasks }: { appCells: AppCell[]; tasks: Task[] }): Use[] {
+  return [...appCells.flatMap(usesOfAppCell), ...tasks.flatMap((task) => usesOfTask(task, appCells))];
+}
+
 export function usesOfAgents({ config, placeOf }: Study): Use[] {
   return config.agents.flatMap((agent, index) =>
     Object.entries({ ...agent.env, base_url: agent.base_url ?? "", model_name: agent.model_name ?? "" }).map(

@@ -23,6 +23,8 @@ export const configAffectsResult = {
   client_versions: true,
   apps_dir: false,
   jobs_dir: false,
+  secrets: false,
+  not_secret: false,
   expose_secrets: false,
   allow_escapes: true,
   routes: true,

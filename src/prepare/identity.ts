@@ -1,5 +1,5 @@
 import { basename, join, resolve } from "node:path";
-import { type FileContent, hashFiles, hashOf, under } from "../base/files.ts";
+import { type FileContent, hashOf, under } from "../base/files.ts";
 import { existing, readFile, readFolder } from "../base/folder.ts";
 import { memoize } from "../base/memoize.ts";
 import { expand } from "../base/references.ts";
@@ -19,6 +19,7 @@ import type { IdentifiedTrial } from "../store/reuse.ts";
 import { appLayer, baseLayer } from "../toolbox/layers.ts";
 import { agentFiles } from "./agent-files.ts";
 import type { PreparedAgent } from "./agents.ts";
+import { hashSources } from "./identity-hash.ts";
 import { agentAffectsResult, configAffectsResult, pick } from "./identity-settings.ts";
 
 export interface Identities {
@@ -42,15 +43,15 @@ export function createIdentities(study: Study, plan: Plan, sandboxType: string, 
   const image = project.base.ownDockerfile
     ? project.base.files.filter(({ path }) => !/^[^/]+\.sh$/.test(path))
     : baseLayer(config.client_versions).files;
-  const shared = hashOf(JSON.stringify([sandboxType, hashFiles(image), pick(config, configAffectsResult)]));
+  const shared = hashOf(JSON.stringify([sandboxType, hashSources(image), pick(config, configAffectsResult)]));
 
-  const task = memoize((of: Task) => hashFiles(taskFiles(of)));
+  const task = memoize((of: Task) => hashSources(taskFiles(of)));
   const appCell = memoize((of: AppCell) => {
     const { app, cell } = of;
     const files = [...appFiles(app), ...(cell ? cellFiles(cell) : [])];
     const texts = JSON.stringify([cell?.servers, cell?.clientServers, files.map(({ content }) => String(content))]);
     const used = commands.filter(({ path }) => texts.includes(path));
-    const { max_concurrent_trials: _, refusals: __, ...settings } = app.settings;
+    const { max_concurrent_trials: _, refusals: __, not_secret: ___, ...settings } = app.settings;
     const shape = cell && [
       cell.connector,
       cell.kind,
@@ -67,18 +68,18 @@ export function createIdentities(study: Study, plan: Plan, sandboxType: string, 
         shape,
         cellHosts(app, cell, lookUp),
         valuesOf(usesOfAppCell(of)),
-        hashFiles([...files, ...used]),
+        hashSources([...files, ...used]),
       ]),
     );
   });
   const agents = config.agents.map((agent, index) => {
     const pasted = pastedKeys(agent);
     const env = Object.fromEntries(Object.entries(agent.env ?? {}).filter(([name]) => pasted[name] === undefined));
-    const skills = (agent.skills ?? []).map((dir) => hashFiles(readFolder(resolve(project.root, dir))));
+    const skills = (agent.skills ?? []).map((dir) => hashSources(readFolder(resolve(project.root, dir))));
     const values = valuesOf(usesOfAgents({ ...study, config: { ...config, agents: [{ ...agent, env }] } }));
     const settings = pick({ ...agent, env, skills }, agentAffectsResult);
     const named = agentFiles(agent, project.root).map((path) => readFile(path, basename(path)));
-    const files = hashFiles([...agentCode(agent, project.root), ...named]);
+    const files = hashSources([...agentCode(agent, project.root), ...named]);
     const harness = [prepared[index]?.version, prepared[index]?.settings];
     return hashOf(JSON.stringify([settings, values, harness, files]));
   });

@@ -43,6 +43,7 @@ const refusalSchema = section({
 export const appSchema = section({
   hosts: z.array(host).default([]).describe("Every host of the app. Its secrets go nowhere else."),
   secrets: z.array(variableName).default([]).describe("Variables that hold the app's secrets."),
+  not_secret: z.array(variableName).default([]).describe("Variables whose values look random, and are no secrets."),
   token_prefixes: z
     .array(z.string().regex(/^[\w.-]{3,}$/, 'write the fixed start of a token, such as "ghp_"'))
     .default([])

@@ -98,6 +98,8 @@ export const configSchema = section({
   client_versions: clientVersionsSchema.prefault({}).describe("The versions of the MCP clients in the sandbox."),
   apps_dir: z.string().default("apps").describe("Where the apps are."),
   jobs_dir: z.string().default("jobs").describe("Where runs are kept."),
+  secrets: z.array(variableName).default([]).describe("Variables that hold secrets, whatever their names."),
+  not_secret: z.array(variableName).default([]).describe("Variables whose values look random, and are no secrets."),
   expose_secrets: z
     .union([z.boolean(), z.array(variableName)])
     .default(false)

@@ -3,7 +3,7 @@ import { formsOf, toBytes } from "./forms.ts";
 import { createReplacer, type Search } from "./replacer.ts";
 import { isWorthHiding } from "./shape.ts";
 
-const REDACTED = "[REDACTED]";
+export const REDACTED = "[REDACTED]";
 
 export interface Redactions {
   values: string[];

@@ -4,7 +4,7 @@ const MIN_LENGTH = 8;
 const MIN_DISTINCT = 4;
 /** What people write where a key is required and not checked. */
 const COMMON =
-  /^(password\d*|change-?me|undefined|disabled|localhost|placeholder|anything|whatever|required|optional|lm-?studio|12345678(90?)?|(sk-)?(not?|dummy|fake|test|your|api)[-_ ]?(api)?[-_ ]?(key|token|secret|needed|used|set)([-_ ](here|required))?)$/i;
+  /^(password\d*|change-?me|undefined|disabled|localhost|placeholder|anything|whatever|required|optional|lm-?studio|x-oauth-basic|12345678(90?)?|(sk-)?(not?|dummy|fake|test|your|api)[-_ ]?(api)?[-_ ]?(key|token|secret|needed|used|set)([-_ ](here|required))?)$/i;
 /** The usual passwords of local services. They are also the names of apps, tasks and commands. */
 const STOCK = /^(postgres(ql)?|rabbitmq|keycloak|minioadmin|wordpress|clickhouse|development)$/i;
 

@@ -1,10 +1,19 @@
 import { createHash } from "node:crypto";
 import { existsSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { z } from "zod";
 import { writeAtomically } from "../base/files.ts";
 import { subfolders } from "../base/folder.ts";
+import { readJsonIfIntact } from "../base/read.ts";
 import type { Bridge } from "../harbor/bridge.ts";
+import { CONFIG_FILE } from "../harbor/folders.ts";
+import { RESULT_FILE } from "../harbor/result.ts";
 import type { Job } from "../plan/plan.ts";
+import type { AgentSettings } from "../project/config-schema.ts";
+
+interface WithAgent {
+  agent?: { env?: Record<string, unknown> };
+}
 
 /** An empty file in each job whose trials have changed, or are about to, since Harbor last summed it up. */
 const STALE = ".stale";
@@ -19,9 +28,27 @@ export function jobId(jobDir: string): string {
 
 export function writeJobConfig(runDir: string, job: Job, redact: (text: string) => string): void {
   writeAtomically(
-    join(runDir, job.name, "config.json"),
-    redact(JSON.stringify({ ...job.harbor, jobs_dir: runDir }, null, 2)),
+    join(runDir, job.name, CONFIG_FILE),
+    redact(JSON.stringify({ ...job.stored, jobs_dir: runDir }, null, 2)),
   );
+}
+
+/** Harbor has written its agent's settings with their values. This puts the job's `${NAME}` back in their place. */
+export function restoreReferences(trialDir: string, stored: AgentSettings | undefined): void {
+  const references = (settings: object = {}): [string, string][] =>
+    Object.entries(settings).filter(([, text]) => typeof text === "string" && text.includes("${"));
+  const restore = (into: Record<string, unknown> = {}, from?: object): boolean => {
+    const changed = references(from).filter(([key, text]) => key in into && into[key] !== text);
+    Object.assign(into, Object.fromEntries(changed));
+    return changed.length > 0;
+  };
+  for (const path of [CONFIG_FILE, "lock.json", RESULT_FILE].map((name) => join(trialDir, name))) {
+    // Read as it is, since a schema would reorder its keys.
+    const file = readJsonIfIntact(path, z.custom<WithAgent & { config?: WithAgent }>());
+    const agent = (file?.config ?? file)?.agent;
+    if ([restore(agent, stored), restore(agent?.env, stored?.env)].includes(true))
+      writeAtomically(path, JSON.stringify(file, null, 4));
+  }
 }
 
 export function setStale(runDir: string, jobs: string[]): void {

@@ -12,7 +12,7 @@ import type { Phase } from "../record/evidence.ts";
 import { RECORD_FILE, type StoredTrial, type TrialError } from "../record/record.ts";
 import { createRedactor } from "../secrets/redactor.ts";
 import { scrubFolder } from "../secrets/scrub.ts";
-import { jobId } from "../store/job-files.ts";
+import { jobId, restoreReferences } from "../store/job-files.ts";
 import type { IdentifiedTrial } from "../store/reuse.ts";
 import { CHECKPOINTS, INCOMING } from "../store/store.ts";
 import { openCheckpoints } from "./checkpoints.ts";
@@ -78,6 +78,7 @@ async function scrubAndRecord(
     ...services.redactions,
     values: [...services.redactions.values, ...Object.values(secrets.tokens)],
   };
+  restoreReferences(source, trial.job.stored.agents[trial.agentIndex]);
   const { withheld } = await scrubFolder(source, target, redactions);
   const warnings = [
     ...trial.warnings,

@@ -39,8 +39,8 @@ export function createTrialSecrets(job: Job, { plan, study, exposed, gateway }: 
     cleanToken(study.project.env[name] ?? prefix + randomBytes(18).toString("hex")),
   );
   const real = (name: string): string | undefined => tokens[name] ?? secrets.get(name)?.value;
-  const ofApps = [...secrets].flatMap(([name, { apps }]) => {
-    const value = real(name);
+  const ofApps = [...secrets].flatMap(([name, { apps, inUrl }]) => {
+    const value = inUrl?.value ?? real(name);
     return value !== undefined && apps.length > 0 && isWorthHiding(value) ? [{ name, value, apps }] : [];
   });
   const isGuarded = ({ name }: { name: string }): boolean => gateway !== undefined && !exposed.has(name);
@@ -54,7 +54,13 @@ export function createTrialSecrets(job: Job, { plan, study, exposed, gateway }: 
       .map(({ value }) => value),
     reveal: (variables) => resolveWith({}, variables),
     open(role, trialGateway) {
-      const { placeholders = {}, revoke = () => {} } = trialGateway?.issuePlaceholders(role) ?? {};
+      const { placeholders: issued = {}, revoke = () => {} } = trialGateway?.issuePlaceholders(role) ?? {};
+      const placeholders = Object.fromEntries(
+        Object.entries(issued).map(([name, placeholder]) => {
+          const { before = "", after = "" } = secrets.get(name)?.inUrl ?? {};
+          return [name, before + placeholder + after];
+        }),
+      );
       const fill = (text: string): string =>
         text.replace(BRIDGE_PLACEHOLDER, (_, name: string) => placeholders[name] ?? real(name) ?? "");
       return {

@@ -1,16 +1,9 @@
 import { cpSync } from "node:fs";
 import { join } from "node:path";
-import { execa } from "execa";
 import { expect, test } from "vitest";
 import { packagePath } from "../../src/base/package.ts";
-import { installHarbor } from "../../src/toolbox/harbor.ts";
+import { printedBy } from "../support/harbor.ts";
 import { tempProject } from "../support/project.ts";
-
-async function printedBy(script, folder) {
-  const { python } = await installHarbor({ say: () => {} });
-  const env = { LITELLM_LOCAL_MODEL_COST_MAP: "True", HARBOR_TELEMETRY: "0" };
-  return JSON.parse((await execa(python, [packagePath(script), folder], { env })).stdout);
-}
 
 test("Harbor has every private name that the bridge uses, and one module holds them all", async () => {
   const names = await printedBy("test/harbor/private_names.py", packagePath("src/harbor/connector_evals_bridge"));

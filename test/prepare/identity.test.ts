@@ -15,14 +15,23 @@ const study = ({ arms = "[mcp, cli, skill]", agent = "", model = "a/b", others =
   config(
     `connectors: ${arms}\nagents: [{import_path: 'mine:Agent', model_name: ${model}, ${agent}}${others}]\n${more}`,
   );
-const env = ({ token = "shop_0123456789abcdefgh", region = "eu" } = {}) => ({
-  ".env": `SHOP_TOKEN=${token}\nMAIL_TOKEN=mail_0123456789abcdefgh\nMAIL_REGION=${region}\n`,
+const env = ({
+  token = "shop_0123456789abcdefgh",
+  region = "eu",
+  url = "https://me:first-1234@api.mail.test/v1",
+} = {}) => ({
+  ".env": `SHOP_TOKEN=${token}\nMAIL_TOKEN=mail_0123456789abcdefgh\nMAIL_REGION=${region}\nMAIL_URL=${url}\n`,
 });
 const FILES = {
   ...study(),
   ...env(),
   "mine.py": "",
-  "apps/mail/mcp/cell.yaml": "mcp_servers: [{name: mail, command: mail-server}]\nsetup_env: {REGION: '${MAIL_REGION}'}",
+  "tasks/buy/tests/check.py": "a = 1\nb = 2\n",
+  "tasks/buy/environment/legacy.py": "a = 1\n",
+  "apps/shop/lib/shop.py": "a = 1\n",
+  "apps/shop/skill/skills/shop-cli/more.md": "More.\n",
+  "apps/mail/mcp/cell.yaml":
+    "mcp_servers: [{name: mail, command: mail-server}]\nsetup_env: {REGION: '${MAIL_REGION}', URL: '${MAIL_URL}'}",
   "images/base/mail-server.sh": "#!/bin/sh\n",
 };
 
@@ -61,6 +70,35 @@ test.each([
     { "apps/shop/mcp/instruction.md": "Use shop through mcp.\r\n", "tasks/buy/.DS_Store": "x" },
     [],
   ],
+  [
+    "what tools and editors leave",
+    Object.fromEntries(
+      ["tasks/buy", "tasks/buy/tests", "apps/shop/lib", "apps/shop/skill/skills/shop-cli"].flatMap((dir) =>
+        [".ruff_cache/0.9/1", ".mypy_cache/a", ".pytest_cache/a", ".idea/a.xml", ".vscode/settings.json"]
+          .concat("#a.py#", ".a.py.swo", "a.py.orig", "a.pyc", ".coverage")
+          .map((name) => [`${dir}/${name}`, "x"]),
+      ),
+    ),
+    [],
+  ],
+  [
+    "Windows line ends in code",
+    {
+      "tasks/buy/tests/check.py": "a = 1\r\nb = 2\r\n",
+      "apps/shop/lib/shop.py": "a = 1\r\n",
+      "apps/shop/skill/skills/shop-cli/more.md": "More.\r\n",
+    },
+    [],
+  ],
+  [
+    "lists of what is no secret",
+    {
+      ...study({ more: "not_secret: [MAIL_REGION]" }),
+      "apps/mail/app.yaml": "hosts: [api.mail.test]\ncommands: [mail]\ntoken_prefixes: [mail_]\nnot_secret: [A]",
+    },
+    [],
+  ],
+  ["a URL's password", env({ url: "https://me:other-9876@api.mail.test/v1" }), []],
   ["one more attempt", study({ more: "n_attempts: 2" }), ALL],
   ["a new arm", study({ arms: "[mcp, cli, skill, none]" }), each(TASKS, ["none"])],
   ["a new task", taskFiles("ship"), each(["ship"], ARMS)],
@@ -81,6 +119,8 @@ test.each([
   ],
   ["a command that a cell uses", { "images/base/mail-server.sh": "#!/bin/sh\ntrue\n" }, ["notify/mcp"]],
   ["a variable that is no secret", env({ region: "us" }), ["notify/mcp"]],
+  ["the rest of a URL", env({ url: "https://me:first-1234@api.mail.test/v2" }), ["notify/mcp"]],
+  ["the line ends of a task's data", { "tasks/buy/environment/legacy.py": "a = 1\r\n" }, each(["buy"], ARMS)],
   ["a task's check", { "tasks/buy/tests/test.sh": "#!/bin/bash\n" }, each(["buy"], ARMS)],
   ["the model", study({ model: "a/c" }), ALL],
   ["the agent's settings", study({ agent: "kwargs: {max_turns: 3}" }), ALL],
