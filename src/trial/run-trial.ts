@@ -6,6 +6,7 @@ import { removeFolder } from "../base/staging.ts";
 import { meterTrial } from "../meter/trial.ts";
 import { appHosts, cellHosts } from "../plan/hosts.ts";
 import { secretsOf } from "../plan/secrets.ts";
+import { hasDefaultLimit } from "../plan/time-limit.ts";
 import { isFree } from "../plan/trials.ts";
 import { allServers } from "../project/servers.ts";
 import type { Phase } from "../record/evidence.ts";
@@ -103,6 +104,9 @@ async function scrubAndRecord(
     allowEscapes: services.study.config.allow_escapes,
     fault,
     observed: trial.observed,
+    defaultLimitSteps: trial.task.untimed.filter((step) =>
+      hasDefaultLimit(trial.task, trial.job.harbor.agents[trial.agentIndex], step),
+    ),
     warnings,
     guessable: trial.task.guessable,
     settings: services.agents[trial.agentIndex]?.settings ?? {},

@@ -24,8 +24,9 @@ export function summarizeTasks(trials: StoredTrial[]): TaskSummary[] {
     .sort((a, b) => (a.task < b.task ? -1 : 1));
 }
 
-/** The trial passed without a call to any of its apps. */
+/** The trial got its full reward without a call to any of its apps. */
 export function wasGuessed(trial: StoredTrial): boolean {
+  if (trial.cause === "no call") return true;
   return trial.outcome === "passed" && (isControl(trial) || connectorCalls(trial) === 0);
 }
 
