@@ -1,9 +1,18 @@
 import { readFileSync } from "node:fs";
 import Handlebars from "handlebars";
+import { distinct } from "../base/collections.ts";
 import type { FileContent } from "../base/files.ts";
 import { packagePath } from "../base/package.ts";
 import { quote } from "../base/strings.ts";
-import { BIN_DIR, RUNTIME_DIR, SERVER_START_SECONDS, SHIM_DIR, TRIAL_DIR } from "../guest/layout.ts";
+import {
+  BIN_DIR,
+  BY_PATH_DIR,
+  insideTag,
+  RUNTIME_DIR,
+  SERVER_START_SECONDS,
+  SHIM_DIR,
+  TRIAL_DIR,
+} from "../guest/layout.ts";
 import type { McpServer } from "../project/cell-schema.ts";
 import type { App, Cell } from "../project/model.ts";
 
@@ -15,6 +24,10 @@ export interface CommandSetup {
   commands: FileContent[];
   allowEscapes: boolean;
 }
+
+/** Shims and our other programs run on these, so a stub in place of one would run itself. */
+const RUNS_SHIMS = /^(bash|sh|dash|env|dd|node|python[\d.]*)$/;
+const NPX: FileContent = { path: `${SHIM_DIR}/npx`, content: `#!/bin/bash\nsource ${RUNTIME_DIR}/shell/npx.sh\n` };
 
 const wrapperTemplate = scriptTemplate("wrapper");
 const shimTemplate = scriptTemplate("shim");
@@ -44,13 +57,24 @@ export function commandFiles(setup: CommandSetup): FileContent[] {
     const real = `${TRIAL_DIR}/commands/${name}`;
     return [
       { path: real, content },
-      { path: `${BIN_DIR}/${name}`, content: renderShim(name, setup, real) },
+      { path: `${BIN_DIR}/${name}`, content: renderShim(name, setup, { real }) },
     ];
   });
-  return [...shims, ...handWritten].map((file) => ({ ...file, executable: true }));
+  const byPath = stubbedPrograms(apps, cells).map((name) => ({
+    path: `${BY_PATH_DIR}/${name}`,
+    content: renderShim(name, setup, { byPath: true }),
+  }));
+  const npx = byPath.length > 0 && !shimmed.has("npx") ? [NPX] : [];
+  return [...shims, ...byPath, ...npx, ...handWritten].map((file) => ({ ...file, executable: true }));
 }
 
-function renderShim(name: string, setup: CommandSetup, real = ""): string {
+/** The programs that get a stub at their real path. mcpc needs none: it reaches an app only by a tap or the gateway. */
+export function stubbedPrograms(apps: App[], cells: Cell[]): string[] {
+  const names = [...apps.flatMap((app) => app.settings.commands), ...cells.flatMap((cell) => cell.commands)];
+  return distinct(names).filter((name) => name !== "mcpc" && !RUNS_SHIMS.test(name));
+}
+
+function renderShim(name: string, setup: CommandSetup, { real = "", byPath = false } = {}): string {
   const users = setup.cells.filter((cell) => cell.commands.includes(name)).map((cell) => cell.app);
   const owners = setup.apps.filter((app) => name === "mcpc" || app.settings.commands.includes(name));
   const isEscape = users.length === 0;
@@ -58,9 +82,10 @@ function renderShim(name: string, setup: CommandSetup, real = ""): string {
   return shimTemplate({
     name,
     apps,
+    tags: isEscape && byPath ? apps.map(insideTag) : apps,
     fields: JSON.stringify({ apps, command: name }).slice(1, -1),
     escape: isEscape,
-    refusal: isEscape && !setup.allowEscapes ? refusal(name, apps, setup.cells) : "",
+    refusal: isEscape && !byPath && !setup.allowEscapes ? refusal(name, apps, setup.cells) : "",
     real,
   });
 }

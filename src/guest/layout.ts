@@ -14,6 +14,8 @@ export const TRIAL_DIR = `${ROOT}/trial`;
 export const LIB_DIR = `${ROOT}/lib`;
 /** Goes first on PATH in every command, so that a shim is found before whatever has its name in BIN_DIR. */
 export const SHIM_DIR = `${TRIAL_DIR}/shims`;
+/** A second shim for each of the apps' programs. It sees the runs by a full path or npx, and refuses none. */
+export const BY_PATH_DIR = `${TRIAL_DIR}/by-path`;
 /** Wrappers and hand-written commands. */
 export const BIN_DIR = "/usr/local/bin";
 export const WORKDIR = "/app";
@@ -39,6 +41,11 @@ export const TAGS_VARIABLE = "CONNECTOR_EVALS_TAGS";
 export const MCP_TRAITS_VARIABLE = "CONNECTOR_EVALS_MCP_TRAITS";
 /** Names a file to which mcp-call adds each tool's whole result, as a line of JSON. */
 export const MCP_RESULTS_VARIABLE = "CONNECTOR_EVALS_MCP_RESULTS";
+
+/** Shims leave a process with this tag alone, as with the app's own tag, but the gateway still judges its requests. */
+export function insideTag(app: string): string {
+  return `inside:${app}`;
+}
 
 /** The generated command that stands for a server with a `url`. */
 export function wrapperPath(server: { name: string }): string {

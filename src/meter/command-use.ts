@@ -16,13 +16,14 @@ export interface CommandUse extends Partial<Pick<AppAddress, "host" | "site">> {
 }
 
 /** An escape as the trajectory shows it. */
-export type EscapeAttempt = Escape & Pick<CommandUse, "host" | "site">;
+export type EscapeAttempt = Escape & Pick<CommandUse, "host" | "site" | "unshimmed">;
 
 const WEB_CLIENT = /^(curl|wget|https?|xh|lynx|w3m|nc|mcp-remote)$/;
 const GIT_TRANSFER = /^(clone|fetch|pull|push|ls-remote)$/;
 const SENDS_TEXT = /^(-d|-H|-F|-e|-A|--data.*|--json|--header|--form|--referer|--post-data)$/;
 const USES_NETWORK = /urlopen|requests\.|httpx|aiohttp|urllib3|HTTPS?Connection|fetch\(|\.(get|request)\(["'`{]|axios/;
-const IDLE = /^(-h|--help|--version|help|version|auth|login|config)$/;
+const ABOUT_ITSELF = /^(-h|--help|--version|help|version)$/;
+const SETS_ITSELF_UP = /^(auth|login|config)$/;
 
 export function classifyCommand(invocation: Invocation, apps: MeterApp[]): CommandUse[] {
   const { args, unshimmed } = invocation;
@@ -46,9 +47,22 @@ export function classifyCommand(invocation: Invocation, apps: MeterApp[]): Comma
     apps.find((other) => isOneOf([...other.commands, `${other.name}-mcp-proxy`]));
   if (!app) return [];
   const name = subcommandOf(program, args);
-  const idle = name === program || IDLE.test(args[0] ?? "") || args.includes("--help");
+  const idle = isIdle(args, app);
   if (owners.includes(app)) return [{ app: app.name, name: mcpcTool(program, args) ?? name, idle, unshimmed }];
-  return [{ app: app.name, name, escape: "connector", idle }];
+  return [{ app: app.name, name, escape: "connector", idle, unshimmed }];
+}
+
+/** Whether a command with these arguments does nothing with the app, even when it works. */
+export function isIdle(args: string[], app: MeterApp): boolean {
+  const [first = "help"] = args;
+  if (ABOUT_ITSELF.test(first) || args.includes("--help") || /^-[vV]$/.test(args.join(" "))) return true;
+  // An app with no host is the program itself, so its settings are part of it.
+  return !isLocal(app) && SETS_ITSELF_UP.test(first);
+}
+
+/** Whether the app lives in the sandbox, so that the gateway sees none of its use. */
+export function isLocal(app: MeterApp): boolean {
+  return app.hosts.length + app.cellHosts.length === 0;
 }
 
 /** The text in which a program that uses the network is given its addresses. */

@@ -1,7 +1,8 @@
+import { groupBy } from "../base/collections.ts";
 import type { Events, RequestEvent } from "../record/evidence.ts";
 import type { Escape } from "../record/record.ts";
 import type { ConnectorCall } from "./calls.ts";
-import type { EscapeAttempt } from "./command-use.ts";
+import { type EscapeAttempt, isIdle, isLocal } from "./command-use.ts";
 import type { MeterApp } from "./context.ts";
 import { subcommandOf } from "./subcommand.ts";
 import { appOfEvent, CLOCK_SLACK_MS, type CommandEvent } from "./tap-calls.ts";
@@ -9,9 +10,11 @@ import type { TrajectoryUse } from "./trajectory-use.ts";
 
 /** Requests closer together than this are taken for one act, such as a script that pages or retries. */
 const PAUSE_MS = 1000;
+/** The code of a command that wrote more than its reader took, as before `| head`. */
+const BROKEN_PIPE = 141;
 
 /**
- * What went past the taps and shims: calls of the cell's own command, as by its full path, and escapes.
+ * What went past the taps and shims: calls of the cell's own command that only the trajectory shows, and escapes.
  * One act can show in a shim, at the gateway and in the trajectory. It counts once, from the surest of them.
  */
 export function findBypasses(
@@ -19,9 +22,7 @@ export function findBypasses(
   shown: TrajectoryUse,
   apps: MeterApp[],
 ): { unshimmed: ConnectorCall[]; escapes: Escape[] } {
-  const unshimmed = shown.unshimmed.filter((call) =>
-    events.requests?.some((request) => request.app === call.app && request.escape === "unaccounted"),
-  );
+  const unshimmed = apps.flatMap((app) => unshimmedCalls(events, shown, app));
   const commands = (events.calls ?? []).flatMap((event) =>
     event.type === "refused" || (event.type === "cli" && event.escape) ? event : [],
   );
@@ -37,10 +38,10 @@ export function findBypasses(
     const stray = uncountedEscapes(own ?? [], shimmed).filter(
       (request) => !explained || request.escape !== "unaccounted",
     );
-    const others = own ? withGateway(app.name, unseen, stray, reached) : unseen;
+    const others = own ? withGateway(app, unseen, stray, reached) : unseen;
     return [
       ...shimmed.map((event): Escape => {
-        const succeeded = event.type === "cli" && event.code === 0;
+        const succeeded = event.type === "cli" && worked(event, own ?? []) && !isIdle(event.words, app);
         return { app: app.name, way: "connector", detail: subcommandOf(event.command, event.words), succeeded };
       }),
       ...others.map(({ way, detail, succeeded }) => ({ app: app.name, way, detail, succeeded })),
@@ -49,15 +50,30 @@ export function findBypasses(
   return { unshimmed, escapes };
 }
 
+function unshimmedCalls({ calls, requests }: Events, shown: TrajectoryUse, app: MeterApp): ConnectorCall[] {
+  const confirmed = requests?.some((request) => request.app === app.name && request.escape === "unaccounted");
+  if (!confirmed && !isLocal(app)) return [];
+  const runs = (calls ?? []).filter((event) => event.type === "cli").filter(({ apps }) => apps.includes(app.name));
+  const written = shown.calls.filter((call) => call.app === app.name).length;
+  // A stub sees most runs by a path or npx, so only those beyond the shims' count are missing.
+  return shown.unshimmed.filter((call) => call.app === app.name).slice(0, Math.max(written - runs.length, 0));
+}
+
+/** An exit code of 0 is not enough where every request of the command was turned away. */
+function worked(run: Extract<CommandEvent, { type: "cli" }>, requests: RequestEvent[]): boolean {
+  const made = requests.filter(({ at, escape: why }) => why && run.at - CLOCK_SLACK_MS <= at && at <= run.at + run.ms);
+  return endedWell(run) && (made.length === 0 || made.some(wasAnswered));
+}
+
+/** Each event of a shim stands for one attempt. A refusal cannot stand for one by a path, so those choose first. */
 function withoutShimmed(attempts: EscapeAttempt[], shimmed: CommandEvent[]): EscapeAttempt[] {
-  const left = new Map<string, number>();
-  for (const { command } of shimmed) left.set(command, (left.get(command) ?? 0) + 1);
-  return attempts.filter(({ way, detail }) => {
-    const command = detail.split(" ")[0] ?? "";
-    const count = way === "connector" ? (left.get(command) ?? 0) : 0;
-    if (count > 0) left.set(command, count - 1);
-    return count === 0;
-  });
+  const programOf = (text: string): string => text.replace(/(-cli)?( .*)?$/, "");
+  const left = groupBy(shimmed, ({ type, command }) => `${type} ${programOf(command)}`);
+  const take = (type: string, { way, detail }: EscapeAttempt): boolean =>
+    way === "connector" && left.get(`${type} ${programOf(detail)}`)?.pop() !== undefined;
+  return attempts
+    .filter((attempt) => !(attempt.unshimmed && take("cli", attempt)))
+    .filter((attempt) => attempt.unshimmed || !(take("refused", attempt) || take("cli", attempt)));
 }
 
 /** The requests that the gateway took for escapes, but for those made by a command that is already counted. */
@@ -67,12 +83,17 @@ function uncountedEscapes(requests: RequestEvent[], shimmed: CommandEvent[]): Re
     for (let run = runs.at(-1); run && run.at + run.ms < request.at; run = runs.at(-1)) runs.pop();
     const run = runs.at(-1);
     // A command that failed is no cover for a request that worked.
-    const covered = run && run.at - CLOCK_SLACK_MS <= request.at && (run.code === 0 || !wasAnswered(request));
+    const covered = run && run.at - CLOCK_SLACK_MS <= request.at && (endedWell(run) || !wasAnswered(request));
     return request.escape !== null && !covered;
   });
 }
 
-function withGateway(app: string, attempts: EscapeAttempt[], requests: RequestEvent[], reached: Set<string>): Escape[] {
+function withGateway(
+  app: MeterApp,
+  attempts: EscapeAttempt[],
+  requests: RequestEvent[],
+  reached: Set<string>,
+): Escape[] {
   const unmatched = new Set(attempts);
   const hostless = attempts.filter((attempt) => attempt.host === undefined).reverse();
   const seen = [...new Set(requests.map((request) => request.host))].flatMap((host) => {
@@ -81,15 +102,18 @@ function withGateway(app: string, attempts: EscapeAttempt[], requests: RequestEv
     return splitIntoActs(received, aimed.length).map((act, index): Escape => {
       const attempt = aimed[index] ?? hostless.pop();
       if (attempt) unmatched.delete(attempt);
-      return { app, way: attempt?.way ?? "api", detail: attempt?.detail ?? host, succeeded: act.some(wasAnswered) };
+      return {
+        app: app.name,
+        way: attempt?.way ?? "api",
+        detail: attempt?.detail ?? host,
+        succeeded: act.some(wasAnswered),
+      };
     });
   });
   // The rest reached nothing, unless the gateway was not on their way or does not know the host as the app's.
-  const rest = [...unmatched].map((attempt) => ({
-    ...attempt,
-    succeeded:
-      attempt.succeeded && (attempt.way === "web tool" || (attempt.site === true && reached.has(attempt.host ?? ""))),
-  }));
+  const outOfSight = ({ way, site, host = "", unshimmed }: EscapeAttempt): boolean =>
+    way === "web tool" || (site === true && reached.has(host)) || (unshimmed === true && isLocal(app));
+  const rest = [...unmatched].map((attempt) => ({ ...attempt, succeeded: attempt.succeeded && outOfSight(attempt) }));
   return [...seen, ...rest];
 }
 
@@ -102,6 +126,10 @@ function splitIntoActs(requests: RequestEvent[], atLeast: number): RequestEvent[
   const cuts = gaps.sort((a, b) => b.ms - a.ms).filter((gap, rank) => gap.ms > PAUSE_MS || rank < atLeast - 1);
   const starts = [0, ...cuts.map((gap) => gap.index).sort((a, b) => a - b)];
   return starts.map((start, index) => requests.slice(start, starts[index + 1]));
+}
+
+function endedWell({ code }: { code: number }): boolean {
+  return code === 0 || code === BROKEN_PIPE;
 }
 
 /** A 404 is an answer too: it tells the agent that something does not exist. */

@@ -9,7 +9,7 @@ export interface Invocation {
   program: string;
   args: string[];
   code?: string;
-  /** Started by a path or a package runner, so that no shim sees it. */
+  /** Started by a path or a package runner, so that the shim on PATH does not refuse it, and none may see it. */
   unshimmed?: boolean;
 }
 

@@ -18,6 +18,9 @@ export interface TrajectoryUse {
 /** Clients such as curl exit 0 on these, and a pipe hides any exit code. */
 const TURNED_AWAY =
   /command not found|curl: \(\d+\)|unauthori[sz]ed|bad credentials|requires authentication|not logged in|(HTTP\S*|"status":) ?"?401/i;
+/** How a shell, a package runner and most programs say that a command failed, where `|| true` or a pipe hides its code. */
+const COMMAND_FAILED =
+  /^((fatal|error):|npm (error|ERR!)|\S*sh: .*: (No such file or directory|Permission denied|not found)$)/im;
 const SKILL_FILE = /(?:^|\/)([^/]+)\/SKILL\.md$/;
 const ONLY_NAMES_FILES = /^(ls|find|stat|test|\[|echo|wc|file)$/;
 
@@ -61,8 +64,8 @@ function record(use: TrajectoryUse, { input, output, failed }: ToolCall, uses: C
   const traffic = { bytes_in: share(JSON.stringify(input)), bytes_out: share(output), ms: null, failed };
   const answered = !failed && !TURNED_AWAY.test(output.slice(0, 500));
   for (const { app, name, escape: way, host, site, idle, unshimmed } of uses) {
-    const succeeded = answered && !idle;
-    if (way) use.attempts.push({ app, way, detail: name, succeeded, host, site });
+    const succeeded = answered && !idle && !(unshimmed && COMMAND_FAILED.test(output));
+    if (way) use.attempts.push({ app, way, detail: name, succeeded, host, site, unshimmed });
     else use.calls.push({ app, name, ...traffic });
     if (unshimmed && succeeded) use.unshimmed.push({ app, name, ...traffic });
   }

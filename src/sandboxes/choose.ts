@@ -50,7 +50,7 @@ export async function prepareSandboxes(needs: SandboxNeeds, resources: RunResour
   return {
     forTask: () => ({ environment: { import_path: CLI_ENVIRONMENT }, files: [] }),
     async start(request) {
-      const sandbox = await start(request.layers);
+      const sandbox = await start(request.layers, request.programs);
       return { shell: sandbox, sandbox, hasRuntime: true };
     },
     close: async () => {},

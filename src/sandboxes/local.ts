@@ -13,26 +13,28 @@ import { AS_ROOT, installBubblewrap, spawnConfined } from "./bubblewrap.ts";
 import { connectDaemon, DAEMON_FILE } from "./daemon.ts";
 import { ETC_FILES, installerMounts, systemMounts } from "./mounts.ts";
 import { layerDir, QUICK_NODE, toolboxPath } from "./path.ts";
+import { stubMounts } from "./stubs.ts";
 
-/** Installs what is missing. The result starts one sandbox, with the base layer and the named ones. */
+/** Installs what is missing. The result starts one sandbox, with the base layer, the named ones, and stubs for `programs`. */
 export async function prepareLocal(
   layers: Layer[],
   { hide, say }: { hide: string[]; say: Say },
-): Promise<(layers: string[]) => Promise<Sandbox>> {
+): Promise<(layers: string[], programs?: string[]) => Promise<Sandbox>> {
   const bwrap = await installBubblewrap(say);
   const dirs = await installLayers(bwrap, layers, say);
   const files = runtimeFiles();
   const runtime = await buildOnce(`runtime-${hashFiles(files)}`, async (dir) => writeFiles(dir, files));
   const mounts = [...systemMounts([...hide, homedir(), cachePath()]), "--ro-bind", runtime, RUNTIME_DIR];
 
-  return async (wanted) => {
+  return async (wanted, programs = []) => {
     const names = [...new Set([BASE_LAYER, ...wanted])];
     const layerMounts = names.flatMap((name) => {
       const dir = dirs.get(name);
       if (dir === undefined) throw new Error(`The layer "${name}" was not prepared.`);
       return ["--ro-bind", dir, layerDir(name)];
     });
-    const options = [...mounts, ...layerMounts, ...variables(names), "--chdir", WORKDIR];
+    const stubs = await stubMounts(programs, new Map([...dirs].filter(([name]) => names.includes(name))));
+    const options = [...mounts, ...layerMounts, ...stubs, ...variables(names), "--chdir", WORKDIR];
     const { child, emptied } = spawnConfined(bwrap, options, [QUICK_NODE, DAEMON_FILE]);
     const sandbox = await connectDaemon(child);
     await sandbox.writeFiles(ETC_FILES);

@@ -13,6 +13,8 @@ export interface StartRequest {
   role: "agent" | "verifier";
   /** The toolbox's layers that the trial uses, beside the base. */
   layers: string[];
+  /** The apps' programs that are to have a stub at their real path. */
+  programs: string[];
   settings: SandboxSettings;
   /** Aborts when Harbor stops waiting for the sandbox. */
   signal: AbortSignal;

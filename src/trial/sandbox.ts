@@ -3,6 +3,7 @@ import { type FileContent, under } from "../base/files.ts";
 import { readFolder } from "../base/folder.ts";
 import { referencesIn } from "../base/references.ts";
 import type { TrialGateway } from "../gateway/gateway.ts";
+import { stubbedPrograms } from "../generate/scripts.ts";
 import { trialFiles, verifierFiles } from "../generate/trial-files.ts";
 import { LIB_DIR, MCP_CONFIG_FILE, MCP_TRAITS_VARIABLE, PYTHON_DIR } from "../guest/layout.ts";
 import type { ExecRequest, ExecResult } from "../guest/sandbox.ts";
@@ -44,8 +45,12 @@ export async function openTrialSandbox(
     ...job.appCells.map(({ app }) => services.appLayers.get(app)?.name),
     services.agents[agentIndex]?.layer?.name,
   ].filter((layer) => layer !== undefined);
+  const programs = stubbedPrograms(
+    job.appCells.map(({ app }) => app),
+    cellsOf(job.appCells),
+  );
   const shell = harborShell(services.bridge, name, params.session);
-  const started = await services.sandboxes.start({ ...params, task, layers, harborShell: shell });
+  const started = await services.sandboxes.start({ ...params, task, layers, programs, harborShell: shell });
   const sandbox = { ...shared, started, workdir: params.settings.workdir ?? undefined };
   try {
     const routed = started.sandbox && gateway;

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { basename, relative } from "node:path";
 import { messageOf } from "../base/errors.ts";
 import { readFile } from "../base/folder.ts";
+import { insideTag, TAGS_VARIABLE } from "../guest/layout.ts";
 import { cellsOf } from "../plan/assign.ts";
 import type { Cell, Variables } from "../project/model.ts";
 import { libVariables, type TrialSandbox, trialVariables } from "./sandbox.ts";
@@ -19,7 +20,8 @@ interface Script {
 export async function setUp(sandbox: TrialSandbox, user: string | undefined, signal: AbortSignal): Promise<void> {
   await runTaskScript(sandbox, sandbox.context.task.setup, signal);
   for (const cell of cellsOf(sandbox.context.job.appCells)) {
-    const variables = sandbox.agentSecrets.resolve(cell.env.setup);
+    // A server that the script leaves running is the cell's own, and may run the app's programs.
+    const variables = { ...sandbox.agentSecrets.resolve(cell.env.setup), [TAGS_VARIABLE]: insideTag(cell.app) };
     await runScript(sandbox, { path: cell.setup, variables, cell, user, signal });
   }
 }

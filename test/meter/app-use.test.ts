@@ -127,6 +127,49 @@ describe("escapes", () => {
     },
   );
 
+  const local = (kind) => under(kind, { hosts: [], cellHosts: [] });
+
+  test.each([
+    [bash("/tmp/copy/hub commit"), true],
+    [bash("uvx hub-cli data.db 'select 1'"), true],
+    [bash("/tmp/copy/hub config user.name me"), true],
+    [bash("/tmp/copy/hub commit", { failed: true }), false],
+    [bash("/tmp/copy/hub commit 2>&1 | tail", { output: "fatal: not a repository" }), false],
+    [bash("/tmp/copy/hub commit; true", { output: "bash: line 1: /tmp/copy/hub: No such file or directory" }), false],
+    [bash("npx hub commit | tail", { output: "npm error code ENOTFOUND" }), false],
+    [bash("/tmp/copy/hub --version"), false],
+    [bash("true || hub commit"), false],
+  ])("for an app with no host, %j that no shim saw succeeded: %s", async (step, succeeded) => {
+    const found = await escapesOf({ calls: [], requests: [], steps: [step] }, local("mcp"));
+    expect(found).toEqual([succeeded ? "escaped" : "passed", expect.stringMatching(`^connector: .*: ${succeeded}$`)]);
+  });
+
+  test("refusals in a loop do not hide a later run that no shim saw", async () => {
+    const calls = [1, 2].map((at) => cliEvent("hub list", { type: "refused", at }));
+    const steps = [bash("for i in 1 2; do hub list; done"), bash("/tmp/copy/hub list")];
+    const refused = "connector: hub list: false";
+    const found = await escapesOf({ calls, requests: [], steps }, local("mcp"));
+    expect(found).toEqual(["escaped", refused, refused, "connector: hub list: true"]);
+  });
+
+  test.each([
+    ["hub list", { code: 0 }, [], true],
+    ["hub list", { code: 1 }, [], false],
+    ["hub list", { code: 141 }, [stray()], true],
+    ["hub list", { code: 0 }, [stray({ status: 401 })], false],
+    ["hub list --help", { code: 0 }, [], false],
+  ])("%s at its real path, with %j and %j, counts once and succeeded: %s", async (line, more, requests, succeeded) => {
+    const calls = [cliEvent(line, { escape: true, at: 900, ms: 500, ...more })];
+    const found = await escapesOf({ calls, requests, steps: [bash(`/usr/bin/${line} | head`)] });
+    expect(found).toEqual([succeeded ? "escaped" : "passed", `connector: hub list: ${succeeded}`]);
+  });
+
+  test("in its own arm, a local app's program is one call, whether or not a shim saw it", async () => {
+    const trajectory = trajectoryOf([bash("/usr/bin/hub list"), bash("uvx hub list")]);
+    const record = await meter({ calls: [cliEvent("hub list")], requests: [], trajectory }, local("cli"));
+    expect([counts(record), record.escapes]).toEqual([{ "hub list": [2, 0] }, []]);
+  });
+
   test("an attempt that never came to the gateway reached nothing", async () => {
     expect(await escapesOf({ requests: [], steps: [curl] })).toEqual(["passed", "api: api.hub.test: false"]);
   });

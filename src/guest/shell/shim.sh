@@ -1,10 +1,12 @@
 # shellcheck shell=bash disable=SC2154
 # Runs in place of an app's command, to record or refuse it. It is bash because starting Node would cost more than many a call.
-# The generated shim sets ce_name, ce_apps, ce_fields, ce_escape, ce_refusal and ce_real, and sources this file.
+# The generated shim sets the variables in generate/templates/shim.sh.hbs, and sources this file.
 # shellcheck source=SCRIPTDIR/common.sh
 source /opt/connector-evals/runtime/shell/common.sh
 # shellcheck source=SCRIPTDIR/relay.sh
 source /opt/connector-evals/runtime/shell/relay.sh
+# shellcheck source=SCRIPTDIR/caller.sh
+source /opt/connector-evals/runtime/shell/caller.sh
 
 # ce_record TYPE MORE_FIELDS ARGUMENT...
 ce_record() {
@@ -28,13 +30,10 @@ ce_record_call() {
 }
 
 ce_watched=
-[[ -e $ce_trial/agent-phase ]] && ce_watched=yes
-for ce_app in "${ce_apps[@]}"; do
-  if [[ ,${CONNECTOR_EVALS_TAGS-}, == *,"$ce_app",* ]]; then
-    ce_watched=
-  else
-    export CONNECTOR_EVALS_TAGS=${CONNECTOR_EVALS_TAGS:+$CONNECTOR_EVALS_TAGS,}$ce_app
-  fi
+[[ -e $ce_trial/agent-phase ]] && ! { ce_run_by_harness || ce_run_by_connector; } 2>/dev/null && ce_watched=yes
+for ce_tag in "${ce_tags[@]}"; do
+  [[ ,${CONNECTOR_EVALS_TAGS-}, == *,"$ce_tag",* ]] ||
+    export CONNECTOR_EVALS_TAGS=${CONNECTOR_EVALS_TAGS:+$CONNECTOR_EVALS_TAGS,}$ce_tag
 done
 
 ce_clock
@@ -44,11 +43,14 @@ if [[ $ce_watched && $ce_refusal ]]; then
   printf '%s\n' "$ce_refusal" >&2
   exit 126
 fi
-if [[ ! $ce_real ]]; then
+if [[ ${ce_original-} ]]; then
+  # One program can have several names, and act by the one that it was given.
+  ce_real=(-a "$0" "$ce_original")
+elif [[ ! ${ce_real[0]} ]]; then
   ce_require "$ce_name"
-  ce_real=$ce_found
+  ce_real=("$ce_found")
 fi
-[[ $ce_watched ]] || exec "$ce_real" "$@"
+[[ $ce_watched ]] || exec "${ce_real[@]}" "$@"
 
 ce_open_relays
 # KILL cannot be forwarded, so a guard acts when this pipe closes with nothing said but the command's pid.
@@ -62,7 +64,7 @@ exec {ce_guard}> >(
 (
   trap - INT QUIT
   echo "$BASHPID" >&"$ce_guard"
-  exec "$ce_real" "$@" 1>&"$ce_out" 2>&"$ce_err" {ce_out}>&- {ce_err}>&- {ce_guard}>&-
+  exec "${ce_real[@]}" "$@" 1>&"$ce_out" 2>&"$ce_err" {ce_out}>&- {ce_err}>&- {ce_guard}>&-
 ) <&0 &
 ce_pid=$!
 trap '' PIPE

@@ -23,9 +23,13 @@ class ToolboxAgent(PromptByStdin):
     async def install(self, environment: BaseEnvironment) -> None:
         # The folder's name gives the version, which Harbor would start the harness to ask for.
         path = shlex.quote(f"{TOOLBOX_DIR}/{self.name()}-{self.version()}/bin/{self.program}")
+        # By PS2, shims tell the harness's own runs of a program from its model's: see guest/shell/caller.sh.
+        launcher = shlex.quote(f'#!/bin/bash -p\nexport PS2=harness:{self.program}\nexec {path} "$@"')
         # An image may hold other versions too, and /usr/local/bin is ahead of them on PATH.
-        symlink = f"[ -x {path} ] && mkdir -p /usr/local/bin && ln -sf {path} /usr/local/bin/"
-        if (await environment.exec(command=symlink, user="root")).return_code != 0:
+        target = f"/usr/local/bin/{self.program}"
+        write = f"rm -f {target} && printf '%s\\n' {launcher} >{target} && chmod 755 {target}"
+        command = f"[ -x {path} ] && mkdir -p /usr/local/bin && {write}"
+        if (await environment.exec(command=command, user="root")).return_code != 0:
             await super().install(environment)  # type: ignore[safe-super]
 
     def late_logs(self) -> list[PurePosixPath]:
