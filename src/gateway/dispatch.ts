@@ -4,7 +4,7 @@ import { hostOfUrl } from "../base/hosts.ts";
 import { PROXY_PORT } from "../guest/layout.ts";
 import type { Outbound } from "../guest/sandbox.ts";
 import { localServers } from "./client-setup.ts";
-import { judge } from "./policy/rules.ts";
+import { judgeTarget } from "./policy/rules.ts";
 import { handleRequest } from "./request.ts";
 import type { RequestTarget } from "./spec.ts";
 import { intercept, type PartialTarget } from "./transport/intercept.ts";
@@ -28,7 +28,7 @@ export function createDispatcher(trial: TrialState): (connection: Outbound) => v
   }
 
   function open(socket: Duplex, { host, port }: PartialTarget, tags: Origin["tags"], greeting = ""): void {
-    if (host !== undefined && !judge(trial, { host, port }, tags).intercepted) {
+    if (host !== undefined && !judgeTarget(trial, { host, port }, tags).intercepted) {
       return void tunnel(trial, socket, { host, port, tags }, greeting);
     }
     // A closed host of an app is opened too: clients show the body of a refused request, but not of a refused CONNECT.

@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { faultOf, GatewayFault } from "./fault.ts";
 import { watchForRefusal } from "./observer/refusals.ts";
 import { admit } from "./policy/admit.ts";
-import { judge } from "./policy/rules.ts";
+import { judgeTarget } from "./policy/rules.ts";
 import type { RequestTarget } from "./spec.ts";
 import { forward } from "./transport/forward.ts";
 import { cleanHeaders } from "./transport/headers.ts";
@@ -17,7 +17,7 @@ export async function handleRequest(
 ): Promise<void> {
   const target = { host: to.host, port: to.port };
   const context = contextOf(trial, to.tags);
-  const verdict = judge(context, target, to.tags);
+  const verdict = judgeTarget(context, target, to.tags);
   const entry = trial.log.start(context.phase, target, request.method ?? "", verdict);
   let closed = false;
   response.once("close", () => {

@@ -10,7 +10,7 @@ export const NONE = "none";
 export const NO_APPS_ARM = "no-apps";
 
 /** A connector, and the key of the config that asked for it. */
-export interface Choice {
+export interface ConnectorChoice {
   connector: string;
   path: KeyPath;
 }
@@ -18,8 +18,8 @@ export interface Choice {
 export interface Arm {
   name: string;
   /** Serves the apps that are not pinned. */
-  fallback: Choice | undefined;
-  pins: Map<string, Choice>;
+  fallback: ConnectorChoice | undefined;
+  pins: Map<string, ConnectorChoice>;
   path: KeyPath;
 }
 
@@ -72,10 +72,10 @@ function listArms({ config, offset = () => 0 }: Study): Arm[] {
     : [{ name, fallback: choiceOf(config.connector, ["connector"]), pins: shared, path: ["app_connectors"] }];
 }
 
-function pinsOf(pins: Record<string, string> | undefined, path: KeyPath): Map<string, Choice> {
+function pinsOf(pins: Record<string, string> | undefined, path: KeyPath): Map<string, ConnectorChoice> {
   return new Map(Object.entries(pins ?? {}).map(([app, connector]) => [app, { connector, path: [...path, app] }]));
 }
 
-function choiceOf(connector: string | undefined, path: KeyPath): Choice | undefined {
+function choiceOf(connector: string | undefined, path: KeyPath): ConnectorChoice | undefined {
   return connector === undefined ? undefined : { connector, path };
 }

@@ -5,7 +5,7 @@ import { kindInName } from "../project/cells.ts";
 import type { App, Cell, Task } from "../project/model.ts";
 import type { Study } from "../project/study.ts";
 import { placeIn } from "../project/validate.ts";
-import { type Arm, type Choice, NONE } from "./arms.ts";
+import { type Arm, type ConnectorChoice, NONE } from "./arms.ts";
 
 /** One app of a job, and how the job's arm reaches it. */
 export interface AppCell {
@@ -61,7 +61,7 @@ export function cellsOf(appCells: AppCell[]): Cell[] {
   return appCells.flatMap(({ cell }) => cell ?? []);
 }
 
-function missingCell(app: App, { connector, path }: Choice, study: Study): Problem {
+function missingCell(app: App, { connector, path }: ConnectorChoice, study: Study): Problem {
   const file = `${relative(study.project.root, app.dir)}/${connector}/cell.yaml`;
   const choices = [...app.cells.keys(), ...app.unreadable];
   return {

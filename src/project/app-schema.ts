@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { REFUSALS } from "../record/evidence.ts";
-import { host, name, orJust, scalarText, section, variableName, variables } from "./fields.ts";
+import { host, name, orJust, scalarText, strictTable, variableName, variables } from "./fields.ts";
 
 const pinned = (pattern: RegExp, example: string): z.ZodDefault<z.ZodArray<z.ZodString>> =>
   z.array(z.string().regex(pattern, `pin one version, as in "${example}"`)).default([]);
 
-const installSchema = section({
+const installSchema = strictTable({
   npm: pinned(/^@?\w[\w./-]*@\d[\w.+-]*$/, "apify-cli@1.10.0").describe("npm packages, as name@version."),
   conda: pinned(/^\w[\w.-]*==?\d[\w.+]*$/, "gh=2.102.0").describe("conda-forge packages, as name=version."),
   pip: pinned(/^\w[\w.,[\]-]*==\d[\w.+!-]*$/, "httpie==3.2.4").describe("PyPI packages, as name==version."),
@@ -15,7 +15,7 @@ const installSchema = section({
     .describe("Commands that are single files: the command's name, and its path from the app's folder."),
 });
 
-const serverSchema = section({
+const serverSchema = strictTable({
   command: z.string().describe("A shell command, run in the app's folder, that serves plain HTTP on 127.0.0.1:$PORT."),
   env: variables.default({}).describe("Variables for the server."),
   tokens: z
@@ -26,7 +26,7 @@ const serverSchema = section({
 
 const status = z.int().min(200).max(599);
 
-const refusalSchema = section({
+const refusalSchema = strictTable({
   status: z
     .union([status, z.array(status).min(1)], "write an HTTP status from 200 to 599, or a list of them")
     .transform((given) => [given].flat())
@@ -40,7 +40,7 @@ const refusalSchema = section({
   "a status below 400 also fits good answers, so add `body` or `headers`",
 );
 
-export const appSchema = section({
+export const appSchema = strictTable({
   hosts: z.array(host).default([]).describe("Every host of the app. Its secrets go nowhere else."),
   secrets: z.array(variableName).default([]).describe("Variables that hold the app's secrets."),
   not_secret: z.array(variableName).default([]).describe("Variables whose values look random, and are no secrets."),

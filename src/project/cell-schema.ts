@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { host, name, scalarText, section, variables } from "./fields.ts";
+import { host, name, scalarText, strictTable, variables } from "./fields.ts";
 
 export const KINDS = ["mcp", "cli", "mcpc"] as const;
 export type Kind = (typeof KINDS)[number];
 
-export const mcpServerSchema = section({
+export const mcpServerSchema = strictTable({
   name: name.describe("The name that the agent sees."),
   transport: z
     .enum(["stdio", "streamable-http", "http", "sse"])
@@ -19,7 +19,7 @@ export const mcpServerSchema = section({
     .describe("Headers for a remote server. Write a token as ${NAME}."),
 });
 
-export const cellSchema = section({
+export const cellSchema = strictTable({
   kind: z.enum(KINDS).optional().describe("What the verifier is told. Default: from the folder's name or the servers."),
   extends: name
     .optional()

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { section } from "./fields.ts";
+import { strictTable } from "./fields.ts";
 
 export const DEFAULT_CLIENTS = { mcpc: "0.2.6", "mcp-remote": "0.18.3" };
 
@@ -11,7 +11,7 @@ const OLDEST_MCP_REMOTE = "0.18.3";
 const exact = (example: string): z.ZodString =>
   z.string().regex(/^\d+\.\d+\.\d+(-[\w.-]+)?$/, { error: `pin one version, as in "${example}"`, abort: true });
 
-export const clientVersionsSchema = section({
+export const clientVersionsSchema = strictTable({
   mcpc: exact(DEFAULT_CLIENTS.mcpc).default(DEFAULT_CLIENTS.mcpc).describe("The version of @apify/mcpc."),
   "mcp-remote": exact(DEFAULT_CLIENTS["mcp-remote"])
     .refine(

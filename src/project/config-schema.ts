@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { clientVersionsSchema } from "./client-versions.ts";
-import { host, name, orJust, scalarText, section, variableName, variables } from "./fields.ts";
+import { host, name, orJust, scalarText, strictTable, variableName, variables } from "./fields.ts";
 
 const texts = z.array(z.string());
 const seconds = z.number().positive();
 const appConnectors = z.record(name, name).describe("A connector for each of these apps.");
 
-const agentSchema = section({
+const agentSchema = strictTable({
   name: z.string().optional().describe("A Harbor agent, such as claude-code, codex, opencode, oracle or nop."),
   import_path: z.string().optional().describe("A Python class to use as the agent, as module:Class."),
   model_name: z.string().optional().describe("The model, as provider/model."),
@@ -33,7 +33,7 @@ const agentSchema = section({
   exclude_logs: texts.optional().describe("Globs of the agent's logs to leave out."),
 });
 
-const datasetSchema = section({
+const datasetSchema = strictTable({
   path: z.string().optional().describe("A folder of tasks; with `repo`, a folder in that repository."),
   name: z.string().optional().describe("A dataset in Harbor's registry."),
   version: scalarText.optional().describe("Its version."),
@@ -46,13 +46,13 @@ const datasetSchema = section({
   n_tasks: z.int().min(1).optional().describe("Take only this many."),
 });
 
-const taskEntry = section({
+const taskEntry = strictTable({
   path: z.string().describe("A task's folder, or a folder of tasks."),
   git_url: z.string().optional().describe("A git repository that holds that folder."),
   git_commit_id: scalarText.optional().describe("Its commit."),
 });
 
-export const configSchema = section({
+export const configSchema = strictTable({
   job_name: name.optional().describe("Starts the name of the run's folder. Default: this file's name."),
   connector: name.optional().describe("One arm: this connector for every app."),
   connectors: z.array(name).min(1).optional().describe("One arm for each of these connectors."),
@@ -60,7 +60,7 @@ export const configSchema = section({
   arms: z
     .record(
       name,
-      section({
+      strictTable({
         connector: name.optional().describe("The connector of every other app."),
         app_connectors: appConnectors.optional(),
       }),

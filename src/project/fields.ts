@@ -3,7 +3,7 @@ import { isLoopback } from "../base/addresses.ts";
 import { parseHostPattern } from "../base/hosts.ts";
 
 /** YAML reads an empty key as null, which stands for the key's absence. */
-export function section<Shape extends z.ZodRawShape>(
+export function strictTable<Shape extends z.ZodRawShape>(
   shape: Shape,
 ): z.ZodPreprocess<z.ZodObject<Shape, z.core.$strict>> {
   return z.preprocess(withoutEmptyKeys, z.strictObject(shape));

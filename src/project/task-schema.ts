@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { name, section, variables } from "./fields.ts";
+import { name, strictTable, variables } from "./fields.ts";
 import type { KeyPath } from "./model.ts";
 
 export const NETWORK_MODES = ["no-network", "public", "allowlist"] as const;
@@ -30,7 +30,7 @@ export const taskSchema = phases.extend({
   environment: environment.optional(),
   solution: phase.optional(),
   steps: z.array(phases.extend({ name: z.string() })).optional(),
-  connector_evals: section({
+  connector_evals: strictTable({
     apps: z.array(name).optional(),
     connectors: z.array(name).min(1).optional(),
     env: variables.default({}),

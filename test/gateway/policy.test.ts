@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { matchesHost, normalizeHost } from "../../src/base/hosts.ts";
 import { admit } from "../../src/gateway/policy/admit.ts";
 import { hostNetwork } from "../../src/gateway/policy/network.ts";
-import { judge } from "../../src/gateway/policy/rules.ts";
+import { judgeTarget } from "../../src/gateway/policy/rules.ts";
 import { isCredentialHeader } from "../../src/secrets/names.ts";
 import { specOf } from "./support.ts";
 
@@ -84,7 +84,7 @@ test("an allowlist admits names, wildcards and ranges, and nothing else", async 
 });
 
 test("a name that an allowlist of names leaves out is refused before any look-up", () => {
-  expect(judge(context("allowlist", ["a.test"]), { host: "c.test", port: 443 }, null).refusal).toContain(
+  expect(judgeTarget(context("allowlist", ["a.test"]), { host: "c.test", port: 443 }, null).refusal).toContain(
     "allowed_hosts",
   );
 });
@@ -119,5 +119,8 @@ test.each([
   ["setup", [], true, null],
 ])("in the %s phase, tags %j, metered %s: the escape is %s", (phase, tags, metered, expected) => {
   const now = context("public", [], { apps: [{ ...specOf().apps[0], metered }] }, phase);
-  expect(judge(now, { host: "mcp.acme.test", port: 443 }, tags)).toMatchObject({ refusal: null, escape: expected });
+  expect(judgeTarget(now, { host: "mcp.acme.test", port: 443 }, tags)).toMatchObject({
+    refusal: null,
+    escape: expected,
+  });
 });

@@ -3,7 +3,7 @@ import { isLoopback } from "../../base/addresses.ts";
 import { parseHostPattern } from "../../base/hosts.ts";
 import { toBytes } from "../../secrets/forms.ts";
 import { isCredentialHeader } from "../../secrets/names.ts";
-import { covers, judge, type PolicyContext } from "../policy/rules.ts";
+import { covers, judgeTarget, type PolicyContext } from "../policy/rules.ts";
 import type { GatewayApp, RequestTarget } from "../spec.ts";
 
 export type Role = "agent" | "task";
@@ -47,7 +47,7 @@ function mayReceive(app: GatewayApp, to: RequestTarget, role: Role, context: Pol
   // A cell's scripts share the agent's placeholders, so that a login lasts.
   const confined = role === "agent" && phase !== "setup" && phase !== "teardown" && !spec.allowEscapes;
   const hosts = confined ? app.cellHosts : [...app.cellHosts, ...app.hosts];
-  if (to.secure || isLoopback(to.host) || judge(context, to, null).route !== undefined) return covers(hosts, to);
+  if (to.secure || isLoopback(to.host) || judgeTarget(context, to, null).route !== undefined) return covers(hosts, to);
   // Anyone on the way can read plain HTTP, so it takes a host that the project names with its port.
   const withPort = hosts.filter((host) => ![undefined, 443].includes(parseHostPattern(host).port));
   return covers(withPort, to);

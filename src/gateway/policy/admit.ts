@@ -3,7 +3,7 @@ import { hostOfUrl } from "../../base/hosts.ts";
 import { GatewayFault } from "../fault.ts";
 import type { Target } from "../spec.ts";
 import type { Network } from "./network.ts";
-import { judge, judgeAddresses, type PolicyContext } from "./rules.ts";
+import { judgeAddresses, judgeTarget, type PolicyContext } from "./rules.ts";
 
 /** The server that is really connected to. */
 export interface Destination extends Target {
@@ -21,7 +21,7 @@ export async function admit(
   secure: boolean,
   network: Network,
 ): Promise<Destination> {
-  const { refusal, route } = judge(context, target, null);
+  const { refusal, route } = judgeTarget(context, target, null);
   if (refusal !== null) throw new GatewayFault("blocked", refusal);
   if (route !== undefined) {
     const server = hostOfUrl(route);
@@ -38,7 +38,7 @@ export async function admit(
 
 /** Whether a destination that was admitted earlier would still be. */
 export function isStillOpen(context: PolicyContext, target: Target, { addresses }: Destination): boolean {
-  const { refusal, route } = judge(context, target, null);
+  const { refusal, route } = judgeTarget(context, target, null);
   if (refusal !== null || route !== undefined) return refusal === null;
   const verdict = judgeAddresses(context, target, addresses);
   return verdict.refusal === null && verdict.addresses.length === addresses.length;

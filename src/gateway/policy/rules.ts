@@ -24,7 +24,7 @@ export interface PolicyDecision {
 }
 
 /** Judges a target by its name. Unless it is refused or routed, `judgeAddresses` decides. */
-export function judge(context: PolicyContext, target: Target, tags: string[] | null): PolicyDecision {
+export function judgeTarget(context: PolicyContext, target: Target, tags: string[] | null): PolicyDecision {
   const { spec, phase } = context;
   const route = routeFor(spec, target);
   const cellApps = spec.apps.filter((app) => covers(app.cellHosts, target));

@@ -2,7 +2,7 @@ import type { Duplex } from "node:stream";
 import { TLSSocket } from "node:tls";
 import { normalizeHost } from "../../base/hosts.ts";
 import { CLIENT_HANDSHAKE } from "../observer/log.ts";
-import { judge } from "../policy/rules.ts";
+import { judgeTarget } from "../policy/rules.ts";
 import type { Target } from "../spec.ts";
 import type { TrialState } from "../trial-state.ts";
 
@@ -33,13 +33,13 @@ async function endTls(trial: TrialState, socket: Duplex, to: PartialTarget, serv
     secureContext: host === undefined ? undefined : await trial.authority.contextFor(host),
     SNICallback(name, done): void {
       host ??= normalizeHost(name);
-      if (!judge(trial, { host, port }, null).intercepted) done(new Error("No app has this name."));
+      if (!judgeTarget(trial, { host, port }, null).intercepted) done(new Error("No app has this name."));
       else trial.authority.contextFor(host).then((context) => done(null, context), done);
     },
   });
   const { phase } = trial;
   const noteRefusal = (target: Target): void => {
-    const { event, end } = trial.log.start(phase, target, CLIENT_HANDSHAKE, judge(trial, target, null));
+    const { event, end } = trial.log.start(phase, target, CLIENT_HANDSHAKE, judgeTarget(trial, target, null));
     event.fault = "tls";
     end();
   };

@@ -2,7 +2,7 @@ import { STATUS_CODES } from "node:http";
 import { type Duplex, pipeline } from "node:stream";
 import { faultOf } from "../fault.ts";
 import { admit } from "../policy/admit.ts";
-import { judge } from "../policy/rules.ts";
+import { judgeTarget } from "../policy/rules.ts";
 import type { RequestTarget } from "../spec.ts";
 import { closeOnceBlocked, contextOf, type TrialState } from "../trial-state.ts";
 import { dial } from "./connections.ts";
@@ -15,7 +15,7 @@ export async function tunnel(
   greeting: string,
 ): Promise<void> {
   const context = contextOf(trial, tags);
-  const verdict = judge(context, target, null);
+  const verdict = judgeTarget(context, target, null);
   const { event, end, sent, received } = trial.log.start(context.phase, target, "CONNECT", verdict);
   client.once("close", end);
   try {
