@@ -27,10 +27,12 @@ async function main(args: string[]): Promise<void> {
   if (action === BACKGROUND_FLAG) return serveInBackground(server);
   if (action === "--probe") return probe(server);
   const question = questionOf(action, rest);
-  const result = await askBackground(server, question);
+  const answer = await askBackground(server, question);
+  const isCall = question.method === "tools/call";
+  // A solution can count on a tool's `content`, which some servers leave out beside `structuredContent`.
+  const result = isCall ? { ...answer, content: answer.content ?? [] } : answer;
   const resultsFile = process.env[MCP_RESULTS_VARIABLE];
-  if (resultsFile && question.method === "tools/call")
-    appendFileSync(resultsFile, `${JSON.stringify({ tool: action, ...result })}\n`);
+  if (resultsFile && isCall) appendFileSync(resultsFile, `${JSON.stringify({ ...result, tool: action })}\n`);
   const lines = args.includes("--json") ? [JSON.stringify(withoutEnvelope(result))] : textsOf(result);
   if (lines.length > 0) console.log(lines.join("\n"));
   if (result.isError) process.exitCode = 1;
@@ -63,11 +65,16 @@ function parseArguments(json = "{}"): unknown {
   }
 }
 
-function textsOf({ content, contents, messages, structuredContent, tools, prompts, resources }: Result): string[] {
-  const names = (tools ?? prompts)?.map(({ name }) => name) ?? resources?.map(({ uri }) => uri);
-  const parts = content ?? contents ?? messages?.map((message) => message.content) ?? [];
-  const texts = names ?? parts.flatMap(({ text }) => text ?? []);
+function textsOf(result: Result): string[] {
+  const { content, contents, messages, structuredContent } = result;
+  const parts = content ?? contents ?? messages?.map((message) => message.content);
+  if (parts && !Array.isArray(parts)) throw new Error("The result's content is not an array. See it with --json.");
+  const texts = parts?.flatMap((part) => part?.text ?? []) ?? namesOf(result);
   return texts.length === 0 && structuredContent !== undefined ? [JSON.stringify(structuredContent)] : texts;
+}
+
+function namesOf({ tools, prompts, resources = [] }: Result): string[] {
+  return (tools ?? prompts)?.map(({ name }) => name) ?? resources.map(({ uri }) => uri);
 }
 
 /** So that a solution prints the same in either era. */

@@ -1,6 +1,7 @@
 // Runs inside mcp-remote, between its two transports. images/base/toolbox/patch-mcp-remote.mjs has it loaded.
+import { spawn } from "node:child_process";
 import { hasTrait } from "./mcp-traits.ts";
-import { type Message, parseLine, UNSUPPORTED_REVISION } from "./messages.ts";
+import { type Message, messageReader, parseLine, UNSUPPORTED_REVISION } from "./messages.ts";
 import { paramHeaders } from "./param-headers.ts";
 
 interface Transport {
@@ -13,7 +14,8 @@ type HttpError = Error & { status?: number; data?: { text?: string } };
 
 /** Adds what a client would do by itself over HTTP, and cannot over stdio. */
 export function attach(client: Transport, server: Transport): void {
-  const [toClient, toServer] = [client.send.bind(client), server.send.bind(server)];
+  const toClient = client.send.bind(client);
+  let toServer = server.send.bind(server);
   const schemas = new Map<unknown, unknown>();
   const listings = new Set<Message["id"]>();
 
@@ -35,12 +37,31 @@ export function attach(client: Transport, server: Transport): void {
       const isAnswer = error.status === 400 || (error.status === 404 && server.sessionId === undefined);
       const refusal = isAnswer && method !== undefined && id !== undefined && refusalIn(error);
       if (refusal) return answer(refusal);
+      if (method === "initialize" && (error.status === 404 || error.status === 405) && mayTrySse()) {
+        toServer = startSseProxy((reply) => server.onmessage?.(reply));
+        return toServer(message);
+      }
       // mcp-remote passes on only the message, which lacks the status, or says no more than "fetch failed".
       const reason = error.status ? `HTTP ${error.status}` : error.cause instanceof Error && error.cause.message;
       if (reason) error.message += ` (${reason})`;
       throw error;
     });
   };
+}
+
+/** A hand-written command may leave the transport to mcp-remote, whose default is HTTP and then SSE. */
+function mayTrySse(): boolean {
+  return !process.argv.includes("--transport") || process.argv.includes("http-first");
+}
+
+/** mcp-remote falls back to SSE only in the session of its own that the patch removes. So a second one takes over. */
+function startSseProxy(onMessage: (message: Message) => void): Transport["send"] {
+  const args = process.argv.slice(1).map((arg) => (arg === "http-first" ? "sse-only" : arg));
+  const child = spawn(process.execPath, [...args, "--transport", "sse-only"], { stdio: ["pipe", "pipe", "inherit"] });
+  child.on("close", (code) => process.exit(code ?? 1));
+  child.stdin.on("error", () => {});
+  child.stdout.on("data", messageReader(onMessage));
+  return async (message) => void child.stdin.write(`${JSON.stringify(message)}\n`);
 }
 
 /** mcp-remote drops the answer to an id of this form. */

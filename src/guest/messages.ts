@@ -52,7 +52,10 @@ export const UNSUPPORTED_REVISION = -32022;
 const NEWLINE = 0x0a;
 
 /** A listener for a stream's chunks. Each byte is scanned and copied once, however long its line. */
-export function messageReader(onMessage: (message: Message, bytes: number) => void): (chunk: Buffer) => void {
+export function messageReader(
+  onMessage: (message: Message, bytes: number) => void,
+  onOtherLine?: (line: Buffer) => void,
+): (chunk: Buffer) => void {
   let parts: Buffer[] = [];
   return (chunk) => {
     let start = 0;
@@ -61,6 +64,7 @@ export function messageReader(onMessage: (message: Message, bytes: number) => vo
       parts = [];
       start = end + 1;
       const messages = parseLine(line);
+      if (messages.length === 0) onOtherLine?.(line);
       for (const message of messages) onMessage(message, messages.length === 1 ? line.length : sizeOf(message));
     }
     if (start < chunk.length) parts.push(chunk.subarray(start));

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { launcherPath } from "../../src/guest/layout.ts";
 import { paramHeaders } from "../../src/guest/param-headers.ts";
-import { cell, server, startTrial, TOKEN, until } from "./support.ts";
+import { cell, script, server, startTrial, TOKEN, until } from "./support.ts";
 
 const fixture = {
   path: "/fixtures/talker.cjs",
@@ -46,13 +46,43 @@ test("resources and prompts are read and counted, and a server's instructions co
 
 test.each([
   ["exits", { code: 0 }],
+  ["exits-late", { code: 0 }],
   ["ignores", { code: 0 }],
+  ["chatters", { code: 0, stderr: "" }],
+  ["complains", { code: 1, stderr: expect.stringMatching(/code 2.\nSHOP_KEY is not set\n.*"no key"/) }],
+  ["ends-with-null", { code: 0, stdout: expect.stringContaining('"tools":1') }],
+  ["ends-with-nothing", { code: 0, stdout: expect.stringContaining('"tools":1') }],
+  ["lists-a-map", { code: 1, stderr: 'tools/list failed: its tools are not an array: {"a":{}}\n' }],
+  ["lists-null", { code: 1, stderr: "tools/list failed: an entry has no name: null\n" }],
+  ["answers-null", { code: 1, stderr: expect.stringMatching(/^tools.list failed: .*not valid.*"result":null/) }],
   ["loops", { code: 1, stderr: 'tools/list does not end: page 2 has the cursor "again".\n' }],
   ["pages", { code: 1, stderr: 'tools/list does not end: page 1000 has the cursor "1000".\n' }],
   ["refuses", { code: 1, stderr: "tools/list failed: the catalogue is being rebuilt (-32603)\n" }],
 ])("the probe of a server that %s", async (habit, expected) => {
   const { sh } = await withServers(stdio("shop", habit));
   expect(await sh("mcp-call shop --probe")).toMatchObject(expected);
+});
+
+test("a call ends however odd its answer is, and --json always has content", async () => {
+  const { sh } = await withServers(stdio("shop", "2025-06-18"));
+  const echo = (answer, flag = "") => sh(`mcp-call shop echo '${JSON.stringify(answer)}' ${flag}`);
+  const content = [null, { type: "text", text: "42" }];
+  expect(await echo({ result: { content, resources: [{ uri: "a" }] } })).toMatchObject({ code: 0, stdout: "42\n" });
+  const { stdout } = await echo({ result: { structuredContent: { id: 7 } } }, "--json");
+  expect(JSON.parse(stdout)).toEqual({ content: [], structuredContent: { id: 7 } });
+  expect(await echo({ error: "sold out" })).toMatchObject({ code: 1, stderr: expect.stringContaining("sold out") });
+  expect(await echo({ result: { content: "42" } })).toMatchObject({ code: 1, stderr: expect.stringMatching(/array/) });
+});
+
+test("a hand-written proxy that names no transport reaches a server of either", async () => {
+  const proxy = (name) => script(`/usr/local/bin/${name}`, `exec mcp-remote http://localhost:8001/${name}/2024-11-05`);
+  const names = ["mcp", "sse"];
+  const servers = names.map((name) => server({ name, command: name }));
+  const { sh } = await startTrial({ cells: [cell({ servers })] }, [fixture, ...names.map(proxy)]);
+  await sh(`node ${fixture.path} http >/tmp/up 2>&1 & ${until("[ -s /tmp/up ]")}`);
+  for (const name of names) {
+    expect(await sh(`mcp-call ${name} revision`), name).toMatchObject({ code: 0, stdout: "2024-11-05\n" });
+  }
 });
 
 test("progress, a server's request and a cancellation pass the wrapper, and the server sees one session", async () => {

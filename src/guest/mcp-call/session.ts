@@ -10,7 +10,7 @@ import { messageOf } from "../../base/errors.ts";
 import { SERVER_START_SECONDS } from "../layout.ts";
 import { hasTrait } from "../mcp-traits.ts";
 import { type Result, type Tool, UNSUPPORTED_REVISION } from "../messages.ts";
-import { type ServerProcess, startServer } from "./transport.ts";
+import { quoted, type ServerProcess, startServer } from "./transport.ts";
 
 /** A running server that has shaken hands and listed its tools. */
 export interface Session {
@@ -31,6 +31,7 @@ const DISCOVERY_MS = 5000;
 /** The longest that a timer takes. The task's own limit ends a call. */
 const NO_LIMIT_MS = 2 ** 31 - 1;
 const MAX_PAGES = 1000;
+const GONE = [SdkErrorCode.ConnectionClosed, SdkErrorCode.NotConnected];
 /** Harnesses differ in what they refuse, so a result is taken as it comes. */
 const AS_SENT: StandardSchemaV1<unknown, Result> = {
   "~standard": { version: 1, vendor: "connector-evals", validate: (value) => ({ value: value as Result }) },
@@ -47,9 +48,11 @@ export async function openSession(
     { versionNegotiation: { mode, probe: mode === "auto" ? { timeoutMs: DISCOVERY_MS } : {} } },
   );
   const deadline = Date.now() + SERVER_START_SECONDS * 1000;
+  let connected = false;
   let lacksTools = false;
   try {
     await client.connect(server, { timeout: deadline - Date.now() });
+    connected = true;
     const offered = client.getServerCapabilities() ?? {};
     lacksTools = !offered.tools;
     const { tools = [] } =
@@ -68,7 +71,9 @@ export async function openSession(
   } catch (error) {
     const failure = await explained(error, server);
     await server.close();
-    const handshakeFailed = error instanceof SdkError && error.code === SdkErrorCode.EraNegotiationFailed;
+    // A slow server may exit at the newest handshake only after the client has gone on to the older one.
+    const handshakeFailed =
+      !connected && error instanceof SdkError && [SdkErrorCode.EraNegotiationFailed, ...GONE].includes(error.code);
     const needsNewest = error instanceof ProtocolError && error.code === UNSUPPORTED_REVISION;
     // Some old servers exit at the newest handshake, and one of the newest revision may be too slow for it.
     if (mode === "auto" && handshakeFailed) return openSession(launcher, "legacy");
@@ -100,14 +105,22 @@ async function ask(client: Client, method: string, params: object, deadline?: nu
     cursors.add(cursor);
     pages.push(await request({ cursor }));
   }
-  return { [key]: pages.flatMap((page): unknown[] => page[key] ?? []) };
+  return { [key]: pages.flatMap((page) => entriesOf(page[key] ?? [], key)) };
+}
+
+function entriesOf(list: unknown, key: string): unknown[] {
+  const field = key === "resources" ? "uri" : "name";
+  if (!Array.isArray(list)) throw new Error(`${key}/list failed: its ${key} are not an array: ${quoted(list)}`);
+  const bad = list.findIndex((entry) => typeof entry?.[field] !== "string");
+  if (bad >= 0) throw new Error(`${key}/list failed: an entry has no ${field}: ${quoted(list[bad])}`);
+  return list;
 }
 
 /** What the server answered, or else how it ended and the last lines of its log. */
 async function explained(error: unknown, server: ServerProcess): Promise<Error> {
   if (error instanceof ProtocolError) return new Error(`${error.message} (${error.code})`);
   if (!(error instanceof SdkError)) return new Error(messageOf(error));
-  const gone = [SdkErrorCode.ConnectionClosed, SdkErrorCode.NotConnected].includes(error.code);
+  const gone = GONE.includes(error.code);
   const late = error.code === SdkErrorCode.RequestTimeout && `The server was not ready in ${SERVER_START_SECONDS} s.`;
   return new Error(`${gone ? await server.ended : late || error.message}\n${server.log()}`.trimEnd());
 }

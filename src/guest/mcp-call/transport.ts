@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
-import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/client";
+import { isJSONRPCResponse, type JSONRPCMessage, type Transport } from "@modelcontextprotocol/client";
 import { lastLines } from "../../base/strings.ts";
-import { messageReader } from "../messages.ts";
+import { type Message, messageReader } from "../messages.ts";
 
 /** A server's process. The SDK's own class cuts a result off at 10 MB, starts a server twice, and drops its exit code. */
 export interface ServerProcess extends Transport {
@@ -10,19 +10,35 @@ export interface ServerProcess extends Transport {
   stderr: null;
   /** Resolves to how the process ended. */
   ended: Promise<string>;
-  /** The end of its standard error. */
+  /** The end of its standard error, and of what a client cannot read in its output. */
   log(): string;
 }
 
 const STOP_MS = 2000;
 const LOG = { characters: 8000, lines: 12 };
+const QUOTED_CHARACTERS = 300;
+const PARSE_ERROR = -32700;
 
 export function startServer(launcher: string): ServerProcess {
   const child = spawn(launcher);
   let log = "";
-  child.stderr.setEncoding("utf8").on("data", (text) => {
+  const addToLog = (text: string): void => {
     log = (log + text).slice(-LOG.characters);
-  });
+  };
+  // The SDK drops an answer that it cannot read, and its request would wait for ever.
+  const receive = (message: Message): void => {
+    const { id, method } = message;
+    if (method !== undefined || (id !== undefined && isJSONRPCResponse(message))) {
+      server.onmessage?.(message as JSONRPCMessage);
+    } else if (typeof id === "string" || typeof id === "number") {
+      const error = { code: PARSE_ERROR, message: `The answer is not valid JSON-RPC: ${quoted(message)}` };
+      server.onmessage?.({ jsonrpc: "2.0", id, error });
+    } else {
+      // It fails no request, since many servers answer a notification with such an error.
+      addToLog(`${quoted(message)}\n`);
+    }
+  };
+  child.stderr.setEncoding("utf8").on("data", addToLog);
   child.stdin.on("error", () => {});
   const server: ServerProcess = {
     pid: child.pid,
@@ -34,7 +50,7 @@ export function startServer(launcher: string): ServerProcess {
     // Blank lines and stack frames would push out the line that says what went wrong.
     log: () => lastLines(log, LOG.lines, /^\s*$|^\s+at /),
     async start() {
-      const read = messageReader((message) => server.onmessage?.(message as JSONRPCMessage));
+      const read = messageReader(receive, (line) => addToLog(`${line}\n`));
       child.stdout.on("data", read);
       void server.ended.then(() => server.onclose?.());
     },
@@ -49,4 +65,10 @@ export function startServer(launcher: string): ServerProcess {
     },
   };
   return server;
+}
+
+/** The start of what a server sent, for an error. */
+export function quoted(value: unknown): string {
+  const json = JSON.stringify(value);
+  return json.length > QUOTED_CHARACTERS ? `${json.slice(0, QUOTED_CHARACTERS)}…` : json;
 }
