@@ -7,8 +7,7 @@ import type { App, Project, Task } from "../project/model.ts";
 import { allServers } from "../project/servers.ts";
 import { readTask } from "../project/task.ts";
 import { list } from "../report/format.ts";
-import type { McpClient } from "./mcp-clients.ts";
-import { describeResultPart } from "./mcp-clients.ts";
+import { describeResultPart, type McpClient } from "./mcp-clients.ts";
 import type { ConnectorFinding } from "./model.ts";
 import { attemptAs, type TriedSubject } from "./tried.ts";
 
@@ -56,8 +55,8 @@ export function judgeConnector(tried: TriedSubject, clients: McpClient[]): Conne
   return {
     ...unknown,
     status: faults.length > 0 ? "failed" : "ok",
-    reason: faults.join(" ") || null,
-    notes,
+    reason: distinct(faults).join(" ") || null,
+    notes: distinct(notes),
     tools: servers.length + tools.length > 0 ? tools.map(({ name }) => name) : null,
     schema_bytes: apps[0]?.schema_bytes ?? null,
     latency_ms: oracle.probeMs,

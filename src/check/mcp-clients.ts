@@ -26,7 +26,10 @@ const PART_NAMES = { text: "the text", structured: "structuredContent" };
 const resultSchema = z.object({
   tool: z.string(),
   content: z.array(z.object({ text: z.string().default("") })).default([]),
-  structuredContent: z.unknown().optional(),
+  structuredContent: z
+    .unknown()
+    .transform((value) => value ?? undefined)
+    .optional(),
 });
 
 type ToolResult = z.output<typeof resultSchema>;
@@ -77,30 +80,35 @@ export function leavesOf(value: unknown, path = ""): [path: string, text: string
 
 function lostOf(result: ToolResult, { resultPart }: McpClient): string[] {
   if (resultPart === undefined || result.structuredContent === undefined || textOf(result) === "") return [];
-  const shown = shownOf(result, resultPart);
-  if (resultPart === "structured") {
-    const known = new Set(wordsOf(`${shown} ${JSON.stringify(result.structuredContent)}`));
-    return wordsOf(textOf(result)).every((word) => known.has(word)) ? [] : ["its text"];
-  }
-  const known = new Set(wordsOf(shown));
-  // Text that is JSON has its values escaped.
-  const isShown = (value: string): boolean =>
-    [value, JSON.stringify(value)].some((form) => wordsOf(form).every((word) => known.has(word)));
+  const known = new Set(wordsOf(shownOf(result, resultPart)));
+  const isShown = (text: string): boolean => wordsOf(text).every((word) => known.has(word));
+  if (resultPart === "structured")
+    return result.content.every(({ text }) => isShown(decoded(text))) ? [] : ["its text"];
   return leavesOf(result.structuredContent, "structuredContent").flatMap(([path, value]) =>
-    isShown(value) ? [] : path,
+    isShown(value) || isShown(JSON.stringify(value)) ? [] : path,
   );
 }
 
 /** A harness passes on whichever part a result has, if it has only one. */
 function shownOf(result: ToolResult, part: McpClient["resultPart"]): string {
-  const values = result.structuredContent === undefined ? [] : leavesOf(result.structuredContent);
-  const [text, structured] = [textOf(result), values.map(([, value]) => value).join("\n")];
+  const text = textOf(result) && [textOf(result), ...result.content.map((each) => decoded(each.text))].join("\n");
+  const structured = result.structuredContent === undefined ? "" : decoded(JSON.stringify(result.structuredContent));
   if (part === undefined) return `${text}\n${structured}`;
   return part === "text" ? text || structured : structured || text;
 }
 
+/** A model reads JSON whichever way it is written: "\u00fc" as "ü", and 1.0 as 1. Other text stays as it is. */
+function decoded(text: string): string {
+  try {
+    const value: unknown = JSON.parse(text);
+    return [JSON.stringify(value), ...leavesOf(value).map(([, leaf]) => leaf)].join("\n");
+  } catch {
+    return text;
+  }
+}
+
 function textOf({ content }: ToolResult): string {
-  return content.map(({ text }) => text).join("\n");
+  return content.flatMap(({ text }) => text || []).join("\n");
 }
 
 function wordsOf(text: string): string[] {
