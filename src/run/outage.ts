@@ -10,47 +10,65 @@ const IN_A_ROW_ALONE = 2 * IN_A_ROW;
 
 /** Tells an outage of a whole app, which is no arm's fault, from a connector or a task that fails by itself. */
 export interface OutageWatch {
-  /** Takes each trial as it ends. Returns the failures that have just turned out to be an outage's. */
-  note(trial: StoredTrial): StoredTrial[];
-  /** Why the run must stop, once there is an outage. */
+  /** Takes each trial as it ends. */
+  note(trial: StoredTrial): void;
+  /** Why no trial may start. One that is still running may yet get through, and so lift it. */
   reason(): string | undefined;
+  /** The failures that are the outage's. It is settled only when no trial is running. */
+  lost(): StoredTrial[];
 }
 
 /** `earlier` are the trials that the run already holds. */
 export function watchForOutage(pending: TrialLabel[], earlier: StoredTrial[]): OutageWatch {
-  const seen = [...earlier];
+  const ended: StoredTrial[] = [];
   const labels = [...pending, ...earlier];
-  // One streak for all arms, so that what a broken arm failed while another still passed stays its own.
-  const streaks = new Map<string, StoredTrial[]>();
-  const lost: StoredTrial[] = [];
-  let down: string | undefined;
+  let outage: { app: string; streak: StoredTrial[] } | undefined;
 
-  const isDown = (app: string): boolean => {
-    const streak = streaks.get(app) ?? [];
+  const armsOf = (app: string): string[] =>
+    distinct(labels.filter((label) => appsOf(label).includes(app)).map(({ arm }) => arm));
+  const isDown = (app: string, streak: StoredTrial[]): boolean => {
     // Errors alone are run again anyway, and the breaker stops their cell.
     if (!streak.some(failedOnServerFault)) return false;
+    const seen = [...earlier, ...ended];
     const telling = streak.filter(({ task }) => !failsByItself(task, app, seen));
-    const arms = distinct(labels.filter((label) => appsOf(label).includes(app)).map(({ arm }) => arm));
+    const arms = armsOf(app);
     const needed = arms.length > 1 ? IN_A_ROW : IN_A_ROW_ALONE;
     return arms.every((arm) => telling.filter((trial) => trial.arm === arm).length >= needed);
   };
+  const outageAround = (app: string, trials: StoredTrial[]): typeof outage => {
+    const streak = streaksOf(app, ended).find(
+      (streak) => trials.some((trial) => streak.includes(trial)) && isDown(app, streak),
+    );
+    return streak && { app, streak };
+  };
+  const lost = (): StoredTrial[] => outage?.streak.filter(failedOnServerFault) ?? [];
   return {
     note(trial) {
-      seen.push(trial);
-      for (const app of appsOf(trial)) {
-        if (metServerFault(trial)) streaks.set(app, [...(streaks.get(app) ?? []), trial]);
-        else if (trial.outcome !== "error") streaks.delete(app);
-      }
-      down ??= appsOf(trial).find(isDown);
-      if (down === undefined) return [];
-      const found = (streaks.get(down) ?? []).filter((each) => failedOnServerFault(each) && !lost.includes(each));
-      lost.push(...found);
-      return found;
+      ended.push(trial);
+      outage &&= outageAround(outage.app, outage.streak);
+      if (sawAppDown(trial)) for (const app of appsOf(trial)) outage ??= outageAround(app, [trial]);
     },
-    reason: () =>
-      down &&
-      `Stopped, since ${down} seems to be down: ${counted(lost.length, "trial")} in a row failed on its 5xx, 429 or 402, and no arm got through. They are not scored. When it is back, the same command runs them again.`,
+    reason() {
+      if (outage === undefined) return undefined;
+      const doubt = armsOf(outage.app).length > 1 ? "" : " If it is up, the fault is in the connector of this one arm.";
+      return `Stopped, since ${outage.app} seems to be down: ${counted(lost().length, "trial")} in a row failed on its 5xx, 429 or 402, and no arm got through. They are not scored. When it is back, the same command runs them again.${doubt}`;
+    },
+    lost,
   };
+}
+
+/**
+ * The faults that came in a row, by when their trials began: among trials that run at once, faults tend to end together.
+ * A streak is of all arms, so that what a broken arm failed while another still passed stays its own.
+ */
+function streaksOf(app: string, trials: StoredTrial[]): StoredTrial[][] {
+  const startOf = ({ started_at }: StoredTrial): number => Date.parse(started_at ?? "") || 0;
+  const streaks: StoredTrial[][] = [[]];
+  for (const trial of trials.filter((each) => appsOf(each).includes(app)).sort((a, b) => startOf(a) - startOf(b))) {
+    if (sawAppDown(trial)) streaks.at(-1)?.push(trial);
+    else if (trial.outcome !== "error") streaks.push([]);
+  }
+  return streaks;
 }
 
 /** What a failure becomes once it is known to be an outage's. As an error, it is in no rate and runs again on resume. */
@@ -69,6 +87,11 @@ function failsByItself(task: string, app: string, trials: StoredTrial[]): boolea
     .some(({ finished_at: end }) =>
       passes.some(({ started_at: start }) => Date.parse(start ?? "") > Date.parse(end ?? "")),
     );
+}
+
+/** A probe or a script that meets a 5xx has the cause "app server". Only some arms' probes reach the app. */
+function sawAppDown(trial: StoredTrial): boolean {
+  return metServerFault(trial) || trial.cause === "app server";
 }
 
 function appsOf({ connectors }: TrialLabel): string[] {

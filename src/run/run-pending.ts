@@ -54,11 +54,13 @@ export async function runPending({ services, dir, reuse, trials, budget, prices,
         trials.add(trial);
       }
       trial.dir = moveTrial(dir, trial.dir, interrupted ? "interrupted" : undefined);
-      for (const failure of outage.note(trial)) rewriteRecord(Object.assign(failure, asOutage(failure)));
+      outage.note(trial);
       progress.emit({ event: "trial", key, trial, retrying: again(trial) });
       services.bridge.throwIfDead();
       return trial;
     },
+  }).finally(() => {
+    for (const failure of outage.lost()) rewriteRecord(Object.assign(failure, asOutage(failure)));
   });
   recoverIncoming(dir);
   if (heldBack !== undefined) say(heldBack);

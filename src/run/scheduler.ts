@@ -16,7 +16,7 @@ export interface Schedule<Trial extends PlannedTrial> {
   run(trial: Trial, again: (record: TrialRecord) => boolean): Promise<TrialRecord>;
   say(line: string): void;
   signal: AbortSignal;
-  /** Once this gives a reason, nothing more starts. Running trials still end. */
+  /** While this gives a reason, nothing more starts. Running trials still end. */
   haltedBy?(): string | undefined;
   backoffMs?: (retry: number) => number;
 }

@@ -12,6 +12,7 @@ const ENDINGS = {
   R: failed("app rate limit"),
   Q: failed("app quota"),
   E: { outcome: "error", cause: "model provider" },
+  S: { outcome: "error", cause: "app server" },
   L: { outcome: "error", cause: "app rate limit" },
 };
 let clock = 0;
@@ -28,7 +29,8 @@ function rounds(arms, fields = {}) {
 
 function lostIn(trials, earlier = []) {
   const watch = watchForOutage(trials, earlier);
-  const lost = trials.flatMap((each) => watch.note(each));
+  for (const each of trials) watch.note(each);
+  const lost = watch.lost();
   expect(watch.reason() !== undefined).toBe(lost.length > 0);
   return lost.map(({ arm, task }) => `${arm} ${task}`);
 }
@@ -41,6 +43,7 @@ test.each([
   ["a control has no say", { mcp: "555", cli: "555", none: "FPF" }, each(["mcp", "cli"], [0, 1, 2])],
   ["an error between faults", { mcp: "5E55", cli: "5E55" }, each(["mcp", "cli"], [0, 2, 3])],
   ["an arm whose probe meets the fault", { mcp: "LLL", cli: "RRR" }, each(["cli"], [0, 1, 2])],
+  ["an arm whose probe meets a 5xx", { mcp: "555", cli: "SSS" }, each(["mcp"], [0, 1, 2])],
   ["a broken arm keeps its earlier failures", { mcp: "55555", cli: "PP555" }, each(["mcp", "cli"], [2, 3, 4])],
   ["six in a run of one arm", { mcp: "P555555" }, each(["mcp"], [1, 2, 3, 4, 5, 6])],
 ])("an outage: %s", (_, arms, lost) => {
@@ -53,10 +56,26 @@ test.each([
   ["one arm alone", { mcp: "55555555", cli: "PFPFFFFP" }],
   ["all arms but one", { mcp: "5555", cli: "5555", skill: "EEEE" }],
   ["other failures", { mcp: "TTTT", cli: "TTTT" }],
-  ["errors alone", { mcp: "LLLL", cli: "LLLL" }],
+  ["errors alone", { mcp: "LLLL", cli: "SSSS" }],
   ["five in a run of one arm", { mcp: "55555P55555" }],
 ])("no outage: %s", (_, arms) => {
   expect(lostIn(rounds(arms))).toEqual([]);
+});
+
+test("the order in which trials end neither makes an outage nor hides one", () => {
+  const alternating = rounds({ mcp: "5P5P5P", cli: "P5P5P5" });
+  const down = rounds({ mcp: "P555", cli: "P555" });
+  const [faults, passes] = ["failed", "passed"].map((kind) => alternating.filter(({ outcome }) => outcome === kind));
+  expect(lostIn([...faults, ...passes])).toEqual([]);
+  expect(lostIn([...passes, ...faults])).toEqual([]);
+  const anyOrder = (trials) => fc.shuffledSubarray(trials, { minLength: trials.length });
+  fc.assert(
+    fc.property(anyOrder(alternating), anyOrder(down), (flaky, dead) => {
+      expect(lostIn(flaky)).toEqual([]);
+      expect(lostIn(dead)).toEqual(each(["mcp", "cli"], [1, 2, 3]));
+    }),
+    { seed: 1 },
+  );
 });
 
 test("an arm that is added to a run, or left over in it, is not a run of one arm", () => {
@@ -81,7 +100,7 @@ test("tasks that fail again after the app was seen to work are scored, so that t
 test("no fault is excused while one arm gets through", () => {
   const word = (letters) => fc.string({ unit: fc.constantFrom(...letters), minLength: 12, maxLength: 12 });
   fc.assert(
-    fc.property(word("555RQPFEL"), word("555RQPFEL"), word("PF"), (mcp, cli, skill) => {
+    fc.property(word("555RQPFELS"), word("555RQPFELS"), word("PF"), (mcp, cli, skill) => {
       expect(lostIn(rounds({ mcp, cli, skill }))).toEqual([]);
     }),
     { seed: 1 },

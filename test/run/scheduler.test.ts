@@ -76,6 +76,16 @@ test("after a halt nothing starts or is retried, and the running trials end", as
   expect([records.length, heldBack]).toEqual([4, "Down."]);
 });
 
+test("a halt that a running trial lifts holds nothing back", async () => {
+  const trials = trialsOf();
+  let reason: string | undefined;
+  const { records, heldBack } = await play(trials, { haltedBy: () => reason }, (_, ended) => {
+    reason = ended.length < 3 ? "Down." : undefined;
+    return {};
+  });
+  expect([records.length, heldBack]).toEqual([trials.length, undefined]);
+});
+
 test("a budget is kept, nearly used, and leaves the arms balanced", async () => {
   const trials = trialsOf({}, 10);
   const cents = fc.integer({ min: 1, max: 50 });
