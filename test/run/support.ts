@@ -45,6 +45,8 @@ class Paid(BaseAgent):
             raise ApiRateLimitError("429")
         if act == "key":
             raise AuthenticationError("401")
+        if act == "late":
+            raise TimeoutError()
         if act == "block":
             subprocess.run(["sleep", "600"])
         if act == "wait":

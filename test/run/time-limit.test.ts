@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { DEFAULT_AGENT_SECONDS, fallbackSeconds, hasDefaultLimit } from "../../src/plan/time-limit.ts";
 import { ALL_TASKS, shopProject, taskFiles } from "../support/shop.ts";
-import { cheapProject, RUN } from "./support.ts";
+import { cheapProject, PAID, RUN } from "./support.ts";
 
 const STEPS = '[[steps]]\nname = "own"\n[steps.agent]\ntimeout_sec = 0.5\n[[steps]]\nname = "bare"\n';
 const stepped = taskFiles("stepped", {
@@ -39,4 +39,23 @@ test("an agent is stopped in a task or a step that sets no limit, and a step kee
     );
   });
   expect(limits.map((steps) => steps.map(Number))).toEqual([[2], [0.5, 2]]);
+});
+
+test("running out of the default time is an error after a fair start, and out of a task's own a failure", async () => {
+  const { cli, records } = cheapProject(`connector: cli\n${PAID}`, {
+    ...stepped,
+    ...taskFiles("refund", { toml: "[agent]\ntimeout_sec = 60" }),
+    ...taskFiles("unready", { "setup.sh": "#!/bin/bash\nexit 1\n" }),
+    // Harbor takes the agent's own TimeoutError for its limit, which saves waiting an hour.
+    acts: "late\n".repeat(4),
+  });
+  const { exitCode, stderr } = await cli([...RUN, "-n", "1", "-r", "0"]);
+  expect(exitCode, stderr).toBe(3);
+  const byDefault = { outcome: "error", cause: "default time limit", started: true };
+  expect(Object.fromEntries(records().map((record) => [record.task, record]))).toMatchObject({
+    buy: byDefault,
+    stepped: byDefault,
+    refund: { outcome: "failed", cause: "time limit", started: true },
+    unready: { outcome: "error", cause: "script", started: false },
+  });
 });
