@@ -32,6 +32,8 @@ export const codex: Harness = {
       analytics: { enabled: false },
     },
   },
+  // It reads some broken YAML, and logs what it cannot.
+  dropsSkills: ["no front matter", "no description"],
   costly: { env: [], inherited: [], native: ["features", "model_reasoning_effort", "tool_output_token_limit"] },
   readLog,
   limits: [[/ran out of room in the (model's |available )?context (window|size)/i, "context"]],

@@ -1,5 +1,6 @@
 import { SERVER_START_SECONDS } from "../guest/layout.ts";
 import type { Variables } from "../project/model.ts";
+import type { SkillFlaw } from "../project/skill-flaws.ts";
 import type { Limit } from "../record/record.ts";
 import type { HarnessLog, ToolCall } from "./log.ts";
 import type { Login } from "./logins.ts";
@@ -32,6 +33,8 @@ export interface Harness {
   native?: { kwarg: string; defaults: Record<string, unknown> };
   /** Of a tool's result with both text and `structuredContent`, the one part that its model gets. */
   resultPart?: "text" | "structured";
+  /** It offers its model no skill with one of these flaws. */
+  dropsSkills: SkillFlaw[];
   /** What changes cost: variables, those that Harbor also takes from the user's environment, and native keys. */
   costly: { env: string[]; inherited: string[]; native: string[] };
   /** Adds what its own log files say, if the step has them. */

@@ -11,6 +11,7 @@ import type { Study } from "../project/study.ts";
 import { attempt } from "../project/validate.ts";
 import { type Layer, packagesLayer } from "../toolbox/layers.ts";
 import { withWholePaths } from "./agent-files.ts";
+import { unofferedSkills } from "./skills.ts";
 
 /** One of the config's agents, as trials run it. */
 export interface PreparedAgent {
@@ -41,6 +42,7 @@ export function prepareAgents(study: Study, plan: Plan): PreparedAgent[] {
     const harness = HARNESSES.get(agent.name ?? "");
     if (harness === undefined)
       return { config, settings: {}, modelUrls: config.base_url ? [config.base_url] : [], listsTools: false };
+    problems.push(...unofferedSkills(harness, plan.jobs));
     const placeOf = (...path: KeyPath): Place => study.placeOf(["agents", index, ...path]);
     return attempt(problems, () => prepareHarness(config, harness, study, placeOf)) ?? [];
   });
