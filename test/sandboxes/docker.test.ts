@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { wayAround } from "../../src/sandboxes/docker/compose-project.ts";
+import { gatewayBypass } from "../../src/sandboxes/docker/compose-project.ts";
 import { tempProject } from "../support/project.ts";
 import { cellFiles, taskFiles } from "../support/shop.ts";
 
@@ -15,7 +15,7 @@ test("with no engine, --env docker is refused with the fix", async () => {
 
 test("a way around the gateway is found in main's networks, and not in a sidecar's", () => {
   const networks = { shared: { external: true }, lan: { driver: "macvlan" }, own: {} };
-  const way = (main) => wayAround({ services: { main, api: { networks: { shared: null } } }, networks });
+  const way = (main) => gatewayBypass({ services: { main, api: { networks: { shared: null } } }, networks });
   expect(way({ network_mode: "host" })).toBe("network_mode: host");
   expect(way({ networks: { own: null, shared: null } })).toContain('"shared"');
   expect(way({ networks: { lan: null } })).toContain('"lan"');
