@@ -5,7 +5,7 @@ import { COMMAND_LINE, type Task } from "./model.ts";
 import { downloadedTasks, gitAddress, type RemoteSource } from "./remote.ts";
 import type { Study } from "./study.ts";
 import { readTask } from "./task.ts";
-import { filterTasks, isOfApps, taskFolders } from "./tasks.ts";
+import { appsAsWritten, filterTasks, isOtherApp, taskFolders } from "./tasks.ts";
 import { attempt } from "./validate.ts";
 
 export interface Selection {
@@ -62,7 +62,15 @@ export function selectTasks(study: Omit<Study, keyof Selection>, known: Task[]):
     const task =
       known.find((read) => read.dir === dir) ??
       attempt(own, () => readTask(dir, project.base, own, downloaded.has(dir)));
-    if (task !== undefined && !isOfApps(task, config.task_apps)) return [];
+    if (config.task_apps !== undefined) {
+      const apps = task?.apps ?? appsAsWritten(dir);
+      if (apps.some((app) => isOtherApp(app, config.task_apps ?? [], project))) return [];
+      if (task !== undefined && apps.length === 0) {
+        // A mistake in its task.toml may be why it names no app.
+        problems.push(...own.filter(({ file }) => file === task.source.file));
+        return [];
+      }
+    }
     problems.push(...own);
     return task ?? [];
   });

@@ -2,10 +2,12 @@ import { basename, dirname, join, resolve } from "node:path";
 import picomatch from "picomatch";
 import { InputError, type Place } from "../base/errors.ts";
 import { existing, isFolder, subfolders } from "../base/folder.ts";
-import { suggest } from "../base/suggest.ts";
+import { isNear, suggest } from "../base/suggest.ts";
 import { shown } from "../base/text.ts";
 import type { DatasetSettings } from "./config-schema.ts";
-import type { Task } from "./model.ts";
+import { readToml } from "./document.ts";
+import type { Project } from "./model.ts";
+import { attempt } from "./validate.ts";
 
 /** The folder itself if it is a task, else the tasks in it. */
 export function taskFolders(path: string, place: Place): string[] {
@@ -43,9 +45,16 @@ export function filterTasks(
   return dirs.filter((dir) => wanted(basename(dir)) && !unwanted(basename(dir))).slice(0, filter.n_tasks);
 }
 
-/** Whether a task needs some of these apps and no other. Without a list, every task is. */
-export function isOfApps({ apps = [] }: Task, names: string[] | undefined): boolean {
-  return names === undefined || (apps.length > 0 && apps.every((app) => names.includes(app)));
+/** A name that no app has, and that is close to a wanted one, is a typo for the planner to report. */
+export function isOtherApp(name: string, wanted: string[], { apps }: Project): boolean {
+  return !wanted.includes(name) && (apps.has(name) || !wanted.some((app) => isNear(name, app)));
+}
+
+/** The apps that a task with mistakes seems to be for. */
+export function appsAsWritten(dir: string): string[] {
+  const data = attempt([], () => readToml(join(dir, "task.toml")).data);
+  const { apps, app } = Object(Object(data).connector_evals);
+  return [apps ?? app].flat().filter((name) => typeof name === "string");
 }
 
 function matcher(globs: string[]): (name: string) => boolean {
