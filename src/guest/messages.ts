@@ -7,6 +7,7 @@ export interface Message {
   params?: {
     name?: unknown;
     arguments?: unknown;
+    uri?: unknown;
     cursor?: unknown;
     requestId?: string | number;
     inputResponses?: unknown;
@@ -33,6 +34,10 @@ export interface Result {
 
 interface Content {
   text?: string;
+  data?: string;
+  blob?: string;
+  uri?: string;
+  resource?: Content;
 }
 
 export interface Tool {
@@ -53,7 +58,7 @@ const NEWLINE = 0x0a;
 
 /** A listener for a stream's chunks. Each byte is scanned and copied once, however long its line. */
 export function messageReader(
-  onMessage: (message: Message, bytes: number) => void,
+  onMessage: (message: Message) => void,
   onOtherLine?: (line: Buffer) => void,
 ): (chunk: Buffer) => void {
   let parts: Buffer[] = [];
@@ -65,7 +70,7 @@ export function messageReader(
       start = end + 1;
       const messages = parseLine(line);
       if (messages.length === 0) onOtherLine?.(line);
-      for (const message of messages) onMessage(message, messages.length === 1 ? line.length : sizeOf(message));
+      for (const message of messages) onMessage(message);
     }
     if (start < chunk.length) parts.push(chunk.subarray(start));
   };
@@ -73,12 +78,38 @@ export function messageReader(
 
 /** A server's instructions enter the context with its schemas. */
 export function toolTotals(tools: unknown[], instructions: unknown): ToolTotals {
-  const textBytes = typeof instructions === "string" ? Buffer.byteLength(instructions) : 0;
-  return { tools: tools.length, schema_bytes: tools.reduce<number>((sum, tool) => sum + sizeOf(tool), textBytes) };
+  return {
+    tools: tools.length,
+    schema_bytes: tools.reduce<number>((sum, tool) => sum + sizeOf(tool), textSize(instructions)),
+  };
+}
+
+/** A call's arguments, or a resource's address. What surrounds them differs between revisions, and is not counted. */
+export function requestBytes({ method, params }: Message): number {
+  return method === "resources/read" ? textSize(params?.uri) : sizeOf(params?.arguments ?? {});
+}
+
+/** The content of a result, or an error's message. A result's text stands for its structuredContent. */
+export function responseBytes({ result, error }: Message): number {
+  if (error) return textSize(error.message);
+  const { content, contents, messages, structuredContent } = result ?? {};
+  const listed = Array.isArray(messages) ? messages.map((message) => message?.content) : (content ?? contents);
+  const parts = [listed].flat().map((part) => part?.resource ?? part ?? {});
+  const structured = structuredContent != null && !parts.some(({ text }) => text) ? sizeOf(structuredContent) : 0;
+  return parts.reduce((sum, { text, data, blob, uri }) => sum + textSize(text ?? data ?? blob ?? uri), structured);
+}
+
+function textSize(value: unknown): number {
+  return typeof value === "string" ? Buffer.byteLength(value) : 0;
 }
 
 function sizeOf(value: unknown): number {
-  return Buffer.byteLength(JSON.stringify(value));
+  try {
+    return Buffer.byteLength(JSON.stringify(value));
+  } catch {
+    // JSON can be nested too deeply to write and still be read, and that must not end the tap.
+    return 0;
+  }
 }
 
 /** A line can be a batch. Servers also print banners, which are no messages. */

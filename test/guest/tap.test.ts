@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { END_AGENT_PHASE } from "../../src/generate/trial-files.ts";
 import { CALLS_FILE, launcherPath } from "../../src/guest/layout.ts";
-import { messageReader } from "../../src/guest/messages.ts";
+import { messageReader, requestBytes, responseBytes } from "../../src/guest/messages.ts";
 import { cell, server, startTrial, TOKEN, until } from "./support.ts";
 
 const LAUNCHER = launcherPath({ name: "shop" });
@@ -75,7 +75,8 @@ test("every call is recorded, with errors, cancelled and unanswered calls as fai
   await sh(`${LAUNCHER} >/dev/null <<'END'\n${[...requests.slice(1), call(5, "hang")].join("\n")}\nEND`);
   const [big, ...others] = await events();
   expect(big).toMatchObject({ type: "mcp", app: "shop", server: "shop", tool: "big", failed: false });
-  expect([big.bytes_in, big.bytes_out]).toEqual([requests[0].length, Number(stdout) - 1]);
+  expect([big.bytes_in, big.bytes_out]).toEqual(['{"bytes":20000000}'.length, 20e6]);
+  expect(Number(stdout)).toBeGreaterThan(20e6);
   expect(others.map(({ tool }) => tool).sort()).toEqual(["hang", "hang", "nope", "refuse"]);
   expect(others.every(({ failed, ms }) => failed && ms >= 0)).toBe(true);
 });
@@ -104,4 +105,26 @@ test("messages are the same however their bytes are split", () => {
     expect(read).toEqual(sent);
   });
   fc.assert(property, { seed: 1 });
+});
+
+const NEWEST = { _meta: { server: "shop" }, resultType: "complete", ttlMs: 0, cacheScope: "private" };
+
+test.each([
+  [{ content: [{ type: "text", text: 'é"\n' }, { text: "ab" }], structuredContent: { id: 7 } }, 6],
+  [{ content: [{ type: "image", data: "AAAA", mimeType: "image/png" }], structuredContent: { id: 7 } }, 12],
+  [{ content: [{ resource: { uri: "a://b", text: "abc" } }, { type: "resource_link", uri: "a://b" }] }, 8],
+  [{ structuredContent: { id: 7 } }, 8],
+  [{ contents: [{ uri: "a://b", blob: "AAAA" }] }, 4],
+  [{ messages: [{ role: "user", content: { text: "abc" } }] }, 3],
+  [{ content: [null, 7, { text: 7 }], messages: "none" }, 0],
+])("the result %j has %i bytes in either era", (result, bytes) => {
+  expect([result, { ...result, ...NEWEST }].map((each) => responseBytes({ result: each }))).toEqual([bytes, bytes]);
+});
+
+test("a request counts as its arguments or its address, and an error as its message", () => {
+  const sent = (method, params) => requestBytes({ id: 1, method, params: { ...params, _meta: NEWEST._meta } });
+  expect(sent("tools/call", { name: "get", arguments: { id: 7 } })).toBe(8);
+  expect(sent("tools/call", { name: "get" })).toBe(sent("tools/call", { name: "get", arguments: {} }));
+  expect(sent("resources/read", { uri: "a://b" })).toBe(5);
+  expect(responseBytes({ id: 1, error: { code: -32601, message: "unknown" } })).toBe(7);
 });

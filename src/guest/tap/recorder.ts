@@ -1,10 +1,10 @@
 import { appendFileSync, existsSync } from "node:fs";
 import type { CallEvent } from "../../record/evidence.ts";
 import { AGENT_PHASE_FILE, CALLS_FILE } from "../layout.ts";
-import { type Message, messageReader, toolTotals } from "../messages.ts";
+import { type Message, messageReader, requestBytes, responseBytes, toolTotals } from "../messages.ts";
 import type { OpenCall, Watchdog } from "./watchdog.ts";
 
-type Settle = (response: Message, bytes: number) => void;
+type Settle = (response: Message) => void;
 type Listener = (chunk: Buffer) => void;
 
 const NO_ANSWER: Message = { error: {} };
@@ -24,12 +24,14 @@ export function createRecorder(
   let instructions: unknown;
   let listing: { at: number; pages: unknown[][] } = { at: Date.now(), pages: [] };
 
-  function settle(id: Message["id"], response: Message, bytes: number): void {
-    pending.get(id)?.(response, bytes);
+  function settle(id: Message["id"], response: Message): void {
+    pending.get(id)?.(response);
     pending.delete(id);
   }
 
-  function beginCall({ method = "", params }: Message, bytes_in: number): Settle {
+  function beginCall(request: Message): Settle {
+    const { method = "", params } = request;
+    const bytes_in = requestBytes(request);
     const name = method === "tools/call" ? params?.name : method;
     const tool = typeof name === "string" ? name.slice(0, MAX_TOOL_NAME) : "";
     const isRepeat = params?.inputResponses !== undefined || params?.requestState !== undefined;
@@ -37,10 +39,12 @@ export function createRecorder(
     const fresh: OpenCall = { type: "mcp", at: Date.now(), ...origin, tool, bytes_in, bytes_out: 0, failed: true };
     const [begun = { call: fresh, release: watchdog.hold(fresh) }] =
       earlier < 0 ? [] : awaitingInput.splice(earlier, 1);
-    return ({ error, result }, bytes_out) => {
+    return (response) => {
+      const { error, result } = response;
       if (result?.resultType === "input_required") return void awaitingInput.push(begun);
       const { call, release } = begun;
       release();
+      const bytes_out = responseBytes(response);
       append({ ...call, ms: Date.now() - call.at, bytes_out, failed: Boolean(error) || result?.isError === true });
     };
   }
@@ -67,7 +71,7 @@ export function createRecorder(
     };
   }
 
-  const watchers = new Map<string | undefined, (request: Message, bytes: number) => Settle>([
+  const watchers = new Map<string | undefined, (request: Message) => Settle>([
     ["initialize", beginHandshake],
     ["server/discover", beginHandshake],
     ["tools/list", beginList],
@@ -77,16 +81,16 @@ export function createRecorder(
   ]);
 
   return {
-    fromClient: messageReader((request, bytes) => {
-      if (request.method === "notifications/cancelled") settle(request.params?.requestId, NO_ANSWER, 0);
+    fromClient: messageReader((request) => {
+      if (request.method === "notifications/cancelled") settle(request.params?.requestId, NO_ANSWER);
       const begin = watchers.get(request.method);
       if (!begin || request.id === undefined || (begin === beginCall && !existsSync(AGENT_PHASE_FILE))) return;
-      settle(request.id, NO_ANSWER, 0);
-      pending.set(request.id, begin(request, bytes));
+      settle(request.id, NO_ANSWER);
+      pending.set(request.id, begin(request));
     }),
     // The server's own requests have ids too, from another series.
-    fromServer: messageReader((message, bytes) => {
-      if (message.method === undefined) settle(message.id, message, bytes);
+    fromServer: messageReader((message) => {
+      if (message.method === undefined) settle(message.id, message);
     }),
   };
 }
