@@ -1,10 +1,12 @@
+import type { Problem } from "../base/errors.ts";
 import { counted } from "../base/strings.ts";
 import { describeSource } from "../project/remote.ts";
 import type { Study } from "../project/study.ts";
 import type { Plan } from "./plan.ts";
 import { agentsWithModels } from "./trials.ts";
 
-export function describePlan(plan: Plan, study: Study): string {
+/** `obstacles` stop a run, but not its preview. */
+export function describePlan(plan: Plan, study: Study, obstacles: Problem[]): string {
   const jobs = plan.jobs.flatMap((job) => {
     const cells = Object.entries(job.connectors).map(([app, connector]) => `${app} through ${connector}`);
     return [`  ${job.name}: ${cells.join(", ") || "no apps"}`, `    ${job.tasks.map((task) => task.name).join(", ")}`];
@@ -18,7 +20,7 @@ export function describePlan(plan: Plan, study: Study): string {
     ...study.unresolved.map(
       (source) => `Unresolved: ${describeSource(source)}. A run downloads it, and adds its tasks.`,
     ),
-    ...plan.variables.missing.map(({ message }) => `To run it: ${message}`),
+    ...new Set(obstacles.map(({ message }) => `To run it: ${message}`)),
   ].join("\n");
 }
 

@@ -36,7 +36,7 @@ export function planExposure(plan: Plan, { config }: Study, gateway: boolean): E
         if (obstacle === undefined) continue;
         if (config.expose_secrets === true) exposed.add(name);
         else if (!problems.has(name + obstacle)) {
-          const message = `${name} cannot be kept out of the sandbox: ${obstacle}, or accept that agents can read it: set expose_secrets: true in the config.`;
+          const message = `${name} cannot be kept out of the sandbox: ${obstacle}, or accept that agents can read it: ${listingOf(name, always)}`;
           problems.set(name + obstacle, { ...use.place(), message });
         }
       }
@@ -62,9 +62,13 @@ export function secretsAskedByDownloads({ jobs, variables }: Plan, { config, pro
         .filter(({ name }) => isWithheld(name))
         .map(({ name }) => ({
           ...use.place(),
-          message: `this downloaded task asks for your ${name}. If you trust it, set expose_secrets: [${name}] in the config.`,
+          message: `this downloaded task asks for your ${name}. If you trust it, ${listingOf(name, allowed)}`,
         })),
     );
+}
+
+function listingOf(name: string, listed: string[]): string {
+  return `set expose_secrets: [${[...listed, name].join(", ")}] in the config.`;
 }
 
 function obstacleTo(

@@ -2,14 +2,16 @@ import { type Problem, throwIfAny } from "../base/errors.ts";
 import { expandAll } from "../base/references.ts";
 import { providerEnvironment } from "../harbor/provider.ts";
 import { describePlan } from "../plan/describe.ts";
+import { planExposure, secretsAskedByDownloads } from "../plan/exposure.ts";
 import { agentVariables, CLI_DOCKER, CLI_ENVIRONMENT, type JobConfig, verifierVariables } from "../plan/job-config.ts";
 import { type Job, type Plan, planRun } from "../plan/plan.ts";
 import type { Config } from "../project/config-schema.ts";
 import type { StudyOptions } from "../project/flags.ts";
 import type { Variables } from "../project/model.ts";
 import { describeSource } from "../project/remote.ts";
-import { readStudy } from "../project/study.ts";
+import { readStudy, type Study } from "../project/study.ts";
 import { attempt } from "../project/validate.ts";
+import { hasGateway } from "../sandboxes/choose.ts";
 import { createRedactor, redactData } from "../secrets/redactor.ts";
 import { missingKeys, prepareAgents } from "./agents.ts";
 import { harborJob } from "./harbor-job.ts";
@@ -58,8 +60,15 @@ export function previewStudy({ config, ...flags }: StudyOptions): Preview {
     unresolved: study.unresolved.map(describeSource),
     // A parser's further lines quote the file, which may hold a key.
     agent_problems: problems.map(({ message }) => message.replace(/\n.*/s, "")),
-    text: describePlan(plan, study),
+    text: describePlan(plan, study, obstaclesTo(plan, study)),
   });
+}
+
+function obstaclesTo(plan: Plan, study: Study): Problem[] {
+  const type = study.config.environment_type;
+  // Both of the sandboxes that `auto` chooses between have a gateway.
+  const { problems } = planExposure(plan, study, type === "auto" || hasGateway(type));
+  return [...plan.variables.missing, ...problems, ...secretsAskedByDownloads(plan, study)];
 }
 
 /** `auto` has no class yet: a run chooses one by asking Docker's engine, and asking can start the engine. */

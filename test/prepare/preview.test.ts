@@ -1,7 +1,9 @@
 import { basename } from "node:path";
 import { expect, test } from "vitest";
+import { previewStudy } from "../../src/prepare/preview.ts";
 import { agentAt, lookupProject, MODEL_KEY, MODELS, withoutModelKeys } from "../support/harness.ts";
 import { scriptedModel } from "../support/model/server.ts";
+import { cellFiles, shopProject } from "../support/shop.ts";
 
 const claude = { name: "claude-code", model_name: MODELS["claude-code"].model_name };
 
@@ -67,4 +69,20 @@ test.each([
 ])("a dry run of -e %s shows the environment that is known so far", async (sandbox, environment) => {
   const plan = await preview(lookupProject({ connector: "mcp" }), sandbox);
   expect([plan.sandbox, plan.jobs[0].harbor.environment]).toEqual([sandbox, environment]);
+});
+
+test("a dry run names a secret that cannot be guarded, and its advice is enough", () => {
+  const project = shopProject({
+    ".env": "SHOP_DB=postgres://me:open-sesame@db.shop.test/db\nSHOP_TOKEN=hush-hush-1234\n",
+    ...cellFiles("shop", "cli", "hosts: [api.shop.test]\nenvironment_env:\n  DB: ${SHOP_DB}\n  T: ${SHOP_TOKEN}\n"),
+  });
+  const obstacles = (settings) => {
+    project.write({ "configs/study.yaml": `connector: cli\ntasks: [tasks/buy]\n${settings}` });
+    return previewStudy({ config: `${project.dir}/configs/study.yaml` }).text.match(/^To run it: .*/gm);
+  };
+  expect(obstacles("")).toEqual([expect.stringMatching(/SHOP_DB cannot be kept out.*expose_secrets: \[SHOP_DB\]/)]);
+  expect(obstacles("expose_secrets: [SHOP_DB]")).toBeNull();
+  expect(obstacles("expose_secrets: [SHOP_DB]\nenvironment_type: daytona")).toEqual([
+    expect.stringMatching(/no gateway.*expose_secrets: \[SHOP_DB, SHOP_TOKEN\]/),
+  ]);
 });

@@ -60,7 +60,7 @@ test("cells, scripts, the meter and the scrub work in a cloud, and the task's al
 
   const refused = await run("");
   expect(refused.exitCode).toBe(2);
-  expect(refused.stderr).toMatch(/SHOP_TOKEN cannot be kept out of the sandbox.*expose_secrets: true/);
+  expect(refused.stderr).toMatch(/SHOP_TOKEN cannot be kept out of the sandbox.*expose_secrets: \[SHOP_TOKEN\]/);
   expect(cloud.created).toEqual([]);
 
   const done = await run("expose_secrets: true\n");
