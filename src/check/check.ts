@@ -29,7 +29,7 @@ export async function check(survey: Survey, scope: Scope, options: CheckOptions)
     const [connectors = [], tasks = []] = [subjects.connectors, subjects.tasks].map((list) =>
       list.map((subject): TriedSubject => ({ subject })),
     );
-    const judge = (tried: TriedSubject): ConnectorFinding => judgeConnector(tried, subjects.clients);
+    const judge = (tried: TriedSubject): ConnectorFinding => judgeConnector(tried, subjects.clients, scope.tasks);
     const { run } = survey;
     const problems = [...survey.problems];
     let machine: Findings["machine"] = null;

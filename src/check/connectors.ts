@@ -32,7 +32,7 @@ export function probeTask(app: App, { base }: Project, scratch: string): Task {
   return readTask(dir, base, []);
 }
 
-export function judgeConnector(tried: TriedSubject, clients: McpClient[]): ConnectorFinding {
+export function judgeConnector(tried: TriedSubject, clients: McpClient[], withTasks: boolean): ConnectorFinding {
   const { subject, oracle, obstacle } = tried;
   const { app = "", connector = "", servers = [], probe } = subject.job.appCells[0]?.cell ?? {};
   const unknown = { app, connector, tools: null, schema_bytes: null, latency_ms: null, notes: [] };
@@ -47,7 +47,7 @@ export function judgeConnector(tried: TriedSubject, clients: McpClient[]): Conne
   const tools = listings.flatMap((listing) => listing.tools ?? []);
   const isEmpty = apps[0]?.tool_count === 0 && listings.every(({ resources }) => resources === undefined);
   const faults = [...(isEmpty ? ["Its server has neither tools nor resources."] : []), ...warnings];
-  const notes = servers.length > 0 ? structuredNote(tools, clients) : [];
+  const notes = servers.length > 0 ? structuredNote(tools, clients, withTasks) : [];
   for (const client of clients) {
     const failure = attemptAs(client, tried)?.trial.error;
     if (failure) (client.chosen ? faults : notes).push(`${client.name} cannot use it. ${failure.message}`);
@@ -63,11 +63,10 @@ export function judgeConnector(tried: TriedSubject, clients: McpClient[]): Conne
   };
 }
 
-function structuredNote(tools: Tool[], clients: McpClient[]): string[] {
+function structuredNote(tools: Tool[], clients: McpClient[], withTasks: boolean): string[] {
   const names = tools.flatMap(({ name, outputSchema }) => (outputSchema ? name : []));
   const parts = distinct(clients.flatMap((client) => describeResultPart(client) ?? []));
   if (names.length === 0 || parts.length === 0) return [];
-  return [
-    `The results of ${list(names, 5)} can have both text and structuredContent. Then ${list(parts)}. With --tasks, check shows what is lost.`,
-  ];
+  const hint = withTasks ? "" : " With --tasks, check shows what is lost.";
+  return [`The results of ${list(names, 5)} can have both text and structuredContent. Then ${list(parts)}.${hint}`];
 }

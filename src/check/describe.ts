@@ -34,11 +34,14 @@ export function describeFindings(findings: Findings): (string[] | Section)[] {
   const offered = connectors.flatMap((cell): [string, string][] =>
     cell.tools?.length && cell.schema_bytes !== null ? [[nameOf(cell), `tools ${list(cell.tools, 40)}`]] : [],
   );
-  const taskLines = [...groupBy(tasks, ({ task }) => task)].flatMap(([task, arms]) =>
-    grouped(arms.flatMap(({ arm, faults, notes }) => [...faults, ...notes].map((text) => [arm, text] as const))).map(
-      (line) => `${task} in ${line}`,
-    ),
-  );
+  const cellLines = (textsOf: (cell: ConnectorFinding) => string[]): string[] =>
+    grouped(connectors.flatMap((cell) => textsOf(cell).map((text) => [nameOf(cell), text] as const)));
+  const taskLines = (kind: "faults" | "notes"): string[] =>
+    [...groupBy(tasks, ({ task }) => task)].flatMap(([task, arms]) =>
+      grouped(arms.flatMap((found) => found[kind].map((text) => [found.arm, text] as const))).map(
+        (line) => `${task} in ${line}`,
+      ),
+    );
   return [
     [
       `Read ${list(files)}.`,
@@ -49,14 +52,10 @@ export function describeFindings(findings: Findings): (string[] | Section)[] {
     ...connectorTable(connectors),
     grouped(offered),
     ...taskTable(tasks),
+    [...cellLines((cell) => cell.notes), ...taskLines("notes"), ...notes].map((line) => `Note: ${line}`),
     [
-      ...grouped(
-        connectors.flatMap((cell) =>
-          [cell.reason || [], cell.notes].flat().map((text) => [nameOf(cell), text] as const),
-        ),
-      ),
-      ...taskLines,
-      ...notes,
+      ...cellLines(({ reason }) => (reason ? [reason] : [])),
+      ...taskLines("faults"),
       ...(problems.length > 0 ? new InputError(problems).message.split("\n") : []),
     ],
     [verdictOf(findings)],

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { messageOf } from "../base/errors.ts";
 import { writeAtomically } from "../base/files.ts";
 import { outputExcerpt } from "../base/strings.ts";
+import { UNSUPPORTED_REVISION } from "../guest/messages.ts";
 import type { ExecRequest } from "../guest/sandbox.ts";
 import { diagnose } from "../meter/diagnose.ts";
 import { secretsOf } from "../plan/secrets.ts";
@@ -10,6 +11,8 @@ import type { TrialError } from "../record/record.ts";
 import { stallAdvice } from "../sandboxes/providers.ts";
 import { TrialFault } from "./context.ts";
 import { execIn, type TrialSandbox } from "./sandbox.ts";
+
+const REFUSED_REVISION = new RegExp(`${UNSUPPORTED_REVISION}\\b|Unsupported protocol version`, "i");
 
 /** A command of ours that must succeed: a script or a probe. */
 interface Step {
@@ -40,6 +43,9 @@ export async function runStep(sandbox: TrialSandbox, { title, log, cause, app, r
   fault ??= code === 0 ? hiddenFailure({ cause, app }, requests) : `failed with exit code ${code}`;
   if (fault === undefined) return stdout;
 
+  const tooOld = oldMcpcAdvice(sandbox, app, output);
+  if (tooOld) throw new TrialFault({ cause, retryable: true, app, message: `${title} ${fault}. ${tooOld}` });
+
   // A client whose session failed in setup.sh may not try the app again for the probe.
   const silent = cause === "probe" && !requests.some((event) => event.app === app);
   const earlier = silent ? soFar.filter((event) => event.app === app) : [];
@@ -49,6 +55,13 @@ export async function runStep(sandbox: TrialSandbox, { title, log, cause, app, r
     reason?.message ?? (mayHaveStalled && stallAdvice(sandbox.context.services.study.config.environment_type));
   const message = `${title} ${fault}.${advice ? ` ${advice}` : ""}${outputExcerpt(output)}`;
   throw new TrialFault({ cause, retryable: true, ...reason, app, message });
+}
+
+function oldMcpcAdvice({ context }: TrialSandbox, app: string | undefined, output: string): string | undefined {
+  const isMcpc = context.job.appCells.some(({ cell }) => cell?.kind === "mcpc" && cell.app === app);
+  if (!isMcpc || !REFUSED_REVISION.test(output)) return undefined;
+  const { mcpc } = context.services.study.config.client_versions;
+  return `mcpc ${mcpc} speaks only older revisions of MCP than the server accepts. Let the server accept those too, or name an mcpc that speaks its revision under client_versions in the config.`;
 }
 
 /** Some clients exit 0 whatever the server said. */

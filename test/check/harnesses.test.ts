@@ -63,3 +63,24 @@ test("a task whose answer is in a part of a result that a harness drops is unsou
   ]);
   expect(exitCode).toBe(1);
 });
+
+test("a scaffolded task finds its answer in structuredContent, and what is no fault is marked as a note", async () => {
+  const project = tempProject({ "apps/.keep": "" });
+  await project.cli(["add", "app", "shop", "--mcp-url", (await serveCurrent("both")).url]);
+  const ask = ["--instruction", "Find the order's id.", "--tool", "get_parts", "--expect", "ord_7f3a"];
+  await project.cli(["add", "task", "order", ...ask]);
+  const { exitCode, stdout } = await project.cli(["check", "--tasks", "-e", "local"]);
+  expect(stdout).toMatch(/^order +sound +sound$/m);
+  expect(stdout).toMatch(/^Note: order in mcp: opencode cannot pass it this way/m);
+  expect(stdout).toMatch(/^Note: shop\/mcp: The results of get_parts/m);
+  expect(stdout).not.toContain("With --tasks");
+  expect(exitCode).toBe(0);
+});
+
+test("an mcpc that is too old for the server is named, with the fix", async () => {
+  const project = tempProject({ "apps/.keep": "" });
+  await project.cli(["add", "app", "shop", "--mcp-url", (await serveCurrent("newest")).url]);
+  const { connectors } = await check(project, "--app", "shop", "--connector", "mcpc");
+  const reason = expect.stringMatching(/^[^{]*mcpc [\d.]+ speaks only older revisions[^{]*client_versions[^{]*$/);
+  expect(connectors).toMatchObject([{ status: "failed", reason }]);
+});
