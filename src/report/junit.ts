@@ -13,21 +13,35 @@ interface TestCase {
   fault?: { tag: "failure" | "error" | "skipped"; message: string; lines: string[] };
 }
 
-/** JUnit's XML: a suite for each arm of each agent and model, and in it a test case for each task. */
+interface Suite {
+  name: string;
+  cases: TestCase[];
+  notes?: string[];
+}
+
+/** JUnit's XML: a suite for each arm of each agent and model, and in it a test case for each task. Then one for the gate. */
 export function renderJunit(summary: Summary): string {
-  const suites = summary.arms.map((arm) => ({
-    name: `${arm.arm} (${subjectName(arm)})`,
-    cases: casesOf(summary, arm),
-  }));
-  const gate = gateLines(summary);
-  const rendered = suites.map(({ name, cases }, index) =>
+  const suites: Suite[] = [
+    ...summary.arms.map((arm) => ({ name: `${arm.arm} (${subjectName(arm)})`, cases: casesOf(summary, arm) })),
+    ...gateSuite(summary),
+  ];
+  const rendered = suites.map(({ name, cases, notes }) =>
     element("testsuite", { name, ...totals(cases) }, [
       ...cases.map((each) => renderCase(name, each)),
-      ...(index === 0 && gate.length > 0 ? [element("system-err", {}, gate.map(asText))] : []),
+      ...(notes ? [element("system-err", {}, notes.map(asText))] : []),
     ]),
   );
   const all = totals(suites.flatMap(({ cases }) => cases));
   return `<?xml version="1.0" encoding="UTF-8"?>\n${element("testsuites", { name: "connector-evals", ...all }, rendered)}\n`;
+}
+
+/** A gate that fails shows in its tasks' cases. One that cannot decide may have none to show in, so it gets its own. */
+function gateSuite(summary: Summary): Suite[] {
+  const lines = gateLines(summary);
+  const [message] = lines;
+  if (message === undefined) return [];
+  const error: TestCase = { name: "gate", seconds: 0, fault: { tag: "error", message, lines } };
+  return [{ name: "gate", cases: summary.gate?.result === "undecided" ? [error] : [], notes: lines }];
 }
 
 function casesOf(summary: Summary, arm: ArmSummary): TestCase[] {

@@ -38,6 +38,27 @@ test("there is one test case for each task and arm, and it says what broke", asy
   ]);
 });
 
+test("the gate's findings are in a suite of their own, with an error if it cannot decide", async () => {
+  const trials = [...arm("cli", "PPPPP"), ...arm("mcp", "FFFFF")];
+  const gated = (gate) => summarize({ trials, gate: judge({ trials }, gate) });
+  const [failed, undecided, passed] = await parse(
+    gated({ failUnder: 1 }),
+    gated({ against: { trials: arm("cli", "PPPPP PPPPP") } }),
+    gated({ failUnder: 0 }),
+  );
+  const tags = (root) => root.children.map(({ children }) => children.map(({ tag }) => tag).join(" "));
+  expect(tags(failed)).toEqual(["testcase", "testcase", "system-err"]);
+  expect(failed.children[2]).toMatchObject({
+    name: "gate",
+    children: [{ text: expect.stringMatching(/^Gate failed: mcp/) }],
+  });
+  expect(undecided.errors).toBe("1");
+  expect(undecided.children[2].children[0].children).toMatchObject([
+    { tag: "error", message: expect.stringMatching(/^Gate cannot decide: cli .* lacks 1 task/) },
+  ]);
+  expect(tags(passed)).toEqual(["testcase", "testcase"]);
+});
+
 test("it is valid XML whatever the text, and text stays text", async () => {
   const markup = `"/><injected a='b'/>]]>&amp;<!--😀`;
   const pieces = fc.constantFrom(
@@ -61,6 +82,6 @@ test("it is valid XML whatever the text, and text stays text", async () => {
     ),
   );
   expect(JSON.stringify(roots)).not.toContain('"tag":"injected"');
-  const [testCase] = roots[0].children.at(-1).children;
+  const [testCase] = roots[0].children.findLast(({ name }) => name !== "gate").children;
   expect([testCase.name, testCase.children[0].text]).toEqual([markup, expect.stringContaining(`(probe): ${markup}`)]);
 });
