@@ -1,5 +1,4 @@
-// Each function loads its code when it is called, so that a command loads only the libraries that it needs.
-import { InputError } from "./base/errors.ts";
+// Each function loads its code when it is called, so that a program loads only the libraries that it needs.
 import type { Preview } from "./prepare/preview.ts";
 import type { StudyOptions } from "./project/flags.ts";
 import type { Report, ReportOptions } from "./report/report.ts";
@@ -13,12 +12,13 @@ export type { Conclusion, Preview, Report, ReportOptions, RunStudyOptions, Study
 
 /** What `run` would do with these options. It starts and writes nothing. */
 export async function plan(options: StudyOptions): Promise<Preview> {
+  (await import("./library-options.ts")).checkStudyCall("plan", options);
   return (await import("./prepare/preview.ts")).previewStudy(options);
 }
 
 /** Runs a study or resumes it, and writes its HTML report. */
 export async function run(options: RunStudyOptions): Promise<Conclusion> {
-  checkRate(options);
+  (await import("./library-options.ts")).checkStudyCall("run", options);
   return (await import("./run/run-study.ts")).runStudy(options);
 }
 
@@ -28,12 +28,6 @@ export async function report(
   options: ReportOptions = {},
   terminal: Terminal = { width: 80, color: false },
 ): Promise<Report> {
-  checkRate(options);
+  (await import("./library-options.ts")).checkReportCall(dirs, options, terminal);
   return (await import("./report/report.ts")).makeReport(dirs, options, terminal);
-}
-
-/** With NaN, which an unset variable gives, every arm would pass the gate. */
-function checkRate({ failUnder = 0 }: { failUnder?: number }): void {
-  if (!(failUnder >= 0 && failUnder <= 1))
-    throw new InputError(`failUnder is ${failUnder}. Give a rate from 0 to 1, such as 0.9.`);
 }

@@ -14,6 +14,7 @@ export interface Problem extends Place {
 
 /** A mistake in the input or the set-up. The CLI prints it without a stack and exits 2. */
 export class InputError extends Error {
+  override name = "InputError";
   readonly problems: Problem[];
 
   constructor(problems: string | Problem[]) {
@@ -24,10 +25,13 @@ export class InputError extends Error {
 }
 
 /** The machine failed a run that had begun, as a full disk does. The CLI prints it without a stack and exits 3. */
-export class FatalError extends Error {}
+export class FatalError extends Error {
+  override name = "FatalError";
+}
 
 /** The trials are saved in `dir`, but their report could not be written. */
 export class ReportError extends FatalError {
+  override name = "ReportError";
   readonly dir: string;
 
   constructor(message: string, dir: string) {

@@ -1,7 +1,8 @@
 import { type Command, Option } from "commander";
-import { type ReportOptions, report } from "../index.ts";
+import { FORMATS } from "../report/formats.ts";
+import type { ReportOptions } from "../report/report.ts";
 import { hasColor } from "./color.ts";
-import { addGateFlags } from "./gate-flags.ts";
+import { addGateFlags, isOneTerminal } from "./gate-flags.ts";
 
 const EXAMPLES = `
 Examples:
@@ -16,16 +17,18 @@ export function addReportCommand(program: Command): void {
     .command("report")
     .description("Say which connector works best, from finished trials")
     .argument("<dir...>", "a run, a Harbor job, or a folder of either; several are pooled")
-    .addOption(format.choices(["table", "md", "csv", "json", "html", "junit"]))
+    .addOption(format.choices(FORMATS))
     .option("--baseline <arm>", "the arm that the others are compared with (default: the run's)")
     .option("--output <file>", "write here, not to standard output");
   addGateFlags(command)
     .addHelpText("after", EXAMPLES)
     .action(async (dirs: string[], options: ReportOptions): Promise<void> => {
       const terminal = { width: process.stdout.columns || 80, color: hasColor(process.stdout) };
-      const { text, notes, exitCode } = await report(dirs, options, terminal);
+      const { makeReport } = await import("../report/report.ts");
+      const { text, notes, exitCode } = await makeReport(dirs, options, terminal);
       if (options.output === undefined) process.stdout.write(text);
-      for (const line of notes) process.stderr.write(`${line}\n`);
+      const opensWithGate = options.output === undefined && ["table", "md"].includes(options.format ?? "table");
+      for (const line of opensWithGate && isOneTerminal() ? [] : notes) process.stderr.write(`${line}\n`);
       process.exitCode = exitCode;
     });
 }

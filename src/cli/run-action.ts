@@ -4,12 +4,15 @@ import { createInterface } from "node:readline/promises";
 import { EXIT, FatalError, ReportError } from "../base/errors.ts";
 import { shown } from "../base/text.ts";
 import { EXAMPLE_AGENT_FLAGS } from "../harnesses/example.ts";
-import { type Conclusion, run, type StudyEvent } from "../index.ts";
 import { jsonProgress } from "../progress/json.ts";
 import { lineProgress } from "../progress/lines.ts";
 import type { Progress } from "../record/events.ts";
+import { gateLines } from "../report/gate/lines.ts";
 import { renderTable } from "../report/table.ts";
+import type { Conclusion } from "../run/conclude.ts";
+import { runStudy, type StudyEvent } from "../run/run-study.ts";
 import { hasColor } from "./color.ts";
+import { isOneTerminal } from "./gate-flags.ts";
 import { watchInterrupts } from "./interrupt.ts";
 import { asWord, ownCommand, printNext } from "./next.ts";
 import { plainText, printNote } from "./output.ts";
@@ -24,7 +27,13 @@ export async function runAction({ json, yes, fresh, extend, ...options }: RunFla
     else progress.emit(event);
   };
   const mode = fresh ? "fresh" : extend ? "extend" : "resume";
-  const result = await run({ ...options, mode, onEvent, confirm: yes ? undefined : confirm, signal: interrupts.signal })
+  const result = await runStudy({
+    ...options,
+    mode,
+    onEvent,
+    confirm: yes ? undefined : confirm,
+    signal: interrupts.signal,
+  })
     .catch((error: unknown) => {
       if (!(error instanceof ReportError)) throw error;
       throw new FatalError(`${error.message} For the report: ${ownCommand()} report ${asWord(shown(error.dir))}`);
@@ -63,5 +72,6 @@ function printResult(
     const command = `run ${asWord(shown(resolve(config)))} ${EXAMPLE_AGENT_FLAGS}`;
     printNext("To run a real agent, put ANTHROPIC_API_KEY in .env, and then", command);
   }
-  for (const note of notes) printNote(note);
+  const inTable = isOneTerminal() ? gateLines(summary) : [];
+  for (const note of notes) if (!inTable.includes(note)) printNote(note);
 }

@@ -1,6 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { EXAMPLE_AGENT_FLAGS } from "../harnesses/example.ts";
-import { plan } from "../index.ts";
 import { addGateFlags, type GateFlags } from "./gate-flags.ts";
 import { addStudyFlags, studyOptions, type WrittenFlags, whole } from "./study-flags.ts";
 
@@ -38,7 +37,7 @@ Examples:
     .action(async (config: string | undefined, written: RunFlags) => {
       const flags = { ...written, ...studyOptions(config, written) };
       if (!flags.dryRun) return (await import("./run-action.ts")).runAction(flags);
-      const { text, ...data } = await plan(flags);
+      const { text, ...data } = (await import("../prepare/preview.ts")).previewStudy(flags);
       console.log(flags.json ? JSON.stringify(data, null, 2) : text);
     });
 }

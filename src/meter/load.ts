@@ -26,9 +26,17 @@ export interface Loaded extends Shortfall {
   folderArms: string[];
 }
 
-/** Each of `dirs` is a run, a Harbor job, a trial, or a folder of those. */
-export async function loadTrials(dirs: string[], apps: () => Map<string, App>): Promise<Loaded> {
-  const found = dirs.map(findOrRefuse);
+/** Each of `dirs` is a run, a Harbor job, a trial, or a folder of those. `leftOut` holds real paths. */
+export async function loadTrials(
+  dirs: string[],
+  apps: () => Map<string, App>,
+  leftOut = new Set<string>(),
+): Promise<Loaded> {
+  const kept = (paths: string[]): string[] => paths.filter((path) => !leftOut.has(path));
+  const found = dirs
+    .map(findOrRefuse)
+    .map(({ trials, parents }) => ({ trials: kept(trials), parents: kept(parents) }))
+    .filter(({ trials }) => trials.length > 0);
   const parents = [...new Set(found.flatMap((each) => each.parents))];
   const runs = parents.flatMap((dir) => {
     const manifest = readManifest(dir);
@@ -65,7 +73,7 @@ export async function loadTrials(dirs: string[], apps: () => Map<string, App>): 
   return { trials: all, runs, folderArms, ...findShortfall(parents, all, runs) };
 }
 
-function findOrRefuse(dir: string): ReturnType<typeof findTrials> {
+export function findOrRefuse(dir: string): ReturnType<typeof findTrials> {
   const expected = "Name a run's folder, a Harbor job's, or a folder that holds them, such as jobs/.";
   if (!isFolder(dir)) throw new InputError([{ file: dir, message: `no such folder. ${expected}` }]);
   const found = findTrials(dir);

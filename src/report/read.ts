@@ -1,21 +1,53 @@
 import { realpathSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { distinct, groupsOf, sum } from "../base/collections.ts";
-import { loadTrials } from "../meter/load.ts";
+import { InputError } from "../base/errors.ts";
+import { findTrials } from "../harbor/folders.ts";
+import { findOrRefuse, loadTrials } from "../meter/load.ts";
 import { knownApps } from "../project/apps.ts";
 import type { StoredTrial } from "../record/record.ts";
 import { readHistory } from "../store/store.ts";
 import type { Judged } from "./gate/tallies.ts";
 
+type Found = ReturnType<typeof findTrials>;
+
+/** The two sides of `--against`. No trial counts on both: where one folder holds another, it leaves that one out. */
+export async function readSides(dirs: string[], earlier: string): Promise<{ read: Judged; against: Judged }> {
+  const theirs = findOrRefuse(earlier);
+  const held = new Set(theirs.trials);
+  const inside = dirs
+    .map(findOrRefuse)
+    .filter(({ trials }) => new Set(trials).size < held.size && trials.every((trial) => held.has(trial)));
+  const ours = pathsOf(inside);
+  const read = await readRuns(dirs, undefined, new Set([...pathsOf([theirs])].filter((path) => !ours.has(path))));
+  const against = await readRuns([earlier], undefined, ours);
+  if (read.trials.length > 0 && against.trials.length > 0) return { read, against };
+  const message = "holds the very trials that are to be judged, and no others. Give --against another run.";
+  throw new InputError([{ file: earlier, message }]);
+}
+
+/** What a run compares with: the trials in `earlier`, less those of the run that it goes on with. */
+export async function readEarlier(earlier: string, from: string, resumed?: string): Promise<Judged> {
+  const against = await readRuns([earlier], from, pathsOf(resumed === undefined ? [] : [findTrials(resumed)]));
+  if (against.trials.length > 0) return against;
+  const message =
+    "holds only trials of the run that this command goes on with. Give --against another run, or start a new one with --fresh.";
+  throw new InputError([{ file: earlier, message }]);
+}
+
 /** The trials in these folders, with what their runs say of them. The apps are those of the project around `from`. */
-export async function readRuns(dirs: string[], from: string = dirs[0] ?? "."): Promise<Judged> {
-  const { trials, runs, folderArms, ...shortfall } = await loadTrials(dirs, () => knownApps(from));
+export async function readRuns(
+  dirs: string[],
+  from: string = dirs[0] ?? ".",
+  leftOut = new Set<string>(),
+): Promise<Judged> {
+  const { trials, runs, folderArms, ...shortfall } = await loadTrials(dirs, () => knownApps(from), leftOut);
   const skipped = runs.flatMap((run) => run.skipped);
   return {
     trials,
     history: historyOf(
       runs.map((run) => run.dir),
-      dirs,
+      dirs.map((dir) => realpathSync(dir)).filter((dir) => !leftOut.has(dir)),
     ),
     ...shortfall,
     arms: distinct([...runs.flatMap((run) => run.arms), ...folderArms]),
@@ -27,9 +59,13 @@ export async function readRuns(dirs: string[], from: string = dirs[0] ?? "."): P
   };
 }
 
+function pathsOf(found: Found[]): Set<string> {
+  return new Set(found.flatMap(({ trials, parents }) => [...trials, ...parents]));
+}
+
 /** A job that is named without its run has its share of that run's history. */
 function historyOf(runs: string[], named: string[]): StoredTrial[] {
-  const jobs = distinct(named.map((dir) => realpathSync(dir))).filter((dir) => !runs.includes(dirname(dir)));
+  const jobs = distinct(named).filter((dir) => !runs.includes(dirname(dir)));
   return [
     ...runs.flatMap(readHistory),
     ...jobs.flatMap((job) => readHistory(dirname(job)).filter(({ dir }) => basename(dirname(dir)) === basename(job))),

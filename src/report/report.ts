@@ -2,18 +2,19 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, extname } from "node:path";
 import { InputError, messageOf } from "../base/errors.ts";
 import { renderCsv } from "./csv.ts";
+import type { FORMATS } from "./formats.ts";
 import { type Gate, gateExit, judge } from "./gate/judge.ts";
 import { gateLines } from "./gate/lines.ts";
 import { renderHtml } from "./html.ts";
 import { renderJunit } from "./junit.ts";
 import { renderMarkdown } from "./markdown.ts";
 import type { Summary } from "./model.ts";
-import { readRuns } from "./read.ts";
+import { readRuns, readSides } from "./read.ts";
 import { summarize } from "./summary.ts";
 import { renderTable, type Terminal } from "./table.ts";
 
 export interface ReportOptions extends Omit<Gate, "against"> {
-  format?: "table" | "md" | "csv" | "json" | "html" | "junit";
+  format?: (typeof FORMATS)[number];
   baseline?: string;
   output?: string;
   against?: string;
@@ -30,9 +31,11 @@ export interface Report {
 
 /** Renders the report of these folders, writes it to `output` if there is one, and judges the gate. */
 export async function makeReport(dirs: string[], options: ReportOptions, terminal: Terminal): Promise<Report> {
-  const read = await readRuns(dirs);
+  const { read, against } =
+    options.against === undefined
+      ? { read: await readRuns(dirs), against: undefined }
+      : await readSides(dirs, options.against);
   const input = { ...read, baseline: options.baseline ?? read.baseline };
-  const against = options.against === undefined ? undefined : await readRuns([options.against]);
   const summary = summarize({ ...input, gate: judge(input, { ...options, against }) });
   const text = await render(summary, options, terminal);
   if (options.output !== undefined) save(options.output, text);

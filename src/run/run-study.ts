@@ -3,16 +3,18 @@ import { FatalError, InputError, ReportError } from "../base/errors.ts";
 import { shown } from "../base/text.ts";
 import { planRun } from "../plan/plan.ts";
 import { withRemoteTasks } from "../prepare/download.ts";
-import { materializeRun, prepareRun } from "../prepare/prepare.ts";
+import { materializeRun, type Prepared, prepareRun } from "../prepare/prepare.ts";
 import type { StudyOptions } from "../project/flags.ts";
 import { readStudy } from "../project/study.ts";
 import type { RunEvent } from "../record/events.ts";
 import type { Gate } from "../report/gate/judge.ts";
-import { readRuns } from "../report/read.ts";
+import { readEarlier } from "../report/read.ts";
 import { createRedactor, redactData } from "../secrets/redactor.ts";
-import type { RunMode } from "../store/choose-run.ts";
+import { earlierRuns, type RunMode, runToContinue } from "../store/choose-run.ts";
+import { commandOf } from "../store/command.ts";
 import { asFatal } from "../store/disk.ts";
 import { type Conclusion, conclude } from "./conclude.ts";
+import { describeRun } from "./describe-run.ts";
 import { executeRun } from "./run.ts";
 
 export type StudyEvent = RunEvent | { event: "download"; text: string };
@@ -35,7 +37,10 @@ export async function runStudy(options: RunStudyOptions): Promise<Conclusion> {
   const study = await withRemoteTasks(readStudy(config, flags), (text) => onEvent?.({ event: "download", text }));
   const checked = await prepareRun(study, planRun(study), mode);
   // A mistake in --against must show before the run is paid for.
-  const against = flags.against === undefined ? undefined : await readRuns([flags.against], study.project.root);
+  const against =
+    flags.against === undefined
+      ? undefined
+      : await readEarlier(flags.against, study.project.root, resumedDir(checked, mode));
   if (flags.failIfWorse && mode !== "extend" && checked.plan.arms.length < 2) {
     throw new InputError("--fail-if-worse compares arms, and this run has only one. Add another, or use --against.");
   }
@@ -59,4 +64,9 @@ export async function runStudy(options: RunStudyOptions): Promise<Conclusion> {
     throw new ReportError(`${explain(asFatal(error))}\nThe trials are saved.`, redactor.text(result.dir));
   });
   return redactData(redactor, conclusion);
+}
+
+function resumedDir(prepared: Prepared, mode: RunMode): string | undefined {
+  const { study } = prepared;
+  return runToContinue(earlierRuns(study, mode), describeRun(prepared), commandOf(study), mode)?.dir;
 }

@@ -1,6 +1,8 @@
 import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { execa } from "execa";
 import { expect, test } from "vitest";
+import packageJson from "../../package.json" with { type: "json" };
 import { packagePath } from "../../src/base/package.ts";
 import { arm, writeRun } from "../report/support.ts";
 import { cheapProject, PAID, RUN, until } from "../run/support.ts";
@@ -38,6 +40,38 @@ test("five broken tasks exit 1, and are named on standard error and at the top o
     before: { passed: 10 },
     after: { passed: 0, scored: 10 },
   });
+});
+
+test("a second --against is refused", async () => {
+  expect(await projectWith(sound("mcp")).report(...AGAINST, "--against", "now")).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining("Give --against once"),
+  });
+});
+
+test("a terminal gets the gate's lines once, and another terminal gets them too", async () => {
+  const { dir } = projectWith([...sound("mcp"), ...arm("cli", F10 + P10.repeat(14))]);
+  const spawn = `import pty, subprocess, sys, os
+(one, out), (two, other) = pty.openpty(), pty.openpty()
+subprocess.Popen(sys.argv[2:], stdout=out, stderr=out if sys.argv[1] == "same" else other)
+for fd in out, other: os.close(fd)
+for fd in one, two:
+    try:
+        while data := os.read(fd, 4096): os.write(1, data)
+    except OSError: pass`;
+  const times = async (terminal, ...flags) => {
+    const command = [
+      process.execPath,
+      packagePath(packageJson.bin[packageJson.name]),
+      "report",
+      "now",
+      ...AGAINST,
+      ...flags,
+    ];
+    const { stdout } = await execa("python3", ["-c", spawn, terminal, ...command], { cwd: dir });
+    return stdout.split("task-1: 10/10 → 0/10").length - 1;
+  };
+  expect([await times("same"), await times("other"), await times("same", "--output", "out.md")]).toEqual([1, 2, 1]);
 });
 
 test("149 errors and one pass exit 3 under every gate", async () => {
@@ -102,6 +136,10 @@ test("a killed run exits 3, and once resumed, its gate names the task on which a
   await child;
   const killed = await project.cli(["report", "jobs", "--fail-under", "0"]);
   expect(killed).toMatchObject({ exitCode: 3, stderr: expect.stringContaining("stopped before all its trials ran") });
+  expect(await project.cli([...RUN, "--against", "jobs"])).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining("only trials of the run that this command goes on with"),
+  });
   // The arms take turns to go first.
   project.write({ acts: "wrong\npass\npass\nwrong\nwrong\npass" });
   const { exitCode, stdout, stderr } = await project.cli([...RUN, "--fail-if-worse"]);

@@ -4,7 +4,7 @@ import { execa } from "execa";
 import { expect, test } from "vitest";
 import manifest from "../../package.json" with { type: "json" };
 import { packagePath } from "../../src/base/package.ts";
-import { report } from "../../src/index.ts";
+import { plan, report, run } from "../../src/index.ts";
 import { demo, tempProject } from "../support/project.ts";
 
 const example = readFileSync(packagePath("docs/library.md"), "utf8").match(/^```js\n(.*?)^```/ms)[1];
@@ -78,6 +78,25 @@ test("a report resolves with its summary, and with the notes and exit code of it
   expect([summary.gate.result, exitCode]).toEqual(["failed", 1]);
   expect(notes[0]).toMatch(/^Gate failed: .*under 100%/);
   expect(text).toContain(summary.arms[0].arm);
+});
+
+test.each([
+  [() => run({ dryRun: true }), 'run has no option "dryRun". Call plan'],
+  [() => run({ fresh: true }), 'mode: "fresh"'],
+  [() => run({ mode: "new" }), "mode is 'new'. Give one of: resume, extend, fresh."],
+  [() => run({ signal: new AbortController() }), "Give an AbortSignal"],
+  [() => run({ constructor: 1 }), 'run has no option "constructor". Choose'],
+  [() => plan({ taskNames: ["a"] }), 'plan has no option "taskNames". Did you mean "taskName"?'],
+  [() => plan({ connector: "cli" }), "connector is 'cli'. Give an array of strings."],
+  [() => plan(), "plan's options are undefined. Give an object."],
+  [() => report(["jobs"], { failunder: 0.9 }), 'Did you mean "failUnder"?'],
+  [() => report(["jobs"], { failIfWorse: "false" }), "Give true or false."],
+  [() => report(["jobs"], { format: "markdown" }), "format is 'markdown'. Give one of: table, md,"],
+  [() => report(["jobs"], null), "report's options are null"],
+  [() => report("jobs"), "dirs is 'jobs'. Give an array"],
+  [() => report([]), "dirs is []"],
+])("a wrong call is refused, with the fix: %s", async (call, message) => {
+  await expect(call()).rejects.toMatchObject({ name: "InputError", message: expect.stringContaining(message) });
 });
 
 test("a mistake rejects with an InputError that has its place", async () => {

@@ -138,7 +138,7 @@ test("a drop against an earlier run exits 1, and the Markdown is still written, 
   const { cli } = projectWithRuns();
   const { exitCode, stdout, stderr } = await cli(["report", "now", "--against", "before", "--format", "md"]);
   expect(exitCode).toBe(1);
-  expect(stderr).toMatch(/^Gate failed: mcp .* less often/);
+  expect(stderr).toMatch(/^Gate failed: mcp .* worse than in the earlier run/);
   expect(stdout).toMatch(/Gate failed.*\| mcp \| 8\/16 \|/s);
   expect(await cli(["report", "before", "--against", "now"])).toMatchObject({ exitCode: 0 });
   expect(await cli(["report", "now", "--against", "nowhere"])).toMatchObject({ exitCode: 2 });

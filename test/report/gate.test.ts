@@ -52,7 +52,7 @@ describe("--against", () => {
 
   test("one broken task fails it, and is named with its counts, apart from the noise", () => {
     expect(said(run(arm("mcp", `PPPPPPPPPF ${F10}${P10.repeat(13)}`)), before)).toMatchInlineSnapshot(`
-      "Gate failed: mcp (opencode with model) passes 1 of 15 shared tasks far less often than in the earlier run, and 1 more fell by less. In all, 150/150 → 139/150.
+      "Gate failed: mcp (opencode with model) does far worse than in the earlier run on 1 of 15 shared tasks, and 1 more fell by less. In all, 150/150 → 139/150.
         task-2: 10/10 → 0/10"
     `);
   });
@@ -65,7 +65,7 @@ describe("--against", () => {
   test("a broad drop fails it, and names every task that fell", () => {
     const { findings } = judge(run(arm("mcp", "PPPPPPPPFF ".repeat(12) + P10.repeat(3))), before);
     expect(findings).toMatchObject([
-      { level: "failed", text: expect.stringContaining("12 of 15 shared tasks less often") },
+      { level: "failed", text: expect.stringContaining("does worse than in the earlier run on 12 of 15 shared tasks") },
     ]);
     expect(findings[0].tasks).toHaveLength(12);
   });
@@ -148,7 +148,9 @@ describe("--fail-if-worse", () => {
   const now = { ...run(...arms), arms: ["none", "old", "next", "no-apps"] };
 
   test("an arm with a broken task is worse than the baseline, and a better arm is not", () => {
-    expect(said(now, gate)).toMatch(/^Gate failed: next .* than in the baseline old\. .*\n {2}task-1: 10\/10 → 0\/10$/);
+    expect(said(now, gate)).toMatch(
+      /^Gate failed: next .* than in the baseline old on 1 of 15 shared tasks\. .*\n {2}task-1: 10\/10 → 0\/10$/,
+    );
     expect(result({ ...now, baseline: "next" }, gate)).toBe("passed");
   });
 

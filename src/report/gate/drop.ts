@@ -75,8 +75,8 @@ function failure({ ours, where }: Match, scored: Shared[]): Finding {
     `${sum(scored.map((each) => each[side].passed))}/${sum(scored.map((each) => each[side].scored))}`;
   const lesser = fell.length > named.length ? `, and ${fell.length - named.length} more fell by less` : "";
   const text =
-    `${ours.name} passes ${named.length} of ${counted(scored.length, "shared task")} ${broke.length > 0 ? "far " : ""}` +
-    `less often than in ${where}${lesser}. In all, ${total("before")} → ${total("after")}.`;
+    `${ours.name} does ${broke.length > 0 ? "far " : ""}worse than in ${where} ` +
+    `on ${named.length} of ${counted(scored.length, "shared task")}${lesser}. In all, ${total("before")} → ${total("after")}.`;
   return finding(
     "failed",
     text,
