@@ -68,7 +68,8 @@ async function meet(harness, called, { own = [], wrapped = [] }) {
   });
   const ports = own.flatMap(({ url }) => (url ? new URL(url).host : []));
   const shop = readFileSync(new URL("../support/mcp/shop-server.cjs", import.meta.url), "utf8");
-  const npm = [...PACKAGES, "zod"].map((name) => `${name}@${packageJson.devDependencies[name].replace("^", "")}`);
+  const versions = { ...packageJson.dependencies, ...packageJson.devDependencies };
+  const npm = [...PACKAGES, "zod"].map((name) => `${name}@${versions[name].replace("^", "")}`);
   const project = tempProject({
     "apps/shop/app.yaml": JSON.stringify({ install: { npm } }),
     ...cellFiles(
