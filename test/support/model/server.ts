@@ -3,6 +3,7 @@ import { text as readBody } from "node:stream/consumers";
 import { listen } from "../server.ts";
 import { anthropic } from "./anthropic.ts";
 import { chat } from "./chat.ts";
+import { gemini } from "./gemini.ts";
 import { responses } from "./responses.ts";
 
 const DELEGATION = "Do your part as a subagent.";
@@ -16,29 +17,37 @@ export async function scriptedModel(script) {
   const requests = [];
   const server = createServer(async (request, response) => {
     const text = await readBody(request);
-    const api = [anthropic, responses, chat].find(({ path }) => request.url.split("?")[0].endsWith(path));
+    const [path] = request.url.split("?");
+    const api = gemini.path.test(path) ? gemini : [anthropic, responses, chat].find((each) => path.endsWith(each.path));
     if (api === undefined || request.method !== "POST") return response.writeHead(404).end();
     const body = JSON.parse(text);
-    const key = request.headers["x-api-key"] || request.headers.authorization?.replace("Bearer ", "");
+    const json = { "content-type": "application/json" };
+    const free = api.free?.(path, text);
+    if (free) return response.writeHead(200, json).end(JSON.stringify(free));
+    const { headers } = request;
+    const key = headers["x-api-key"] || headers["x-goog-api-key"] || headers.authorization?.replace("Bearer ", "");
     const seen = {
       at: Date.now(),
       url: request.url,
       key,
       text,
       body,
+      model: api.model?.(path) ?? body.model,
       tools: api.tools(body),
       results: api.results(body),
       delegated: isDelegated(body),
     };
     requests.push(seen);
     const { status, error, ...turn } = nextTurn(script, api, seen);
-    const json = { "content-type": "application/json" };
     if (status) {
-      return response.writeHead(status, json).end(JSON.stringify({ type: "error", error }));
+      return response
+        .writeHead(status, json)
+        .end(JSON.stringify(api.failure?.(status, error) ?? { type: "error", error }));
     }
     seen.usage = { input: 1000 + 100 * api.results(body).length, cached: 400, output: 20, reasoning: 5 };
-    const reply = { ...turn, serial: requests.length, model: body.model, usage: seen.usage };
-    if (!body.stream) return response.writeHead(200, json).end(JSON.stringify(api.whole?.(reply)));
+    const reply = { ...turn, serial: requests.length, model: seen.model, tools: seen.tools, usage: seen.usage };
+    if (!(api.streams?.(path) ?? body.stream))
+      return response.writeHead(200, json).end(JSON.stringify(api.whole?.(reply)));
     const events = api.events(reply).map((event) => {
       return `${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`;
     });
@@ -49,8 +58,10 @@ export async function scriptedModel(script) {
   return { url: `http://127.0.0.1:${await listen(server)}`, requests };
 }
 
-function isDelegated({ messages = [], input = [] }) {
-  const told = [...messages, ...input].filter(({ role, type }) => role === "user" || type === "agent_message");
+function isDelegated({ messages = [], input = [], contents = [] }) {
+  const told = [...messages, ...input, ...contents].filter(
+    ({ role, type }) => role === "user" || type === "agent_message",
+  );
   return JSON.stringify(told).includes(DELEGATION);
 }
 
