@@ -2,6 +2,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { faultOf, GatewayFault } from "./fault.ts";
 import { watchForRefusal } from "./observer/refusals.ts";
 import { admit } from "./policy/admit.ts";
+import { requireRead } from "./policy/read-only.ts";
 import { judgeTarget } from "./policy/rules.ts";
 import type { RequestTarget } from "./spec.ts";
 import { forward } from "./transport/forward.ts";
@@ -42,6 +43,8 @@ export async function handleRequest(
     });
 
     const app = trial.spec.apps.find(({ name }) => name === verdict.app);
+    const { readOnly } = trial.spec;
+    if (app && readOnly && ["agent", "leftover"].includes(context.phase)) await requireRead(request, target, readOnly);
     cleanHeaders(request.headers, to, app !== undefined);
     const credential = app && (await trial.credentials.authorize(request, to, contextOf(trial, to.tags)));
     if (closed) return;

@@ -26,6 +26,15 @@ export interface TrialSpec {
   /** What the project names in allowlists. These may be private or loopback. */
   namedHosts: string[];
   allowEscapes: boolean;
+  /** Set where the agent may only read its apps. */
+  readOnly?: ReadOnly;
+}
+
+export interface ReadOnly {
+  /** The MCP tools that only read. */
+  tools: string[];
+  /** Where MCP messages may be posted. */
+  servers: { url: string; sse: boolean }[];
 }
 
 /** Where a client asks to go. The host is normalized. */

@@ -20,6 +20,8 @@ export interface TrialSetup extends CommandSetup {
   serverEnv: Record<string, Record<string, string>>;
   /** Filtered by exact value: real values where secrets are exposed. */
   secretValues: string[];
+  /** In a read-only trial, the tools that the agent may call. */
+  readingTools?: string[];
 }
 
 /** Run as root just before the agent, who may be another user and must be able to append events. */
@@ -57,13 +59,14 @@ export function verifierFiles(): FileContent[] {
   }));
 }
 
-function manifest({ apps, cells, serverEnv, secretValues }: TrialSetup): ServerManifest {
+function manifest({ apps, cells, serverEnv, secretValues, readingTools }: TrialSetup): ServerManifest {
   return {
     servers: cells.flatMap(allServers).map((server, index) => ({
       name: server.name,
       index,
       launcher: launcherPath(server),
       env: serverEnv[server.name] ?? {},
+      readingTools,
     })),
     redactions: { values: secretValues, prefixes: apps.flatMap((app) => app.settings.token_prefixes) },
   };

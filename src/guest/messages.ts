@@ -44,6 +44,7 @@ export interface Tool {
   name: string;
   inputSchema?: unknown;
   outputSchema?: unknown;
+  annotations?: { readOnlyHint?: unknown };
 }
 
 export interface ToolTotals {
@@ -56,11 +57,20 @@ export const UNSUPPORTED_REVISION = -32022;
 
 const NEWLINE = 0x0a;
 
-/** A listener for a stream's chunks. Each byte is scanned and copied once, however long its line. */
+/** A listener for a stream's chunks. */
 export function messageReader(
   onMessage: (message: Message) => void,
   onOtherLine?: (line: Buffer) => void,
 ): (chunk: Buffer) => void {
+  return lineReader((line) => {
+    const messages = parseLine(line);
+    if (messages.length === 0) onOtherLine?.(line);
+    for (const message of messages) onMessage(message);
+  });
+}
+
+/** Each byte is scanned and copied once, however long its line. */
+export function lineReader(onLine: (line: Buffer) => void): (chunk: Buffer) => void {
   let parts: Buffer[] = [];
   return (chunk) => {
     let start = 0;
@@ -68,9 +78,7 @@ export function messageReader(
       const line = Buffer.concat([...parts, chunk.subarray(start, end)]);
       parts = [];
       start = end + 1;
-      const messages = parseLine(line);
-      if (messages.length === 0) onOtherLine?.(line);
-      for (const message of messages) onMessage(message);
+      onLine(line);
     }
     if (start < chunk.length) parts.push(chunk.subarray(start));
   };

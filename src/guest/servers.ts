@@ -14,6 +14,8 @@ export interface TrialServer {
   index: number;
   launcher: string;
   env: Record<string, string>;
+  /** In a read-only trial, the tools that the agent may call. */
+  readingTools?: string[];
 }
 
 export function readServer(name: string): TrialServer & { redactions: Redactions } {

@@ -8,6 +8,7 @@ import { expand } from "../base/references.ts";
 import { createRedactor } from "../secrets/redactor.ts";
 import { RUNTIME_DIR, TAGS_VARIABLE } from "./layout.ts";
 import { readServer } from "./servers.ts";
+import { keepToReads } from "./tap/read-only.ts";
 import { createRecorder } from "./tap/recorder.ts";
 import { relayOutput } from "./tap/relay.ts";
 import { startWatchdog } from "./tap/watchdog.ts";
@@ -35,11 +36,13 @@ async function tap([app = "", name = "", ...words]: string[]): Promise<void> {
 
   const recorder = createRecorder({ app, server: name }, watchdog);
   const redactor = createRedactor(server.redactions);
-  process.stdin.on("data", recorder.fromClient).pipe(child.stdin);
+  const direct = { fromClient: process.stdin.on("data", recorder.fromClient), fromServer: child.stdout };
+  const { fromClient, fromServer } = server.readingTools ? keepToReads(direct, server.readingTools) : direct;
+  fromClient.pipe(child.stdin);
   child.stdin.on("error", () => {});
-  child.stdout.on("data", recorder.fromServer);
+  fromServer.on("data", recorder.fromServer);
   const relays = [
-    relayOutput(child.stdout, redactor.stream(), process.stdout),
+    relayOutput(fromServer, redactor.stream(), process.stdout),
     relayOutput(child.stderr, redactor.stream(), process.stderr),
   ];
 

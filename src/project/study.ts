@@ -23,6 +23,8 @@ export interface Study extends Selection {
   project: Project;
   /** What was wrong in the files. The planner adds its own, so that all are listed together. */
   problems: Problem[];
+  /** The arms in which the agent may only read, each with its MCP tools that do. `draft` sets it. */
+  readOnly?: Map<string, string[]>;
 }
 
 /** For a command that reads many configs, `known` saves reading its project and its tasks again. */

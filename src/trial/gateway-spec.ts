@@ -8,6 +8,7 @@ import { allServers } from "../project/servers.ts";
 import { judgeUrls } from "../secrets/model-providers.ts";
 import type { AppServer } from "./app-server.ts";
 import type { TrialKind } from "./context.ts";
+import { readOnlySpec } from "./read-only.ts";
 import { createTrialSecrets, type TrialSecrets } from "./secrets.ts";
 
 export function gatewaySpec(
@@ -37,6 +38,7 @@ export function gatewaySpec(
     judgeUrls: tables.flatMap((variables) => judgeUrls(secrets.reveal(variables))),
     namedHosts: [...task.allowedHosts, ...(job.harbor.agents[agentIndex]?.extra_allowed_hosts ?? [])],
     allowEscapes: config.allow_escapes,
+    readOnly: readOnlySpec(job, services),
   };
 }
 
