@@ -16,7 +16,7 @@ const HANG_MS = 2000;
 /** Why an app did not answer the verifier, if it did not. */
 export function verifierRefusal({ requests }: Traffic, apps: MeterApp[]): TrialError | undefined {
   const error = apps.map((app) => explain(ownRequests(requests, "verifier", app), app)).find(Boolean);
-  return error && { ...error, message: `In the verifier: ${error.message}` };
+  return error && { ...error, message: `In the verifier: ${error.message}`, in_verifier: true };
 }
 
 /** A call failed because the connector's client did not trust the gateway, and that host was not reached afterwards. */

@@ -15,6 +15,8 @@ export interface Use {
   text: string;
   /** The variable or header that it is the value of. */
   key: string;
+  /** Of its table, in an app's, a cell's or a task's file. */
+  path?: KeyPath;
   role: "cell" | "url" | "credential header" | "verifier" | "task script" | "app server" | "agent" | "harbor";
   /** The apps that a secret in it is taken to be for. */
   apps: string[];
@@ -92,6 +94,7 @@ function usesIn(source: Source, path: KeyPath, values: Variables, role: Use["rol
   return Object.entries(values).map(([key, text]) => ({
     text,
     key,
+    path,
     role,
     apps,
     place: () => placeIn(source, [...path, key]),

@@ -4,6 +4,7 @@ import { existing, readFile, readFolder } from "../base/folder.ts";
 import { memoize } from "../base/memoize.ts";
 import { expand } from "../base/references.ts";
 import { taskFiles } from "../generate/task-copy.ts";
+import { NONE } from "../plan/arms.ts";
 import type { AppCell } from "../plan/assign.ts";
 import { cellHosts } from "../plan/hosts.ts";
 import { pastedKeys } from "../plan/job-config.ts";
@@ -14,13 +15,18 @@ import type { AgentSettings } from "../project/config-schema.ts";
 import type { App, Cell, Task } from "../project/model.ts";
 import { handWrittenCommands } from "../project/project.ts";
 import type { Study } from "../project/study.ts";
+import type { Hashes, Inputs } from "../record/inputs.ts";
 import { isWorthHiding } from "../secrets/shape.ts";
-import type { IdentifiedTrial } from "../store/reuse.ts";
+import { type IdentifiedTrial, labelKey } from "../store/reuse.ts";
 import { appLayer, baseLayer } from "../toolbox/layers.ts";
 import { agentFiles } from "./agent-files.ts";
 import type { PreparedAgent } from "./agents.ts";
 import { hashSources } from "./identity-hash.ts";
 import { agentAffectsResult, configAffectsResult, pick } from "./identity-settings.ts";
+import { byEntry, splitTask, usedFromLib } from "./task-inputs.ts";
+
+/** A larger file is a task's data, which is not held for the whole run. */
+const LARGEST_SCRIPT = 256 * 1024;
 
 export interface Identities {
   trials(): IdentifiedTrial[];
@@ -43,35 +49,44 @@ export function createIdentities(study: Study, plan: Plan, sandboxType: string, 
   const image = project.base.ownDockerfile
     ? project.base.files.filter(({ path }) => !/^[^/]+\.sh$/.test(path))
     : baseLayer(config.client_versions).files;
-  const shared = hashOf(JSON.stringify([sandboxType, hashSources(image), pick(config, configAffectsResult)]));
+  const shared = hashData([sandboxType, hashSources(image), pick(config, configAffectsResult)]);
 
-  const task = memoize((of: Task) => hashSources(taskFiles(of)));
-  const appCell = memoize((of: AppCell) => {
-    const { app, cell } = of;
-    const files = [...appFiles(app), ...(cell ? cellFiles(cell) : [])];
-    const texts = JSON.stringify([cell?.servers, cell?.clientServers, files.map(({ content }) => String(content))]);
-    const used = commands.filter(({ path }) => texts.includes(path));
-    const { max_concurrent_trials: _, refusals: __, not_secret: ___, ...settings } = app.settings;
-    const shape = cell && [
-      cell.connector,
-      cell.kind,
-      cell.servers,
-      cell.clientServers,
-      cell.env,
-      cell.commands,
-      cell.probe,
-    ];
-    return hashOf(
-      JSON.stringify([
-        app.name,
-        settings,
-        shape,
-        cellHosts(app, cell, lookUp),
-        valuesOf(usesOfAppCell(of)),
-        hashSources([...files, ...used]),
-      ]),
-    );
+  const taskInputs = memoize((of: Task) => {
+    const files = taskFiles(of);
+    const { agent, solution, grading } = splitTask(files);
+    return {
+      whole: hashSources(files),
+      agent: hashEntries(agent),
+      grading: hashEntries(grading),
+      solution,
+      scripts: agent.filter(({ content }) => content.length <= LARGEST_SCRIPT),
+    };
   });
+  const task = (of: Task): string => taskInputs(of).whole;
+  const libOf = memoize((app: App) => readFolder(join(app.dir, "lib")));
+  const cellInputs = memoize((of: AppCell) => {
+    const { app, cell } = of;
+    const files = { app: appFiles(app), cell: cell ? cellFiles(cell) : [] };
+    const all = [...files.app, ...libOf(app), ...files.cell];
+    const texts = JSON.stringify([cell?.servers, cell?.clientServers, all.map(({ content }) => String(content))]);
+    const used = commands.filter(({ path }) => texts.includes(path));
+    const { max_concurrent_trials: _, refusals: __, not_secret: ___, verifier_env, ...settings } = app.settings;
+    const { verifier: cellVerifierEnv, ...env } = cell?.env ?? {};
+    const shape = cell && [cell.kind, cell.servers, cell.clientServers, env, cell.commands, cell.probe];
+    const uses = usesOfAppCell(of);
+    const values = valuesOf(uses.filter((use) => !isForGrading(use)));
+    const forVerifier = [verifier_env, cellVerifierEnv, valuesOf(uses.filter(isForGrading))];
+    const ofCell = [shape, cellHosts(app, cell, lookUp), values, hashSources([...files.cell, ...used])];
+    return {
+      scripts: [...files.app, ...files.cell, ...used, { path: "", content: JSON.stringify([settings, shape]) }],
+      agent: {
+        [`app:${app.name}`]: hashData([settings, hashSources(files.app)]),
+        [`cell:${app.name}/${cell?.connector ?? NONE}`]: hashData(ofCell),
+      },
+      grading: { [`lib:${app.name}`]: hashSources(libOf(app)), [`verifier_env:${app.name}`]: hashData(forVerifier) },
+    };
+  });
+  const appCell = (of: AppCell): string => hashData([cellInputs(of).agent, cellInputs(of).grading]);
   const agents = config.agents.map((agent, index) => {
     const pasted = pastedKeys(agent);
     const env = Object.fromEntries(Object.entries(agent.env ?? {}).filter(([name]) => pasted[name] === undefined));
@@ -81,13 +96,57 @@ export function createIdentities(study: Study, plan: Plan, sandboxType: string, 
     const named = agentFiles(agent, project.root).map((path) => readFile(path, basename(path)));
     const files = hashSources([...agentCode(agent, project.root), ...named]);
     const harness = [prepared[index]?.version, prepared[index]?.settings];
-    return hashOf(JSON.stringify([settings, values, harness, files]));
+    return hashData([settings, values, harness, files]);
   });
-  const identityOf = ({ job, task: of, agentIndex, label }: PlannedTrial): string => {
-    const values = valuesOf(usesOfTask(of, job.appCells));
-    return hashOf(JSON.stringify([label, shared, task(of), values, job.appCells.map(appCell), agents[agentIndex]]));
+  const inputsOf = ({ job, task: of, agentIndex }: PlannedTrial): Inputs => {
+    const cells = job.appCells.map(cellInputs);
+    const uses = usesOfTask(of, job.appCells);
+    const variables = (wanted: Use[]): Hashes =>
+      wanted.length === 0 ? {} : { "task:variables": hashData(valuesOf(wanted)) };
+    const scripts = [...taskInputs(of).scripts, ...cells.flatMap((cell) => cell.scripts)];
+    const lib = (app: App, readers: FileContent[]): string => hashSources(usedFromLib(libOf(app), readers));
+    const { solution } = taskInputs(of);
+    const solved = (): string => hashData([hashSources(solution), job.appCells.map(({ app }) => lib(app, solution))]);
+    return {
+      agent: {
+        sandbox: shared,
+        agent: agents[agentIndex] ?? "",
+        ...taskInputs(of).agent,
+        ...variables(uses.filter((use) => !isForGrading(use))),
+        ...(config.agents[agentIndex]?.name === "oracle" && { "task:solution/": solved() }),
+        ...Object.assign({}, ...cells.map((cell) => cell.agent)),
+        ...Object.fromEntries(job.appCells.map(({ app }) => [`lib:${app.name}`, lib(app, scripts)])),
+      },
+      grading: {
+        ...taskInputs(of).grading,
+        ...variables(uses.filter(isForGrading)),
+        ...Object.assign({}, ...cells.map((cell) => cell.grading)),
+      },
+    };
   };
-  return { task, appCell, trials: () => listTrials(plan).map((trial) => ({ ...trial, identity: identityOf(trial) })) };
+  const trials = (): IdentifiedTrial[] => {
+    const known = new Map<string, Pick<IdentifiedTrial, "identity" | "inputs">>();
+    return listTrials(plan).map((trial) => {
+      const key = labelKey(trial.label);
+      const inputs = known.get(key)?.inputs ?? inputsOf(trial);
+      const identified = known.get(key) ?? { inputs, identity: hashData([trial.label, inputs]) };
+      known.set(key, identified);
+      return { ...trial, ...identified };
+    });
+  };
+  return { task, appCell, trials };
+}
+
+function hashData(data: unknown[]): string {
+  return hashOf(JSON.stringify(data));
+}
+
+function hashEntries(files: FileContent[]): Hashes {
+  return Object.fromEntries([...byEntry(files)].map(([entry, within]) => [`task:${entry}`, hashSources(within)]));
+}
+
+function isForGrading({ role, path }: Use): boolean {
+  return role === "verifier" || (role === "harbor" && path?.[0] === "verifier");
 }
 
 /** The Python of an agent that lives in the project: its module, or the package that the module is in. */
@@ -105,7 +164,7 @@ function appFiles(app: App): FileContent[] {
   const served = words.flatMap((word) =>
     existing(join(app.settingsDir, word)) ? [readFile(join(app.settingsDir, word), word)] : [],
   );
-  return [...served, ...(appLayer(app)?.files ?? []), ...readFolder(join(app.dir, "lib"))];
+  return [...served, ...(appLayer(app)?.files ?? [])];
 }
 
 function cellFiles(cell: Cell): FileContent[] {

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { z } from "zod";
 import { readJson } from "../base/read.ts";
+import { inputsSchema } from "./inputs.ts";
 
 /** The name of a trial's record in its folder. */
 export const RECORD_FILE = "connector-evals.json";
@@ -60,6 +61,8 @@ const errorSchema = z.object({
   retryable: z.boolean(),
   /** The app whose cell is at fault, if one is. */
   app: z.string().optional(),
+  /** Set where it was the verifier that an app did not answer. */
+  in_verifier: z.literal(true).optional(),
 });
 
 const usageSchema = z.object({
@@ -104,6 +107,14 @@ const escapeSchema = z.object({
 const recordSchema = labelSchema.extend({
   /** What resume knows the trial by. Null for a trial that another tool ran. */
   identity: text,
+  /** A run of format 1 lacks it. */
+  inputs: inputsSchema.optional(),
+  /** Why the verifier cannot run again on what the trial has kept. */
+  no_regrade: z.string().optional(),
+  /** Set while the checks have changed, to those of this hash, and the trial cannot be graded by them. */
+  stale_grade: z.object({ checks: z.string(), reason: z.string() }).optional(),
+  /** How many earlier grades `.history/regraded` holds. */
+  regrades: z.number().optional(),
   attempt: number,
   outcome: z.enum(["passed", "failed", "escaped", "error"]),
   /** Null for a pass, and where nothing shows why. A stored run may lack it. */
@@ -141,6 +152,11 @@ export type TrialRecord = z.output<typeof recordSchema>;
 export type Outcome = TrialRecord["outcome"];
 /** A record and the folder that it was read from. */
 export type StoredTrial = TrialRecord & { dir: string };
+
+/** Whether the agent's work is whole, and only its verdict is missing. */
+export function isGradingError(error: TrialError | null | undefined): boolean {
+  return error?.cause === "verifier" || error?.in_verifier === true;
+}
 
 /** Undefined where the folder has no record. Throws CorruptFileError. */
 export function readRecord(dir: string): TrialRecord | undefined {

@@ -1,8 +1,11 @@
 import type { PlannedTrial } from "../plan/trials.ts";
+import type { Inputs } from "../record/inputs.ts";
 import type { StoredTrial, TrialLabel } from "../record/record.ts";
 
 export interface IdentifiedTrial extends PlannedTrial {
+  /** Stands for the label and `inputs.agent`. While it holds, the agent's work is kept. */
   identity: string;
+  inputs: Inputs;
 }
 
 export interface Reuse {
