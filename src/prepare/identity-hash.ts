@@ -11,12 +11,15 @@ const EXPECTED = /^(steps\/[^/]+\/)?(tests|solution)\/.*\.(json|ya?ml|md)$/;
 /** A hash of files that neither an editor nor a checkout with Windows line ends changes. */
 export function hashSources(files: FileContent[]): string {
   return hashFiles(
-    files.flatMap((file) => {
+    withoutLeftovers(files).flatMap((file) => {
       if (DATA.test(file.path)) return [file];
-      if (LEFT_BY_TOOLS.test(file.path)) return [];
       if (!SOURCE.test(file.path) || EXPECTED.test(file.path) || !file.content.includes("\r\n")) return [file];
       const bytes = Buffer.from(file.content).toString("latin1").replaceAll("\r\n", "\n");
       return [{ ...file, content: Buffer.from(bytes, "latin1") }];
     }),
   );
+}
+
+export function withoutLeftovers(files: FileContent[]): FileContent[] {
+  return files.filter(({ path }) => DATA.test(path) || !LEFT_BY_TOOLS.test(path));
 }

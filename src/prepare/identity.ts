@@ -21,7 +21,7 @@ import { type IdentifiedTrial, labelKey } from "../store/reuse.ts";
 import { appLayer, baseLayer } from "../toolbox/layers.ts";
 import { agentFiles } from "./agent-files.ts";
 import type { PreparedAgent } from "./agents.ts";
-import { hashSources } from "./identity-hash.ts";
+import { hashSources, withoutLeftovers } from "./identity-hash.ts";
 import { agentAffectsResult, configAffectsResult, pick } from "./identity-settings.ts";
 import { byEntry, splitTask, usedFromLib } from "./task-inputs.ts";
 
@@ -52,7 +52,7 @@ export function createIdentities(study: Study, plan: Plan, sandboxType: string, 
   const shared = hashData([sandboxType, hashSources(image), pick(config, configAffectsResult)]);
 
   const taskInputs = memoize((of: Task) => {
-    const files = taskFiles(of);
+    const files = withoutLeftovers(taskFiles(of));
     const { agent, solution, grading } = splitTask(files);
     return {
       whole: hashSources(files),
@@ -63,7 +63,7 @@ export function createIdentities(study: Study, plan: Plan, sandboxType: string, 
     };
   });
   const task = (of: Task): string => taskInputs(of).whole;
-  const libOf = memoize((app: App) => readFolder(join(app.dir, "lib")));
+  const libOf = memoize((app: App) => withoutLeftovers(readFolder(join(app.dir, "lib"))));
   const cellInputs = memoize((of: AppCell) => {
     const { app, cell } = of;
     const files = { app: appFiles(app), cell: cell ? cellFiles(cell) : [] };
