@@ -1,7 +1,12 @@
 export function killGroup(leader: number | undefined, signal: NodeJS.Signals = "SIGKILL"): void {
+  if (leader !== undefined) unlessGone(() => process.kill(-leader, signal));
+}
+
+/** Processes and their descriptors come and go, also while /proc is read. */
+export function unlessGone<T>(use: () => T): T | undefined {
   try {
-    if (leader !== undefined) process.kill(-leader, signal);
+    return use();
   } catch {
-    // Nothing is left of it.
+    return undefined;
   }
 }

@@ -1,5 +1,6 @@
 import type { Duplex } from "node:stream";
 import type { FileContent } from "../base/files.ts";
+import type { Room, SizedFile } from "../base/room.ts";
 
 export interface ExecRequest {
   /** Run by `bash -c`. Neither it nor `env` appears in an argument list outside the sandbox. */
@@ -48,7 +49,8 @@ export interface Sandbox extends Shell {
   uploadFile(source: string, target: string): Promise<void>;
   /** These copy the folder's content. A download takes files and folders only, and stays inside `target`. */
   uploadDir(source: string, target: string): Promise<void>;
-  downloadDir(source: string, target: string): Promise<void>;
+  /** Leaves out the paths in `skip`. Resolves to the further files that it left out, for lack of `room`. */
+  downloadDir(source: string, target: string, bounds?: { skip: string[]; room: Room }): Promise<SizedFile[]>;
   /** Opens the proxy's port and the redirects. */
   listen(redirects: Redirects, accept: (connection: Outbound) => void): Promise<void>;
   /** Resolves when every process of the sandbox is gone. */

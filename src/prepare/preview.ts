@@ -4,6 +4,7 @@ import { providerEnvironment } from "../harbor/provider.ts";
 import { describePlan } from "../plan/describe.ts";
 import { planExposure, secretsAskedByDownloads } from "../plan/exposure.ts";
 import { agentVariables, CLI_DOCKER, CLI_ENVIRONMENT, type JobConfig, verifierVariables } from "../plan/job-config.ts";
+import { unheldLimits } from "../plan/limits.ts";
 import { type Job, type Plan, planRun } from "../plan/plan.ts";
 import type { Config } from "../project/config-schema.ts";
 import type { StudyOptions } from "../project/flags.ts";
@@ -12,6 +13,7 @@ import { describeSource } from "../project/remote.ts";
 import { readStudy, type Study } from "../project/study.ts";
 import { attempt } from "../project/validate.ts";
 import { hasGateway } from "../sandboxes/choose.ts";
+import { thisMachine } from "../sandboxes/machine.ts";
 import { createRedactor, redactData } from "../secrets/redactor.ts";
 import { missingKeys, prepareAgents } from "./agents.ts";
 import { harborJob } from "./harbor-job.ts";
@@ -29,6 +31,8 @@ export interface Preview extends Pick<Plan, "trials" | "skipped"> {
   unresolved: string[];
   /** While there is any, `harbor` has the agents as the config writes them. */
   agent_problems: string[];
+  /** The tasks' limits that the sandbox cannot hold as they are written. */
+  unheld_limits: string[];
   /** The plan, for a person to read. */
   text: string;
 }
@@ -44,6 +48,8 @@ export function previewStudy({ config, ...flags }: StudyOptions): Preview {
   const agents = attempt(problems, () => prepareAgents({ ...study, project }, plan)) ?? [];
   const filled = (variables: Variables): Variables => expandAll(variables, plan.variables.lookUp);
   const configs = agents.map((agent) => agent.config);
+  const tasks = plan.jobs.flatMap((job) => job.tasks);
+  const unheld = unheldLimits(tasks, study.config.environment_type, thisMachine());
   return redactData(createRedactor(redactionsOf(study, plan, configs)), {
     trials: plan.trials,
     sandbox: study.config.environment_type,
@@ -60,7 +66,8 @@ export function previewStudy({ config, ...flags }: StudyOptions): Preview {
     unresolved: study.unresolved.map(describeSource),
     // A parser's further lines quote the file, which may hold a key.
     agent_problems: problems.map(({ message }) => message.replace(/\n.*/s, "")),
-    text: describePlan(plan, study, obstaclesTo(plan, study)),
+    unheld_limits: unheld,
+    text: [describePlan(plan, study, obstaclesTo(plan, study)), ...unheld].join("\n"),
   });
 }
 

@@ -89,8 +89,12 @@ export interface TaskNeeds {
   verifierImage: boolean;
   otherUser: boolean;
   gpus: boolean;
+  resources: Resources;
   platform: "linux" | "windows" | "apptainer";
 }
+
+/** The limits under `[environment]`. */
+export type Resources = Partial<Record<"cpus" | "memory_mb" | "storage_mb", number | null>>;
 
 /** The project's `images/base/`. */
 export interface BaseImage {

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { existing, readFile } from "../base/folder.ts";
 import { isGenerated, readLedger } from "./generated.ts";
-import type { BaseImage, TaskNeeds } from "./model.ts";
+import type { BaseImage, Resources, TaskNeeds } from "./model.ts";
 import { phaseTables, type TaskFile } from "./task-schema.ts";
 
 export function needsOf(dir: string, file: TaskFile, base: BaseImage): TaskNeeds {
@@ -19,8 +19,26 @@ export function needsOf(dir: string, file: TaskFile, base: BaseImage): TaskNeeds
     verifierImage,
     otherUser: phaseTables(file).some(({ table }) => !["root", "0"].includes(String(table.user ?? "root"))),
     gpus: (file.environment?.gpus ?? 0) > 0,
+    resources: resourcesOf(file.environment ?? {}),
     platform:
       file.environment?.os?.toLowerCase() === "windows" ? "windows" : image?.endsWith(".sif") ? "apptainer" : "linux",
+  };
+}
+
+/** Harbor also takes numbers in quotes, and sizes such as "2G" under older keys. It refuses what is neither. */
+function resourcesOf({ cpus, memory, memory_mb, storage, storage_mb }: Record<string, unknown>): Resources {
+  const megabytes = (size: unknown): number => {
+    const [, amount, unit = ""] =
+      String(size)
+        .trim()
+        .toUpperCase()
+        .match(/^(.+)([KMG])$/) ?? [];
+    return Number(amount) * 1024 ** ("KMG".indexOf(unit) - 1);
+  };
+  return {
+    cpus: Number(cpus) || null,
+    memory_mb: Number(memory_mb) || megabytes(memory) || null,
+    storage_mb: Number(storage_mb) || megabytes(storage) || null,
   };
 }
 

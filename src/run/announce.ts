@@ -1,9 +1,11 @@
 import { counted } from "../base/strings.ts";
 import { shown } from "../base/text.ts";
 import { describeSize } from "../plan/describe.ts";
+import { unheldLimits } from "../plan/limits.ts";
 import { isFree } from "../plan/trials.ts";
 import type { Prepared } from "../prepare/prepare.ts";
 import { duration } from "../report/format.ts";
+import { thisMachine } from "../sandboxes/machine.ts";
 import type { RunMode } from "../store/choose-run.ts";
 import { findCommand } from "../store/command.ts";
 import type { Reuse } from "../store/reuse.ts";
@@ -33,6 +35,11 @@ export function announce(
       `Reusing ${counted(reuse.reused.length, "finished trial")}, the oldest from ${ageOf(times[0])} ago.`,
     reuse.superseded.length > 0 && `Moving ${counted(reuse.superseded.length, "superseded trial")} to .history.`,
     exposed.size > 0 && `Agents can read ${[...exposed].join(", ")}, as expose_secrets allows.`,
+    ...unheldLimits(
+      reuse.pending.map(({ task }) => task),
+      sandboxType,
+      thisMachine(),
+    ),
     paid.length > 0 &&
       `${counted(paid.length, "trial")} will use a model. ${
         estimate === undefined

@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { writeFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Duplex } from "node:stream";
@@ -6,9 +7,11 @@ import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { execa } from "execa";
 import { InputError } from "../base/errors.ts";
+import { unlessGone } from "../base/process-group.ts";
 import { installLayer, type Say } from "../toolbox/install.ts";
 import { packagesLayer } from "../toolbox/layers.ts";
 import type { DaemonProcess } from "./channel.ts";
+import { pinToCores } from "./cores.ts";
 import { systemMounts } from "./mounts.ts";
 import { hasSeccompFilter, seccompFilter } from "./seccomp.ts";
 
@@ -43,11 +46,13 @@ export async function installBubblewrap(say: Say): Promise<string> {
 
 interface Confined {
   child: DaemonProcess;
+  /** The host's id of the first process inside. */
+  init: Promise<number>;
   /** Resolves when the last process inside has gone, which is a little after `child` has. */
   emptied(): Promise<void>;
 }
 
-export function spawnConfined(bwrap: string, options: string[], command: string[]): Confined {
+export function spawnConfined(bwrap: string, options: string[], command: string[], cpus?: number): Confined {
   // The options go through a pipe, since the sandbox can read this command line. In a session of its own, the
   // sandbox does not get the terminal's Ctrl-C, and is still there for teardowns.
   const child = spawn(bwrap, ["--args", "3", "--seccomp", "4", "--info-fd", "5", ...command], {
@@ -58,16 +63,25 @@ export function spawnConfined(bwrap: string, options: string[], command: string[
   }) as DaemonProcess;
   // If Bubblewrap fails before it reads these, its exit says why.
   const pipe = (fd: number): Duplex => (child.stdio[fd] as Duplex).on("error", () => {});
-  pipe(3)
+  const args = pipe(3).resume();
+  const begin = (): void => void args.end(`${[...CONFINED, ...options].join("\0")}\0`);
+  // Bubblewrap starts nothing before it has its options, so all inherit what is set here. If the machine runs out of
+  // memory, the kernel then ends a sandbox's process before any of the user's.
+  unlessGone(() => writeFileSync(`/proc/${child.pid}/oom_score_adj`, "1000"));
+  if (cpus) pinToCores(child, cpus).then(begin, (error) => args.destroy() && child.emit("error", error));
+  else begin();
+  pipe(4)
     .resume()
-    .end(`${[...CONFINED, ...options].join("\0")}\0`);
-  pipe(4).resume().end(seccompFilter());
-  const info = text(pipe(5)).catch(() => "");
+    .end(seccompFilter(Boolean(cpus)));
+  const init = text(pipe(5))
+    .catch(() => "")
+    .then((info) => Number(info.match(/"child-pid": (\d+)/)?.[1]));
   return {
     child,
+    init,
     async emptied() {
       // The kernel lets a namespace's first process finish dying only after all the others.
-      const pid = (await info).match(/"child-pid": (\d+)/)?.[1];
+      const pid = await init;
       while (/^State:\s+[^ZX\s]/m.test(await readFile(`/proc/${pid}/status`, "utf8").catch(() => ""))) await sleep(2);
     },
   };

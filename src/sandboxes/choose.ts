@@ -1,12 +1,14 @@
 import { resolve } from "node:path";
 import type { Problem } from "../base/errors.ts";
 import { CLI_ENVIRONMENT } from "../plan/job-config.ts";
+import { limitsOf, withSpareStorage } from "../plan/limits.ts";
 import type { Task } from "../project/model.ts";
 import type { Study } from "../project/study.ts";
 import { prepareCloud } from "./cloud.ts";
 import { prepareDocker } from "./docker/docker.ts";
 import { engineFault } from "./docker/engine.ts";
 import { prepareLocal } from "./local.ts";
+import { thisMachine } from "./machine.ts";
 import { isCloud } from "./providers.ts";
 import type { RunResources, Sandboxes, SandboxNeeds } from "./sandboxes.ts";
 
@@ -50,8 +52,10 @@ export async function prepareSandboxes(needs: SandboxNeeds, resources: RunResour
   return {
     forTask: () => ({ environment: { import_path: CLI_ENVIRONMENT }, files: [] }),
     async start(request) {
-      const sandbox = await start(request.layers, request.programs);
-      return { shell: sandbox, sandbox, hasRuntime: true };
+      const own = limitsOf(request.settings, "local", thisMachine());
+      const limits = request.role === "verifier" ? withSpareStorage(own) : own;
+      const sandbox = await start(request.layers, request.programs, limits);
+      return { shell: sandbox, sandbox, hasRuntime: true, limitsHit: sandbox.limitsHit };
     },
     close: async () => {},
   };

@@ -4,13 +4,15 @@ import { cachePath } from "../base/cache.ts";
 import { hashFiles, writeFiles } from "../base/files.ts";
 import { runtimeFiles } from "../generate/runtime.ts";
 import { RUNTIME_DIR, WORKDIR } from "../guest/layout.ts";
-import type { Sandbox } from "../guest/sandbox.ts";
+import { type Limits, limitsOf } from "../plan/limits.ts";
 import { DEFAULT_CLIENTS } from "../project/client-versions.ts";
 import { installLayer, type Say } from "../toolbox/install.ts";
 import { BASE_LAYER, baseLayer, type Layer } from "../toolbox/layers.ts";
 import { buildOnce } from "../toolbox/once.ts";
-import { AS_ROOT, installBubblewrap, spawnConfined } from "./bubblewrap.ts";
-import { connectDaemon, DAEMON_FILE } from "./daemon.ts";
+import { AS_ROOT, installBubblewrap } from "./bubblewrap.ts";
+import { DAEMON_FILE } from "./daemon.ts";
+import { type LimitedSandbox, startLimited } from "./limited.ts";
+import { thisMachine } from "./machine.ts";
 import { ETC_FILES, installerMounts, systemMounts } from "./mounts.ts";
 import { layerDir, QUICK_NODE, toolboxPath } from "./path.ts";
 import { stubMounts } from "./stubs.ts";
@@ -19,14 +21,14 @@ import { stubMounts } from "./stubs.ts";
 export async function prepareLocal(
   layers: Layer[],
   { hide, say }: { hide: string[]; say: Say },
-): Promise<(layers: string[], programs?: string[]) => Promise<Sandbox>> {
+): Promise<(layers: string[], programs?: string[], limits?: Limits) => Promise<LimitedSandbox>> {
   const bwrap = await installBubblewrap(say);
   const dirs = await installLayers(bwrap, layers, say);
   const files = runtimeFiles();
   const runtime = await buildOnce(`runtime-${hashFiles(files)}`, async (dir) => writeFiles(dir, files));
   const mounts = [...systemMounts([...hide, homedir(), cachePath()]), "--ro-bind", runtime, RUNTIME_DIR];
 
-  return async (wanted, programs = []) => {
+  return async (wanted, programs = [], limits = limitsOf({}, "local", thisMachine())) => {
     const names = [...new Set([BASE_LAYER, ...wanted])];
     const layerMounts = names.flatMap((name) => {
       const dir = dirs.get(name);
@@ -35,10 +37,9 @@ export async function prepareLocal(
     });
     const stubs = await stubMounts(programs, new Map([...dirs].filter(([name]) => names.includes(name))));
     const options = [...mounts, ...layerMounts, ...stubs, ...variables(names), "--chdir", WORKDIR];
-    const { child, emptied } = spawnConfined(bwrap, options, [QUICK_NODE, DAEMON_FILE]);
-    const sandbox = await connectDaemon(child);
+    const sandbox = await startLimited(bwrap, options, [QUICK_NODE, DAEMON_FILE], limits);
     await sandbox.writeFiles(ETC_FILES);
-    return { ...sandbox, stop: () => sandbox.stop().then(emptied) };
+    return sandbox;
   };
 }
 

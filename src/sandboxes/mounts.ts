@@ -12,6 +12,8 @@ const SYSTEM_PATHS: string[] = [
   "/etc/alternatives",
   "/etc/ld.so.cache",
 ];
+/** Each is a file system of its own, so that a full one costs neither the logs nor the pipes in /dev/shm. */
+export const WRITABLE_PLACES = ["/", "/logs", "/logs/artifacts", "/dev/shm"] as const;
 const EMPTY_DIRS: string[] = [BIN_DIR, WORKDIR, "/root", "/home", "/logs", "/run", "/var/log"];
 
 export const ETC_FILES: FileContent[] = [
@@ -31,7 +33,7 @@ export function systemMounts(hide: string[]): string[] {
     .filter((path, _, all) => !all.some((parent) => path.startsWith(`${parent}/`)));
   return [
     ...shown.flatMap((path) => mirror("--ro-bind", path)),
-    ...hidden.flatMap((path) => ["--tmpfs", path]),
+    ...hidden.flatMap((path) => ["--tmpfs", path, "--remount-ro", path]),
     // Where the real user is root, a writable /proc would let the sandbox change the kernel's settings.
     ...["--proc", "/proc", "--remount-ro", "/proc", "--dev", "/dev"],
     ...(existsSync("/proc/keys") ? ["--dev-bind", "/dev/null", "/proc/keys"] : []),
@@ -40,6 +42,13 @@ export function systemMounts(hide: string[]): string[] {
     ...["--symlink", "/usr/lib/os-release", "/etc/os-release"],
     ...["--symlink", `${TOOLBOX_DIR}/${BASE_LAYER}/ssl/cacert.pem`, "/etc/ssl/certs/ca-certificates.crt"],
   ];
+}
+
+/** Gives every place that `mounts` leave writable a size. */
+export function withSizes(mounts: string[], bytesOf: (place: string) => number): string[] {
+  const sized = (place: string): string[] => ["--size", String(bytesOf(place)), "--tmpfs", place];
+  const [root, ...others] = WRITABLE_PLACES;
+  return [...sized(root), ...mounts, ...others.flatMap(sized), "--remount-ro", "/dev"];
 }
 
 /** The host's files as they are, but with room for ROOT, which only the real root could make there. */

@@ -1,8 +1,10 @@
 import type { FileContent } from "../base/files.ts";
+import type { Room, SizedFile } from "../base/room.ts";
 import type { ExecRequest, ExecResult, Sandbox, Shell } from "../guest/sandbox.ts";
 import type { Bridge } from "../harbor/bridge.ts";
 import type { SandboxSettings } from "../harbor/protocol.ts";
 import type { JobConfig } from "../plan/job-config.ts";
+import type { ResourceLimit } from "../plan/limits.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { App, Task } from "../project/model.ts";
 import type { Study } from "../project/study.ts";
@@ -29,6 +31,8 @@ export interface Started {
   /** Whether our own programs are there. */
   hasRuntime: boolean;
   sidecars?: Sidecars;
+  /** The limits that it has reached so far. Absent where a provider holds them. */
+  limitsHit?(): Promise<ResourceLimit[]>;
 }
 
 /** The Compose services of a sandbox that the CLI runs. They stop with the sandbox. */
@@ -36,7 +40,14 @@ export interface Sidecars {
   /** Their names and addresses, which the sandbox reaches without the gateway. */
   hosts: string[];
   exec(service: string, request: ExecRequest): Promise<ExecResult>;
-  download(service: string, way: "downloadFile" | "downloadDir", source: string, target: string): Promise<void>;
+  /** Resolves to the files for which there was no room, by their paths from `source`. */
+  download(
+    service: string,
+    way: "downloadFile" | "downloadDir",
+    source: string,
+    target: string,
+    room?: Room,
+  ): Promise<SizedFile[]>;
   stop(service: string): Promise<void>;
 }
 

@@ -2,8 +2,8 @@ import { constants } from "node:os";
 
 /** The kernel's name for each architecture, and its numbers for the calls that the filter looks at. */
 const ARCHITECTURES = {
-  x64: { audit: 0xc000003e, keyring: [248, 249, 250], socket: 41, clone: 56, unshare: 272 },
-  arm64: { audit: 0xc00000b7, keyring: [217, 218, 219], socket: 198, clone: 220, unshare: 97 },
+  x64: { audit: 0xc000003e, keyring: [248, 249, 250], socket: 41, clone: 56, unshare: 272, setAffinity: 203 },
+  arm64: { audit: 0xc00000b7, keyring: [217, 218, 219], socket: 198, clone: 220, unshare: 97, setAffinity: 122 },
 };
 const [IO_URING_SETUP, CLONE3, FIRST_X32_CALL] = [425, 435, 0x40000000];
 const [AF_VSOCK, CLONE_NEWUSER] = [40, 0x10000000];
@@ -22,9 +22,11 @@ export function hasSeccompFilter(): boolean {
 /**
  * Denies, as Docker does, what namespaces do not confine: the keyring, through which trials would share mcpc's
  * credentials; sockets to a hypervisor; new user namespaces; and the calls that would get around these checks.
+ * A sandbox that is `pinned` to some cores cannot move to others.
  */
-export function seccompFilter(): Buffer {
-  const { audit, keyring, socket, clone, unshare } = ARCHITECTURES[process.arch as keyof typeof ARCHITECTURES];
+export function seccompFilter(pinned: boolean): Buffer {
+  const { audit, keyring, socket, clone, unshare, setAffinity } =
+    ARCHITECTURES[process.arch as keyof typeof ARCHITECTURES];
   const { EPERM, ENOSYS } = constants.errno;
   const program: Instruction[] = [
     load(ARCHITECTURE),
@@ -35,6 +37,8 @@ export function seccompFilter(): Buffer {
     // The filter cannot read clone3's flags. On ENOSYS, the C library uses clone.
     ...failIf(IF_EQUAL, CLONE3, ENOSYS),
     ...[...keyring, IO_URING_SETUP].flatMap((call) => failIf(IF_EQUAL, call, EPERM)),
+    // With an error number of 0 the call seems to succeed, so that programs which place their threads go on.
+    ...(pinned ? failIf(IF_EQUAL, setAffinity, 0) : []),
     ...failIfArgument(socket, IF_EQUAL, AF_VSOCK),
     ...[clone, unshare].flatMap((call) => failIfArgument(call, IF_ANY_BIT, CLONE_NEWUSER)),
     verdict(ALLOW),

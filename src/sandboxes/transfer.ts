@@ -6,11 +6,14 @@ import { Readable } from "node:stream";
 import { json } from "node:stream/consumers";
 import { finished, pipeline } from "node:stream/promises";
 import { Pack, type ReadEntry, Unpack } from "tar";
+import { filling, type Room, type SizedFile } from "../base/room.ts";
 import type { Sandbox } from "../guest/sandbox.ts";
 import type { Channel } from "./channel.ts";
 
 /** A sparse file costs the sandbox nothing, and would fill the host's disk. */
-const MAX_DOWNLOAD_GIB = 4;
+export const DOWNLOAD_ROOM: Room = { fileBytes: 4 * 2 ** 30, totalBytes: 4 * 2 ** 30 };
+/** A file that is left out of an archive still has to be read past. */
+const MAX_ARCHIVE_BYTES = 16 * 2 ** 30;
 
 export function transfersOver(channel: Channel): Pick<Sandbox, `${"upload" | "download"}${"File" | "Dir"}`> {
   return {
@@ -27,40 +30,49 @@ export function transfersOver(channel: Channel): Pick<Sandbox, `${"upload" | "do
     downloadFile: (source, target) =>
       channel.call("get-file", { argument: source }, async (answer) => {
         await mkdir(dirname(target), { recursive: true });
-        await pipeline(limited(answer, source), createWriteStream(target));
+        await pipeline(limited(answer, source, DOWNLOAD_ROOM.fileBytes), createWriteStream(target));
       }),
-    downloadDir: (source, target) =>
-      channel.call("get-dir", { argument: source }, (answer) => unpackArchive(answer, source, target)),
+    downloadDir: (source, target, { skip, room } = { skip: [], room: DOWNLOAD_ROOM }) =>
+      channel.call("get-dir", { argument: source, body: JSON.stringify(skip) }, (answer) =>
+        unpackArchive(answer, source, target, room),
+      ),
   };
 }
 
-/** Unpacks what a sandbox sent of `source`. */
+/** Unpacks what a sandbox sent of `source`. Resolves to the files for which there was no room. */
 export async function unpackArchive(
   bytes: Readable,
   source: string,
   target: string,
+  room: Room,
   rename: (path: string) => string = (path) => path,
-): Promise<void> {
+): Promise<SizedFile[]> {
   await mkdir(target, { recursive: true });
+  const fits = filling(room);
+  const leftOut: SizedFile[] = [];
   // Lets in files and folders alone, with modes that the host can read and delete, and never setuid.
   const filter = (entry: ReadEntry): boolean => {
     entry.path = rename(entry.path);
     entry.mode = entry.type === "Directory" || (entry.mode ?? 0) & 0o100 ? 0o755 : 0o644;
-    return entry.type === "File" || entry.type === "Directory";
+    if (entry.type !== "File") return entry.type === "Directory";
+    if (fits(entry.size)) return true;
+    leftOut.push({ path: entry.path, bytes: entry.size });
+    return false;
   };
   // Unpack itself keeps paths inside `cwd`.
   const unpack = new Unpack({ cwd: target, preserveOwner: false, filter: (_, entry) => filter(entry as ReadEntry) });
   // It closes at the archive's last block, which may come before the stream ends. `pipeline` would then never settle.
-  const archive = Readable.from(limited(bytes, source));
+  const archive = Readable.from(limited(bytes, source, MAX_ARCHIVE_BYTES));
   archive.pipe(unpack).once("close", () => archive.resume());
   await Promise.all([finished(archive), once(unpack, "close")]);
+  return leftOut;
 }
 
-async function* limited(chunks: AsyncIterable<Buffer>, source: string): AsyncGenerator<Buffer> {
+async function* limited(chunks: AsyncIterable<Buffer>, source: string, most: number): AsyncGenerator<Buffer> {
   let bytes = 0;
   for await (const chunk of chunks) {
     bytes += chunk.length;
-    if (bytes > MAX_DOWNLOAD_GIB * 2 ** 30) throw new Error(`${source} is over the limit of ${MAX_DOWNLOAD_GIB} GiB.`);
+    if (bytes > most) throw new Error(`${source} is over the limit of ${most / 2 ** 30} GiB.`);
     yield chunk;
   }
 }

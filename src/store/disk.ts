@@ -1,14 +1,12 @@
-import { statfsSync } from "node:fs";
 import { FatalError } from "../base/errors.ts";
+import { freeBytes } from "../base/room.ts";
 import { shown } from "../base/text.ts";
 
 const LEAST_FREE_MIB = 8;
 
 /** A trial that is started on a disk this full would be paid for, and could not be saved. */
 export function needRoom(dir: string): void {
-  const { blocks, bavail, bsize } = statfsSync(dir);
-  // Some network file systems give no size.
-  if (blocks > 0 && bavail * bsize < LEAST_FREE_MIB * 2 ** 20) {
+  if (freeBytes(dir) < LEAST_FREE_MIB * 2 ** 20) {
     throw new FatalError(`The disk is full: ${shown(dir)} has under ${LEAST_FREE_MIB} MiB left. Free some space.`);
   }
 }

@@ -8,8 +8,13 @@ import { prepareLocal } from "../../src/sandboxes/local.ts";
 import { tempDir } from "./project.ts";
 
 /** A local sandbox that stops when the test ends. `sh` gives a command's output, and throws if it fails. */
-export async function localSandbox({ layers = [], wanted = layers.map(({ name }) => name), hide = [] } = {}) {
-  const sandbox = await (await prepareLocal(layers, { hide, say: () => {} }))(wanted);
+export async function localSandbox({
+  layers = [],
+  wanted = layers.map(({ name }) => name),
+  hide = [],
+  limits = undefined,
+} = {}) {
+  const sandbox = await (await prepareLocal(layers, { hide, say: () => {} }))(wanted, [], limits);
   onTestFinished(sandbox.stop);
   const sh = async (command, options = {}) => {
     const { code, stdout, stderr } = await sandbox.exec({ command, ...options });

@@ -41,9 +41,15 @@ export async function putDir(stream: ServerHttp2Stream, path: string): Promise<v
   await succeeded(tar, 0);
 }
 
+/** The request lists files to leave out, by their paths from the folder. */
 export async function getDir(stream: ServerHttp2Stream, path: string): Promise<void> {
+  const skip = await readRequest<string[]>(stream);
   if (!(await stat(path)).isDirectory()) throw new Error(`${path} is not a folder`);
-  const tar = startTar(stream, ["-c", "--hard-dereference", "--ignore-failed-read", "-f", "-", "-C", path, "."]);
+  const options = ["--hard-dereference", "--ignore-failed-read", "--anchored", "--no-wildcards", "--exclude-from=-"];
+  const tar = startTar(stream, ["-c", ...options, "-f", "-", "-C", path, "."]);
+  // tar reads a name from each line, so one with a line break would name other files.
+  const names = skip.filter((name) => !/\n|\s$/.test(name));
+  tar.stdin.on("error", () => {}).end(names.map((name) => `./${name}\n`).join(""));
   stream.respond();
   tar.stdout.pipe(stream.resume(), { end: false });
   // Status 1 says that a file changed meanwhile, as a live log does.

@@ -43,7 +43,7 @@ class BridgedEnvironment(BaseEnvironment):
             await super().download_dir_filtered(**options)
 
     async def report_start(self) -> None:
-        wanted = {"cpus", "memory_mb", "gpus", "workdir", "docker_image"}
+        wanted = {"cpus", "memory_mb", "storage_mb", "gpus", "workdir", "docker_image"}
         policies = [self.network_policy, *phase_policies(self)]
         await ask(
             "start",

@@ -2,6 +2,7 @@ import { lastOfEach, mapValues } from "../../base/collections.ts";
 import { hashOf } from "../../base/files.ts";
 import { HOST_LOGS, MAIN, type Model, type Service } from "./compose-file.ts";
 import type { Launch } from "./container.ts";
+import { limitKeys } from "./limits.ts";
 
 /** The network through which sidecars reach the internet while `main` cannot. */
 const OUTSIDE = "connector-evals-outside";
@@ -13,7 +14,7 @@ export type Reach = "all" | "sidecars" | "none";
 
 /** The model for one trial. Trials of a task run side by side, so nothing in it has a fixed name or a host port. */
 export function projectFor(model: Model, launch: Launch, reach: Reach): Model {
-  const { id, labels, image, settings, capabilities } = launch;
+  const { id, labels, image, settings, limits, capabilities } = launch;
   const logs = sharedLogs(model);
   const alone = Object.keys(model.services).length === 1 && reach !== "all";
   const services = mapValues(model.services, (service, name): Service => {
@@ -46,8 +47,7 @@ export function projectFor(model: Model, launch: Launch, reach: Reach): Model {
     services: {
       ...services,
       main: {
-        ...(settings.cpus && { cpus: settings.cpus }),
-        ...(settings.memory_mb && { mem_limit: `${settings.memory_mb}m` }),
+        ...limitKeys(limits, main),
         ...(settings.gpus && { deploy: { resources: { reservations: { devices: [gpus] } } } }),
         ...main,
         image,

@@ -4,7 +4,7 @@ import { messageOf } from "../../base/errors.ts";
 import { lastLines, quote } from "../../base/strings.ts";
 import type { Sandbox } from "../../guest/sandbox.ts";
 import type { Sidecars } from "../sandboxes.ts";
-import { unpackArchive } from "../transfer.ts";
+import { DOWNLOAD_ROOM, unpackArchive } from "../transfer.ts";
 import { compose, MAIN, type Model } from "./compose-file.ts";
 import { containerName, projectFor, type Reach, serviceHosts } from "./compose-project.ts";
 import { enterContainer, type Launch } from "./container.ts";
@@ -52,14 +52,15 @@ function sidecarsOf(project: string, model: Model): Sidecars {
       if (result.timedOut) throw new Error(`Command timed out after ${timeoutSec} seconds`);
       return { code: result.exitCode ?? 1, stdout: result.stdout, stderr: result.stderr };
     },
-    async download(service, way, source, target) {
+    async download(service, way, source, target, room = DOWNLOAD_ROOM) {
       const from = `${containerName(project, service)}:${source}`;
       const copy = execa("docker", ["cp", "--follow-link", from, "-"], { buffer: { stdout: false } });
       const archive = copy.readable();
       // The archive's one entry at the top is the file or the folder itself.
       const [into, top] = way === "downloadFile" ? [dirname(target), basename(target)] : [target, "."];
       const rename = (path: string): string => path.replace(/^[^/]*/, () => top);
-      await Promise.all([copy, unpackArchive(archive, source, into, rename)]);
+      const [, leftOut] = await Promise.all([copy, unpackArchive(archive, source, into, room, rename)]);
+      return way === "downloadFile" ? leftOut.map((file) => ({ ...file, path: "" })) : leftOut;
     },
     stop: async (service) => void (await docker(["kill", containerName(project, service)])),
   };

@@ -3,11 +3,14 @@ import { join } from "node:path";
 import { InputError } from "../../base/errors.ts";
 import { providerEnvironment } from "../../harbor/provider.ts";
 import { CLI_DOCKER } from "../../plan/job-config.ts";
+import { limitsOf } from "../../plan/limits.ts";
+import { thisMachine } from "../machine.ts";
 import type { RunResources, Sandboxes, SandboxNeeds, Started, StartRequest } from "../sandboxes.ts";
 import { runProject } from "./compose.ts";
 import { runContainer } from "./container.ts";
 import { engineFault } from "./engine.ts";
 import { type Cleanup, startCleanup } from "./leftovers.ts";
+import { limitsHitIn } from "./limits.ts";
 import { prepareTasks, type ReadySandbox } from "./ready.ts";
 
 const HARBOR_DOCKER = "connector_evals_bridge.harbor_private:HarborDocker";
@@ -49,11 +52,20 @@ async function start(sandboxes: ReadySandbox[], request: StartRequest, cleanup: 
   const id = `connector-evals-${randomBytes(6).toString("hex")}`;
   const otherUser = task.needs.otherUser || Boolean(own?.user || model?.services.main.user);
   const capabilities = hasApps && otherUser ? ["SYS_PTRACE"] : [];
-  const launch = { id, labels: cleanup.labels(id), image: ready.imageFor(layers), settings, capabilities, signal };
+  const limits = limitsOf(settings, "docker", thisMachine());
+  const launch = {
+    id,
+    labels: cleanup.labels(id),
+    image: ready.imageFor(layers),
+    settings,
+    limits,
+    capabilities,
+    signal,
+  };
   const hasRuntime = onBase || hasApps;
   if (model === undefined) {
     const sandbox = await runContainer(launch);
-    return { shell: sandbox, sandbox, hasRuntime };
+    return { shell: sandbox, sandbox, hasRuntime, limitsHit: () => limitsHitIn(sandbox, limits) };
   }
   // A task with nothing to guard keeps the network that its author gave it.
   const guarded = hasApps || (onBase && !task.needs.compose);
@@ -62,5 +74,5 @@ async function start(sandboxes: ReadySandbox[], request: StartRequest, cleanup: 
   const main = { ...(hasRuntime && { init: true }), ...model.services.main };
   const project = { ...model, services: { ...model.services, main } };
   const { sandbox, sidecars } = await runProject(project, launch, { reach, user: own?.user ?? "" });
-  return { shell: sandbox, sandbox, sidecars, hasRuntime };
+  return { shell: sandbox, sandbox, sidecars, hasRuntime, limitsHit: () => limitsHitIn(sandbox, limits, main) };
 }

@@ -1,0 +1,62 @@
+import { messageOf } from "../../base/errors.ts";
+import type { Sandbox, Shell } from "../../guest/sandbox.ts";
+import type { Limits, ResourceLimit } from "../../plan/limits.ts";
+import type { Service } from "./compose-file.ts";
+
+/** The kernel's counts of killed and of refused processes, under cgroups of version 2 and of version 1. */
+const COUNTERS = `cd /sys/fs/cgroup || exit
+for file in memory.events memory/memory.oom_control pids.events pids/pids.events; do
+  while read -r line; do echo "\${file%%[./]*} $line"; done <$file
+done`;
+const ANSWER_SECONDS = 10;
+
+/** With no more swap than memory, a container gets none. */
+export function limitFlags({ cpus, memory, process }: Limits): string[] {
+  return [
+    ...(cpus ? [`--cpus=${cpus}`] : []),
+    ...[`--memory=${memory.amount}m`, `--memory-swap=${memory.amount}m`, `--pids-limit=${process.amount}`],
+  ];
+}
+
+/** The same for a Compose service. Compose refuses a limit that is given twice, so the service's own are left alone. */
+export function limitKeys({ cpus, memory, process }: Limits, service: Service): object {
+  const own = ownLimits(service);
+  return {
+    ...(cpus && !own.cpus && { cpus }),
+    ...(!own.memory && { mem_limit: `${memory.amount}m`, memswap_limit: `${memory.amount}m` }),
+    ...(!own.process && { pids_limit: process.amount }),
+  };
+}
+
+/** When memory runs out, the kernel then ends a command, and not the daemon with the whole container. */
+export function sparingDaemon(sandbox: Sandbox): Sandbox {
+  const killFirst = "echo 1000 2>/dev/null >/proc/self/oom_score_adj";
+  return { ...sandbox, exec: (request) => sandbox.exec({ ...request, command: `${killFirst}; ${request.command}` }) };
+}
+
+/** The limits that a container has reached so far. `service` is its part of a Compose file, if it has one. */
+export async function limitsHitIn(shell: Shell, limits: Limits, service: Service = {}): Promise<ResourceLimit[]> {
+  const counters = await shell.exec({ command: COUNTERS, user: "0", timeoutSec: ANSWER_SECONDS }).then(
+    ({ stdout }) => stdout,
+    // A container with no process to spare cannot even be asked.
+    (error) => (messageOf(error).includes("EAGAIN") ? "pids max 1" : ""),
+  );
+  const own = ownLimits(service);
+  const hit = (limit: ResourceLimit, amount: number): ResourceLimit =>
+    amount > 0 ? { ...limit, amount, byTask: true } : limit;
+  return [
+    ...(/^memory oom_kill [1-9]/m.test(counters) ? [hit(limits.memory, Math.round(own.memory / 2 ** 20))] : []),
+    ...(/^pids max [1-9]/m.test(counters) ? [hit(limits.process, own.process)] : []),
+  ];
+}
+
+/** Zero for those that it lacks. Compose has turned sizes into bytes. */
+function ownLimits(service: Service): Record<"cpus" | "memory" | "process", number> {
+  const { deploy } = service as { deploy?: { resources?: { limits?: Record<string, unknown> } } };
+  const limits = deploy?.resources?.limits ?? {};
+  return {
+    cpus: Number(service.cpus ?? limits.cpus ?? 0),
+    memory: Number(service.mem_limit ?? limits.memory ?? 0),
+    process: Number(service.pids_limit ?? limits.pids ?? 0),
+  };
+}
