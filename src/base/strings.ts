@@ -3,6 +3,11 @@ export function quote(text: string): string {
   return `'${text.replaceAll("'", "'\\''")}'`;
 }
 
+/** The same for a person to read: with quotes only where it needs them. */
+export function shellWord(text: string): string {
+  return /^[\w./:@%+,-]+$/.test(text) ? text : quote(text);
+}
+
 export function counted(count: number, noun: string): string {
   // The first use of a locale takes 10 ms, which most commands need not pay.
   return `${count < 1000 ? count : count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;

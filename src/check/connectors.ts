@@ -32,6 +32,12 @@ export function probeTask(app: App, { base }: Project, scratch: string): Task {
   return readTask(dir, base, []);
 }
 
+/** The lists of tools and resources that the solution of a `probeTask` printed. */
+export function listingsIn(output: string): Result[] {
+  const lines = output.split("\n").filter((line) => line.startsWith(LISTING_PREFIX));
+  return lines.map((line) => JSON.parse(line.slice(LISTING_PREFIX.length)));
+}
+
 export function judgeConnector(tried: TriedSubject, clients: McpClient[], withTasks: boolean): ConnectorFinding {
   const { subject, oracle, obstacle } = tried;
   const { app = "", connector = "", servers = [], probe } = subject.job.appCells[0]?.cell ?? {};
@@ -42,8 +48,7 @@ export function judgeConnector(tried: TriedSubject, clients: McpClient[], withTa
   if (servers.length === 0 && probe === undefined)
     return { ...unknown, status: "unproven", reason: "It has no probe. Add one, so that an outage is an error." };
 
-  const lines = oracle.output.split("\n").filter((line) => line.startsWith(LISTING_PREFIX));
-  const listings = lines.map((line): Result => JSON.parse(line.slice(LISTING_PREFIX.length)));
+  const listings = listingsIn(oracle.output);
   const tools = listings.flatMap((listing) => listing.tools ?? []);
   const isEmpty = apps[0]?.tool_count === 0 && listings.every(({ resources }) => resources === undefined);
   const faults = [...(isEmpty ? ["Its server has neither tools nor resources."] : []), ...warnings];

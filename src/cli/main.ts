@@ -25,9 +25,22 @@ program
   .command("init")
   .description("make a project, with a demo that needs no key")
   .argument("[dir]", "its folder; files that are there already are kept", ".")
+  .option("--skill", "also install a skill that teaches your coding agent to write and prove tasks")
   .addHelpText("after", "\nExample:\n  connector-evals init my-study")
-  .action(async (dir: string) => (await import("./scaffold-actions.ts")).initAction(dir));
+  .action(async (dir: string, flags: { skill?: boolean }) =>
+    (await import("./scaffold-actions.ts")).initAction(dir, flags),
+  );
 addAddCommand(program);
+program
+  .command("import")
+  .description("write a suite from the questions and answers in an evaluation file of Anthropic's mcp-builder")
+  .argument("<file>", "the XML file")
+  .option("--app <name>", "the tasks' app (default: your only one)")
+  .option("--out <file>", "the new suite (default: tasks/<app>-imported.yaml)")
+  .addHelpText("after", "\nExample:\n  connector-evals import evaluation.xml --app shop")
+  .action(async (file: string, flags: { app?: string; out?: string }) =>
+    (await import("./scaffold-actions.ts")).importAction(file, flags),
+  );
 program
   .command("list")
   .description("show the project's apps and connectors, tasks and configs, and the tokens that are missing")

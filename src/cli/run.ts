@@ -1,7 +1,7 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import { EXAMPLE_AGENT_FLAGS } from "../harnesses/example.ts";
 import { addGateFlags, type GateFlags } from "./gate-flags.ts";
-import { addStudyFlags, studyOptions, type WrittenFlags, whole } from "./study-flags.ts";
+import { addStudyFlags, dollars, studyOptions, type WrittenFlags, whole } from "./study-flags.ts";
 
 export interface RunFlags extends WrittenFlags, GateFlags {
   dryRun?: boolean;
@@ -40,11 +40,4 @@ Examples:
       const { text, ...data } = (await import("../prepare/preview.ts")).previewStudy(flags);
       console.log(flags.json ? JSON.stringify(data, null, 2) : text);
     });
-}
-
-function dollars(text: string): number {
-  const amount = Number(text.replace(/^\$/, ""));
-  if (!(amount > 0 && Number.isFinite(amount)))
-    throw new InvalidArgumentError("Give an amount in US dollars, such as 20 or 0.50.");
-  return amount;
 }

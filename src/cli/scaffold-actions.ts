@@ -1,26 +1,27 @@
-import { join, resolve } from "node:path";
+import { basename, extname, join, relative, resolve } from "node:path";
 import { InputError, type Problem, throwIfAny } from "../base/errors.ts";
 import { existing } from "../base/folder.ts";
 import { counted } from "../base/strings.ts";
-import { suggest } from "../base/suggest.ts";
 import { shown } from "../base/text.ts";
 import { missingOfApp } from "../plan/missing.ts";
-import type { App, Project } from "../project/model.ts";
+import { appNamed } from "../project/apps.ts";
+import type { Project } from "../project/model.ts";
 import { readProject } from "../project/project.ts";
 import { requireRoot } from "../project/root.ts";
 import { type AppFlags, scaffoldApp } from "../scaffold/app.ts";
 import { scaffoldCell } from "../scaffold/cell.ts";
 import type { ConnectionFlags } from "../scaffold/connection.ts";
-import { createFiles, SCHEMA_DIR, type Scaffold } from "../scaffold/create.ts";
-import { FIRST_CONFIG, initProject, shippedApps } from "../scaffold/shipped.ts";
+import { createFiles, newSuitePath, SCHEMA_DIR, type Scaffold } from "../scaffold/create.ts";
+import { authoringSkill, FIRST_CONFIG, initProject, shippedApps } from "../scaffold/shipped.ts";
 import { scaffoldTask, type TaskFlags } from "../scaffold/task.ts";
 import { asWord, printNext } from "./next.ts";
 
-export function initAction(dir: string): void {
+export function initAction(dir: string, { skill = false }): void {
   const root = resolve(dir);
-  const { written, untouched } = initProject(root);
+  const { written, untouched } = initProject(root, skill ? authoringSkill() : []);
   console.log(`Wrote ${counted(written.length, "file")} in ${root}.`);
   if (untouched.length > 0) console.log(`Kept ${counted(untouched.length, "file")} that the folder had already.`);
+  if (skill) console.log("Your coding agent now has a skill to write tasks with.");
   if (root !== process.cwd()) console.log(`\nGo there:\n  cd ${asWord(shown(root))}`);
   printNext("Run the demo, which needs no key", `run ${FIRST_CONFIG}`, root);
   printNext("Add your own app", "add app NAME --mcp-url URL --token-env VARIABLE", root);
@@ -54,6 +55,17 @@ export function addTask(name: string, { app, ...flags }: TaskFlags & { app?: str
   printNext("Run it", config ? `run ${asWord(shown(config))}` : `run --task ${task} --connector mcp`);
 }
 
+export async function importAction(xml: string, flags: { app?: string; out?: string }): Promise<void> {
+  const project = projectFor(flags.app === undefined ? [] : [flags.app]);
+  const { root } = project;
+  const { name } = appNamed(flags.app ?? likelyApp(basename(xml, extname(xml)), project), project);
+  const file = newSuitePath(flags.out && resolve(flags.out), join(root, "tasks", `${name}-imported.yaml`));
+  const { content, tasks } = (await import("../scaffold/import-xml.ts")).suiteFromXml(resolve(xml), name);
+  const todo = `It has ${counted(tasks, "task")}. Give each a \`solve\`, so that it can be proved.`;
+  write(root, { files: [{ path: relative(root, file), content }], todo: [todo] });
+  printNext("Check them", `check --task ${asWord(shown(file))}`);
+}
+
 function write(root: string, { files, todo }: Scaffold): void {
   const { written, untouched } = createFiles(root, files);
   const own = written.filter((path) => !path.startsWith(SCHEMA_DIR));
@@ -73,12 +85,6 @@ function projectFor(needed: string[]): Project {
     problems.filter(({ file }) => needed.some((name) => file?.startsWith(shown(join(project.appsDir, name))))),
   );
   return project;
-}
-
-function appNamed(name: string, { apps }: Project): App {
-  const app = apps.get(name);
-  if (app === undefined) throw new InputError(`There is no app "${name}". ${suggest(name, apps.keys())}`);
-  return app;
 }
 
 function likelyApp(task: string, { apps }: Project): string {

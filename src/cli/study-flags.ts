@@ -46,6 +46,13 @@ export function whole(least: number): (text: string) => number {
   };
 }
 
+export function dollars(text: string): number {
+  const amount = Number(text.replace(/^\$/, ""));
+  if (!(amount > 0 && Number.isFinite(amount)))
+    throw new InvalidArgumentError("Give an amount in US dollars, such as 20 or 0.50.");
+  return amount;
+}
+
 export function repeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }

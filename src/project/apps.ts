@@ -1,13 +1,14 @@
 import { join } from "node:path";
-import type { Problem } from "../base/errors.ts";
+import { InputError, type Problem } from "../base/errors.ts";
 import { subfolders } from "../base/folder.ts";
 import { packagePath } from "../base/package.ts";
+import { suggest } from "../base/suggest.ts";
 import { shown } from "../base/text.ts";
 import { appSchema, type RefusalRule } from "./app-schema.ts";
 import { readCells } from "./cells.ts";
 import { readYaml } from "./document.ts";
 import { NAME_PATTERN } from "./fields.ts";
-import type { App } from "./model.ts";
+import type { App, Project } from "./model.ts";
 import { findRoot, findYaml } from "./root.ts";
 import { attempt, validate } from "./validate.ts";
 
@@ -41,4 +42,10 @@ function shippedRefusals(name: string, problems: Problem[]): RefusalRule[] | und
 export function knownApps(from: string): Map<string, App> {
   const roots = [packagePath(), findRoot(from) ?? findRoot(process.cwd())].filter((root) => root !== undefined);
   return new Map(roots.flatMap((root) => [...readApps(join(root, "apps"), root, [])]));
+}
+
+export function appNamed(name: string, { apps }: Project): App {
+  const app = apps.get(name);
+  if (app === undefined) throw new InputError(`There is no app "${name}". ${suggest(name, apps.keys())}`);
+  return app;
 }

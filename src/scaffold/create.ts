@@ -1,5 +1,5 @@
 import { lstatSync, mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join, posix } from "node:path";
+import { basename, dirname, extname, join, posix } from "node:path";
 import { InputError } from "../base/errors.ts";
 import type { FileContent } from "../base/files.ts";
 import { shown } from "../base/text.ts";
@@ -49,12 +49,31 @@ export function createFiles(root: string, files: FileContent[]): Created {
 
 /** The path for a new app, cell or task. It must be one free folder, so as not to mix with files or follow a link. */
 export function requireNewFolder(parent: string, what: keyof typeof NAME_RULES, name: string): string {
+  requireName(what, name);
+  return requireFree(join(parent, name));
+}
+
+/** The path for a new suite: the one that the user chose, or else the first free one that is named like `usual`. */
+export function newSuitePath(chosen: string | undefined, usual: string): string {
+  if (chosen !== undefined) {
+    if (!/\.ya?ml$/.test(chosen)) throw new InputError("--out names a YAML file, such as tasks/shop.yaml.");
+    requireName("task", basename(chosen, extname(chosen)));
+    return requireFree(chosen);
+  }
+  let path = usual;
+  for (let count = 2; isTaken(path); count++) path = usual.replace(/\.\w+$/, `-${count}$&`);
+  return path;
+}
+
+export function requireName(what: keyof typeof NAME_RULES, name: string): void {
   const [pattern, rule] = NAME_RULES[what];
   const fix = `Use ${rule}, starting with a letter or digit.`;
   if (!pattern.test(name)) throw new InputError(`${JSON.stringify(name)} cannot name the ${what}. ${fix}`);
-  const dir = join(parent, name);
-  if (!isTaken(dir)) return dir;
-  throw new InputError([{ file: shown(dir), message: "is there already. Edit it, or choose another name." }]);
+}
+
+function requireFree(path: string): string {
+  if (!isTaken(path)) return path;
+  throw new InputError([{ file: shown(path), message: "is there already. Edit it, or choose another name." }]);
 }
 
 function isTaken(path: string): boolean {

@@ -49,11 +49,17 @@ function configFile({ configFile: file = "" }: Study): FileContent {
   return readFile(file, `configs/${basename(file)}`);
 }
 
+/** The skill that teaches a user's coding agent to write tasks. No one folder is read by every agent. */
+export function authoringSkill(): FileContent[] {
+  const files = readFolder(packagePath("src/scaffold/templates/authoring"));
+  return [".agents", ".claude"].flatMap((dir) => under(`${dir}/skills`, files));
+}
+
 /** Copies the first config, with the tasks and apps that it runs. */
-export function initProject(root: string): Created {
+export function initProject(root: string, more: FileContent[]): Created {
   const study = readStudy(packagePath(FIRST_CONFIG), {});
   const files = [...appsOf(study.tasks).flatMap(appFiles), ...study.tasks.flatMap(filesOfTask), configFile(study)];
-  const created = createFiles(root, [...files, readFile(packagePath(".env.example"), ".env.example")]);
+  const created = createFiles(root, [...files, ...more, readFile(packagePath(".env.example"), ".env.example")]);
   if (ignoreSecrets(join(root, ".gitignore"))) created.written.push(".gitignore");
   return created;
 }

@@ -142,6 +142,7 @@ function connectorFiles(sandbox: TrialSandbox): FileContent[] {
     serverEnv: Object.fromEntries(serverEnv),
     secretValues: secrets.exposedValues,
     allowEscapes: config.allow_escapes,
+    readingTools: context.services.study.readOnly?.get(context.job.arm),
   });
 }
 
