@@ -47,6 +47,7 @@ const STUDY: Shape<RunStudyOptions> = {
   nConcurrent: number,
   maxRetries: number,
   maxCost: number,
+  maxTrialCost: number,
   env: text,
   envFile: text,
   mode: oneOf(["resume", "extend", "fresh"]),

@@ -7,7 +7,9 @@ import type { NetworkPolicy } from "../harbor/protocol.ts";
 import type { Phase, RequestEvent } from "../record/evidence.ts";
 import { CLIENT_ENV, redirectsFor } from "./client-setup.ts";
 import { type Credentials, createCredentials } from "./credential/credentials.ts";
+import { createModelKeys, type ModelKeys } from "./credential/model-keys.ts";
 import { createDispatcher } from "./dispatch.ts";
+import { type Accounts, ModelLedger } from "./model/ledger.ts";
 import { RequestLog } from "./observer/log.ts";
 import { hostNetwork } from "./policy/network.ts";
 import type { TrialSpec } from "./spec.ts";
@@ -17,7 +19,7 @@ import type { TrialState } from "./trial-state.ts";
 import { loadTrust } from "./trust.ts";
 
 export interface Gateway {
-  openTrial(spec: TrialSpec): TrialGateway;
+  openTrial(spec: TrialSpec, accounts?: Accounts): TrialGateway;
   close(): Promise<void>;
 }
 
@@ -30,6 +32,8 @@ export interface TrialGateway {
   accept(connection: Outbound): void;
   enter(phase: Phase): void;
   issuePlaceholders: Credentials["issuePlaceholders"];
+  hideKeys: ModelKeys["hide"];
+  models: ModelLedger;
   setPolicy(policy: NetworkPolicy): void;
   /** Harbor applies the agent's policy only around the agent. This one also holds for probes and leftover processes. */
   setAgentPolicy(policy: NetworkPolicy): void;
@@ -45,11 +49,11 @@ export async function createGateway({ env }: { env: NodeJS.ProcessEnv }): Promis
   const trust = loadTrust(env, authority.certificate);
   const live = new Set<TrialGateway>();
 
-  function openTrial(spec: TrialSpec): TrialGateway {
+  function openTrial(spec: TrialSpec, accounts?: Accounts): TrialGateway {
     const state: TrialState = {
       ...{ spec, phase: "setup", policy: { network_mode: "public", allowed_hosts: [] }, network, authority },
       ...{ credentials: createCredentials(spec), log: new RequestLog(), pool: createPool(trust.context) },
-      ...{ checks: new Set(), refused: new Map() },
+      ...{ checks: new Set(), refused: new Map(), modelKeys: createModelKeys(spec), models: new ModelLedger(accounts) },
     };
     const dispatch = createDispatcher(state);
     const sockets = new Set<Duplex>();
@@ -77,12 +81,15 @@ export async function createGateway({ env }: { env: NodeJS.ProcessEnv }): Promis
         else change({ phase, postAgentTag: state.phase === "agent" ? randomUUID() : state.postAgentTag });
       },
       issuePlaceholders: state.credentials.issuePlaceholders,
+      hideKeys: state.modelKeys.hide,
+      models: state.models,
       setPolicy: (policy) => change({ policy }),
       setAgentPolicy: (agentPolicy) => change({ agentPolicy }),
       requests: () => state.log.events(),
       close(): void {
         live.delete(trial);
         state.credentials.revokeAll();
+        state.models.close();
         for (const socket of sockets) socket.destroy();
         state.pool.close();
       },

@@ -1,9 +1,11 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { faultOf, GatewayFault } from "./fault.ts";
+import { carryModelCall } from "./model/call.ts";
+import { apiOf } from "./model/usage.ts";
 import { watchForRefusal } from "./observer/refusals.ts";
 import { admit } from "./policy/admit.ts";
 import { requireRead } from "./policy/read-only.ts";
-import { judgeTarget } from "./policy/rules.ts";
+import { isModelServer, judgeTarget } from "./policy/rules.ts";
 import type { RequestTarget } from "./spec.ts";
 import { forward } from "./transport/forward.ts";
 import { cleanHeaders } from "./transport/headers.ts";
@@ -36,6 +38,9 @@ export async function handleRequest(
 
   try {
     if (verdict.refusal !== null) throw new GatewayFault("blocked", verdict.refusal);
+    const toModel = isModelServer(trial.spec, target);
+    // Told this, a client that prefers a WebSocket makes the same calls over HTTP at once.
+    if (toModel && /websocket/i.test(request.headers.upgrade ?? "")) return void response.writeHead(426).end();
     const destination = await admit(context, target, to.secure, trial.network);
     closeOnceBlocked(trial, response, to, destination, () => {
       closed = true;
@@ -45,15 +50,33 @@ export async function handleRequest(
     const app = trial.spec.apps.find(({ name }) => name === verdict.app);
     const { readOnly } = trial.spec;
     if (app && readOnly && ["agent", "leftover"].includes(context.phase)) await requireRead(request, target, readOnly);
-    cleanHeaders(request.headers, to, app !== undefined);
+    cleanHeaders(request.headers, to, app !== undefined || toModel);
     const credential = app && (await trial.credentials.authorize(request, to, contextOf(trial, to.tags)));
     if (closed) return;
+    const hasKey = toModel && trial.modelKeys.authorize(request, to, contextOf(trial, to.tags));
+    const filter = hasKey || (toModel && !credential) ? trial.modelKeys.filter : credential?.filter;
 
     const lacksToken = !credential?.swapped && trial.spec.secrets.some(({ apps }) => app && apps.includes(app.name));
     const refusals = watchForRefusal(app?.refusals ?? [], request.url ?? "", entry.event, trial.refused, lacksToken);
     const agent = trial.pool.agentFor(destination);
-    const observers = [entry, refusals];
-    await forward(request, response, { destination, agent, filter: credential?.filter, observers, onError });
+    const forwarding = {
+      destination,
+      agent,
+      filter,
+      observers: toModel && !app ? [entry] : [entry, refusals],
+      onError,
+    };
+    const path = request.url?.split("?")[0] ?? "";
+    const api = toModel && request.method === "POST" ? apiOf(path) : undefined;
+    if (api === undefined) await forward(request, response, forwarding);
+    else
+      await carryModelCall(
+        trial.models,
+        { api, path, phase: context.phase, host: to.host },
+        request,
+        response,
+        forwarding,
+      );
   } catch (error) {
     onError(error);
   }

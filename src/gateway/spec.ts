@@ -14,15 +14,30 @@ export interface GatewayApp {
   refusals?: RefusalRule[];
 }
 
+export interface ModelKey {
+  value: string;
+  /** The servers that may get it. */
+  urls: string[];
+  /** Otherwise it is a judge's or a script's, and no process of the agent's can use it. */
+  forAgent: boolean;
+}
+
+export interface ModelAccess {
+  /** The model servers whose calls the gateway reads. The policy decides whether they are open. */
+  urls: string[];
+  keys: ModelKey[];
+}
+
 export interface TrialSpec {
   apps: GatewayApp[];
   secrets: { name: string; value: string; apps: string[] }[];
   /** Host pattern to `http(s)://host:port`. */
   routes: Record<string, string>;
-  /** Model servers: open under every policy, in every phase, and tunnelled untouched. */
+  /** Model servers: open under every policy, in every phase. */
   openUrls: string[];
   /** Open in the same way to scripts and the verifier. For the agent, its network policy decides. */
   judgeUrls: string[];
+  models?: ModelAccess;
   /** What the project names in allowlists. These may be private or loopback. */
   namedHosts: string[];
   allowEscapes: boolean;

@@ -2,6 +2,8 @@ import type { Writable } from "node:stream";
 import type { NetworkPolicy } from "../harbor/protocol.ts";
 import type { RequestEvent } from "../record/evidence.ts";
 import type { Credentials } from "./credential/credentials.ts";
+import type { ModelKeys } from "./credential/model-keys.ts";
+import type { ModelLedger } from "./model/ledger.ts";
 import type { RequestLog } from "./observer/log.ts";
 import { type Destination, isStillOpen } from "./policy/admit.ts";
 import type { Network } from "./policy/network.ts";
@@ -19,7 +21,9 @@ export interface TrialState extends PolicyContext {
   network: Network;
   authority: Authority;
   credentials: Credentials;
+  modelKeys: ModelKeys;
   log: RequestLog;
+  models: ModelLedger;
   /** The latest refusal of each request, by the request's hash. */
   refused: Map<string, RequestEvent>;
   pool: Pool;

@@ -22,6 +22,8 @@ export interface HarborMethods {
     task_dir: string;
     fallback_sec: number;
   }): void;
+  /** Ends the agent as its time limit would, in this step and in every later one. */
+  stopAgent(params: { name: string }): void;
   /** Null if the trial has ended. `failure` says why the copy lacks the agent's logs. */
   snapshotTrial(params: { name: string; target: string }): { failure: string | null } | null;
   aggregateJob(params: { folder: string; job_id: string; planned: number }): void;
@@ -70,6 +72,8 @@ export interface AgentFinding {
   refusal?: string;
   endpoint?: string | null;
   usual_endpoint?: string | null;
+  /** The variables from which the agent takes its key. */
+  key_names?: string[];
 }
 
 /** One of a task's sandboxes, as Harbor reads the task. */

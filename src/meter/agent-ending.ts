@@ -18,6 +18,7 @@ export interface AgentEvidence extends Pick<AgentWork, "exception_info" | "log">
   worked: boolean;
   /** The time limit is our default, and not one that the user chose. */
   defaultLimit: boolean;
+  stoppedAt?: Limit;
 }
 
 type ModelFault = NonNullable<HarnessLog["modelFault"]>;
@@ -37,7 +38,8 @@ export function agentEnding(step: AgentEvidence): AgentEnding {
   const { exception_info, log, worked } = step;
   const { lastError, modelFault } = log;
   const ending = exception_info ? endingOf(exception_info.exception_type) : undefined;
-  const limit = ending?.type === "limit" ? ending.limit : log.limit;
+  const reported = ending?.type === "limit" ? ending.limit : log.limit;
+  const limit = reported === "time" ? (step.stoppedAt ?? reported) : reported;
   const error = errorOf(step, lastError);
   if (error?.cause === "sandbox" || error?.cause === "interrupted") return { error, limit };
 

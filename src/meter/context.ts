@@ -1,5 +1,5 @@
 import type { Kind } from "../project/cell-schema.ts";
-import type { TrialError, TrialLabel } from "../record/record.ts";
+import type { Limit, TrialError, TrialLabel } from "../record/record.ts";
 
 /** One app of a trial, and how the trial's arm is meant to reach it. */
 export interface MeterApp {
@@ -24,6 +24,8 @@ export interface Observed {
   /** The agent removed its own logs, so they say nothing of what it did. */
   logsRemoved?: boolean;
   verifierTimedOut?: boolean;
+  /** The limit of ours at which the agent was ended. Harbor takes that for its time limit. */
+  stoppedAt?: Limit;
 }
 
 export interface MeterContext {

@@ -60,7 +60,7 @@ export function decideOutcome(evidence: TrialEvidence): Judgement {
 }
 
 function stepEnding(step: StepEvidence, { context, requests, measured }: TrialEvidence): StepEnding {
-  const { logsRemoved, verifierTimedOut = false } = context.observed ?? {};
+  const { logsRemoved, verifierTimedOut = false, stoppedAt } = context.observed ?? {};
   const log = { ...step.log, answered: step.log.answered || logsRemoved };
   const signsOfWork = [
     log.answered,
@@ -71,11 +71,13 @@ function stepEnding(step: StepEvidence, { context, requests, measured }: TrialEv
   const agent = agentEnding({
     ...step,
     log,
+    stoppedAt,
     worked: hasRun(step) && signsOfWork.some(Boolean),
     defaultLimit: context.defaultLimitSteps?.includes(step.step_name ?? "") ?? false,
   });
   // Harbor grades nothing after some of the endings that are the agent's own doing.
-  if (agent.cause && agent.limit !== "time" && !step.verifier && !step.verifier_result) return { agent, verifier: {} };
+  const isGraded = step.verifier || step.verifier_result || agent.limit === "time" || (stoppedAt && agent.limit);
+  if (agent.cause && !isGraded) return { agent, verifier: {} };
   const verifier = verifierEnding({
     ...step,
     timedOut: verifierTimedOut || step.exception_info?.exception_type === "VerifierTimeoutError",

@@ -3,10 +3,12 @@ import { readAgentWork } from "../harbor/agent-work.ts";
 import { RESULT_FILE, readPlannedSteps, readResult, secondsOf, stepsOf, type TrialResult } from "../harbor/result.ts";
 import { readGrading } from "../harbor/verifier.ts";
 import { readEvents } from "../record/evidence.ts";
+import { readModelCalls } from "../record/model-calls.ts";
 import type { TrialRecord } from "../record/record.ts";
 import { appUseOf } from "./app-use.ts";
 import type { MeterContext } from "./context.ts";
 import { contextFields, corruption, errorRecord, unfinished } from "./error-record.ts";
+import { withModelCalls } from "./model-usage.ts";
 import { decideOutcome } from "./outcome.ts";
 import { usageOf } from "./usage.ts";
 
@@ -15,6 +17,10 @@ const NO_ROOM = "The first request overflowed the model's context. If it does in
 
 /** Reads a finished trial's folder. A missing or corrupt file gives the record of an error. */
 export async function meterTrial(dir: string, context: MeterContext): Promise<TrialRecord> {
+  return withModelCalls(await meterFiles(dir, context), readModelCalls(dir) ?? []);
+}
+
+async function meterFiles(dir: string, context: MeterContext): Promise<TrialRecord> {
   try {
     const result = readResult(dir);
     if (result) return await meterResult(dir, result, context);

@@ -26,6 +26,8 @@ export interface PreparedAgent {
   modelUrls: string[];
   /** Those of them that its login needs, which Harbor does not know. */
   loginUrls?: string[];
+  /** The variables in which Harbor looks for its key. */
+  keyNames?: string[];
   /** Whether it always asks its MCP servers for their tools, so that not asking is a fault. */
   listsTools: boolean;
 }

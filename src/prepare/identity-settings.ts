@@ -18,6 +18,7 @@ export const configAffectsResult = {
   max_retries: false,
   script_timeout_sec: false,
   max_cost_usd: false,
+  max_trial_cost_usd: true,
   environment_type: false,
   environment_kwargs: true,
   client_versions: true,

@@ -86,6 +86,11 @@ export const configSchema = strictTable({
     .describe("How often to retry a trial that ends in an error that a retry can mend."),
   script_timeout_sec: seconds.default(300).describe("The time for each setup, teardown and cleanup script."),
   max_cost_usd: z.number().positive().optional().describe("The run's budget."),
+  max_trial_cost_usd: z
+    .number()
+    .positive()
+    .optional()
+    .describe("The cost at which an agent is ended, as at its time limit."),
   environment_type: z
     .string()
     .overwrite((type) => (type.includes(":") ? type : type.toLowerCase()))

@@ -21,6 +21,7 @@ export interface StudyFlags {
   nConcurrent?: number;
   maxRetries?: number;
   maxCost?: number;
+  maxTrialCost?: number;
   env?: string;
   envFile?: string;
 }
@@ -46,6 +47,7 @@ export function overridesFrom(flags: StudyFlags, config: Config): Partial<Config
     n_concurrent_trials: flags.nConcurrent,
     max_retries: flags.maxRetries,
     max_cost_usd: flags.maxCost,
+    max_trial_cost_usd: flags.maxTrialCost,
     environment_type: flags.env,
     agents: flags.agent || flags.model ? chooseAgents(flags, config.agents) : undefined,
   };

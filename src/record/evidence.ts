@@ -3,7 +3,11 @@ import { join } from "node:path";
 import { z } from "zod";
 import { readJsonLines } from "../base/read.ts";
 
-export const EVIDENCE = { calls: "evidence/calls.jsonl", requests: "evidence/requests.jsonl" } as const;
+export const EVIDENCE = {
+  calls: "evidence/calls.jsonl",
+  requests: "evidence/requests.jsonl",
+  modelCalls: "evidence/model-calls.jsonl",
+} as const;
 
 /** Written by the verifier's Reward Kit launcher when a check raises, beside the reward file that is then missing. */
 export const CHECK_FAULT_FILE = "check-fault.json";
@@ -32,7 +36,7 @@ const callSchema = z.discriminatedUnion("type", [
 ]);
 
 /** One request, or one tunnel. It never has a header, a body, a path or a query. */
-const requestSchema = z.object({
+export const requestSchema = z.object({
   ...traffic,
   /** `leftover`: made after the agent ended, by a process that was already running then, or by a child of one. */
   phase: z.enum(["setup", "probe", "agent", "teardown", "verifier", "cleanup", "leftover"]),

@@ -65,14 +65,26 @@ const errorSchema = z.object({
   in_verifier: z.literal(true).optional(),
 });
 
-const usageSchema = z.object({
+const consumptionSchema = z.object({
   /** Includes the cached ones. */
   input_tokens: number,
   cached_tokens: number,
   output_tokens: number,
   cost_usd: number,
   cost_estimated: z.boolean(),
+  /** Only the gateway counts these. The first is part of the input, and the second of the output. */
+  cache_write_tokens: z.number().optional(),
+  reasoning_tokens: z.number().optional(),
+  calls: z.number().optional(),
+});
+
+const usageSchema = consumptionSchema.extend({
   turns: number,
+  /**
+   * `harness`: the cost is the harness's figure, and the tokens are too unless `calls` is set.
+   * Absent where no model was used, and in the trials of other tools and earlier versions.
+   */
+  source: openEnum<"gateway" | "harness">().optional(),
 });
 
 /** The calls of one MCP tool or one subcommand. */
@@ -131,7 +143,10 @@ const recordSchema = labelSchema.extend({
   started_at: text,
   finished_at: text,
   seconds: z.object({ setup: number, agent: number, verifier: number, total: number }),
+  /** The agent's. */
   usage: usageSchema,
+  /** What the verifier and the scripts used of models, where the gateway saw any. */
+  judge: consumptionSchema.optional(),
   evidence: z.enum(["taps", "trajectory", "none"]),
   apps: z.array(appUseSchema),
   escapes: z.array(escapeSchema),
@@ -144,6 +159,7 @@ const recordSchema = labelSchema.extend({
 
 export type TrialLabel = z.output<typeof labelSchema>;
 export type TrialError = z.output<typeof errorSchema>;
+export type Consumption = z.output<typeof consumptionSchema>;
 export type Usage = z.output<typeof usageSchema>;
 export type ToolUse = z.output<typeof toolUseSchema>;
 export type AppUse = z.output<typeof appUseSchema>;
@@ -156,6 +172,11 @@ export type StoredTrial = TrialRecord & { dir: string };
 /** Whether the agent's work is whole, and only its verdict is missing. */
 export function isGradingError(error: TrialError | null | undefined): boolean {
   return error?.cause === "verifier" || error?.in_verifier === true;
+}
+
+/** All that is known to have been paid for a trial. */
+export function spendOf({ usage, judge }: Pick<TrialRecord, "usage" | "judge">): number {
+  return (usage.cost_usd ?? 0) + (judge?.cost_usd ?? 0);
 }
 
 /** Undefined where the folder has no record. Throws CorruptFileError. */

@@ -1,5 +1,5 @@
 import { isFree } from "../plan/trials.ts";
-import type { TrialLabel, TrialRecord } from "../record/record.ts";
+import { spendOf, type TrialLabel, type TrialRecord } from "../record/record.ts";
 
 /** What trials have cost so far, by agent and arm. */
 export interface Prices {
@@ -9,32 +9,32 @@ export interface Prices {
   highest(label: TrialLabel): number | undefined;
   /** Whether the price comes from the trial's own arm, and not from another. */
   isSure(label: TrialLabel): boolean;
-  /** What to set aside while the trial runs beside others, since all of them may turn out dear at once. */
+  /** What to set aside while the trial runs beside others. */
   reserve(label: TrialLabel): number | undefined;
 }
 
-/** Times the dearest trial so far. Tasks differ far more than the attempts at one do. */
-const MARGIN = { knownTask: 2, newTask: 10 };
+/** Times the dearest trial so far, where the gateway cannot cut trials off, since all may turn out dear at once. */
+const UNSEEN_MARGIN = 10;
+
+type Price = { total: number; count: number; highest: number; margin: number };
 
 export function createPrices(known: TrialRecord[]): Prices {
-  const seen = new Map<string, { total: number; count: number; highest: number }>();
-  const tasks = new Set<string>();
-  const taskOf = ({ agent, model, task }: TrialLabel): string => `${agent}\0${model}\0${task}`;
+  const seen = new Map<string, Price>();
   const keysOf = ({ agent, model, arm }: TrialLabel): string[] => [`${agent}\0${model}\0${arm}`, `${agent}\0${model}`];
-  const find = (label: TrialLabel): { total: number; count: number; highest: number } | undefined =>
+  const find = (label: TrialLabel): Price | undefined =>
     isFree(label)
-      ? { total: 0, count: 1, highest: 0 }
+      ? { total: 0, count: 1, highest: 0, margin: 1 }
       : keysOf(label)
           .map((key) => seen.get(key))
           .find(Boolean);
   const prices: Prices = {
     note(trial) {
-      const cost = trial.usage.cost_usd;
-      if (cost === null || trial.outcome === "error") return;
-      tasks.add(taskOf(trial));
+      if (trial.usage.cost_usd === null || trial.outcome === "error") return;
+      const cost = spendOf(trial);
+      const margin = trial.usage.source === "gateway" ? 1 : UNSEEN_MARGIN;
       for (const key of keysOf(trial)) {
         const { total, count, highest } = seen.get(key) ?? { total: 0, count: 0, highest: 0 };
-        seen.set(key, { total: total + cost, count: count + 1, highest: Math.max(highest, cost) });
+        seen.set(key, { total: total + cost, count: count + 1, highest: Math.max(highest, cost), margin });
       }
     },
     mean(label) {
@@ -45,7 +45,7 @@ export function createPrices(known: TrialRecord[]): Prices {
     isSure: (label) => isFree(label) || seen.has(keysOf(label)[0] ?? ""),
     reserve(label) {
       const found = find(label);
-      return found && found.highest * (tasks.has(taskOf(label)) ? MARGIN.knownTask : MARGIN.newTask);
+      return found && found.highest * found.margin;
     },
   };
   for (const trial of known) prices.note(trial);

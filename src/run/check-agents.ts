@@ -6,7 +6,7 @@ import type { PreparedAgent } from "../prepare/agents.ts";
 import { isReferenceAgent } from "../project/flags.ts";
 import type { Study } from "../project/study.ts";
 
-/** Throws with what Harbor refuses in the agents. Resolves to them, with the model servers that Harbor would use. */
+/** Throws with what Harbor refuses in the agents. Resolves to them, with the model servers and keys that Harbor would use. */
 export async function checkAgents(bridge: Bridge, study: Study, agents: PreparedAgent[]): Promise<PreparedAgent[]> {
   const findings = await Promise.all(
     agents.map(({ config }) => (isReferenceAgent(config) ? {} : bridge.call("checkAgent", { agent: config }))),
@@ -24,6 +24,7 @@ export async function checkAgents(bridge: Bridge, study: Study, agents: Prepared
     const finding: AgentFinding = findings[index] ?? {};
     const harnessWithoutServer = agent.layer !== undefined && agent.modelUrls.length === 0;
     const endpoint = finding.endpoint ?? (harnessWithoutServer ? finding.usual_endpoint : undefined);
-    return endpoint ? { ...agent, modelUrls: [endpoint, ...(agent.loginUrls ?? [])] } : agent;
+    const modelUrls = endpoint ? [endpoint, ...(agent.loginUrls ?? [])] : agent.modelUrls;
+    return { ...agent, modelUrls, keyNames: finding.key_names };
   });
 }

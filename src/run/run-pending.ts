@@ -4,10 +4,11 @@ import { needRoom } from "../store/disk.ts";
 import { errorsLast, keyOf, type Reuse } from "../store/reuse.ts";
 import { moveTrial, recoverIncoming, rewriteRecord } from "../store/store.ts";
 import type { Services } from "../trial/context.ts";
+import { keyNotice } from "../trial/model-access.ts";
 import { runTrial } from "../trial/run-trial.ts";
 import type { Prices } from "./budget.ts";
 import { asOutage, watchForOutage } from "./outage.ts";
-import { schedule } from "./scheduler.ts";
+import { BUDGET_SPENT, schedule } from "./scheduler.ts";
 
 interface Pending {
   services: Services;
@@ -23,6 +24,8 @@ interface Pending {
 /** Runs what the run lacks, and moves each trial into its job as it ends. */
 export async function runPending({ services, dir, reuse, trials, budget, prices, progress }: Pending): Promise<void> {
   const { study, say } = services;
+  const notice = keyNotice(services, reuse.pending);
+  if (notice !== undefined) say(notice);
   const outage = watchForOutage(
     reuse.pending.map(({ label }) => label),
     [...trials],
@@ -35,7 +38,7 @@ export async function runPending({ services, dir, reuse, trials, budget, prices,
     prices,
     signal: services.interrupt,
     say,
-    haltedBy: outage.reason,
+    haltedBy: () => (services.spend.hasCutOff ? BUDGET_SPENT : outage.reason()),
     async run(planned, again) {
       const key = keyOf(planned);
       for (const folder of [dir, services.staging]) needRoom(folder);

@@ -87,6 +87,7 @@ async function runAndSave(
   if (staleJobs(dir).length > 0) {
     await withServices(prepared, { interrupt, say }, async (services) => {
       const spent = costOf([...trials, ...history]);
+      services.spend.note("earlier commands", spent);
       const budget = study.config.max_cost_usd === undefined ? undefined : study.config.max_cost_usd - spent;
       progress.emit({
         event: "begin",

@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { groupBy } from "../base/collections.ts";
 import type { PlannedTrial } from "../plan/trials.ts";
-import type { TrialRecord } from "../record/record.ts";
+import { spendOf, type TrialRecord } from "../record/record.ts";
 import { createBreaker } from "./breaker.ts";
 import { fits, type Prices, roundFits } from "./budget.ts";
+
+export const BUDGET_SPENT = "The budget is spent. Raise --max-cost, and the same command goes on.";
 
 export interface Schedule<Trial extends PlannedTrial> {
   trials: Trial[];
@@ -48,16 +50,16 @@ export async function schedule<Trial extends PlannedTrial>(options: Schedule<Tri
   const attempt = async (trial: Trial): Promise<void> => {
     for (let retry = 0; !isStopping(); retry++) {
       let again = false;
-      const record = await options.run(trial, ({ error, usage }) => {
+      const record = await options.run(trial, (result) => {
         again =
           retry < options.retries &&
-          error?.retryable === true &&
+          result.error?.retryable === true &&
           !breaker.stops(trial.label) &&
           options.haltedBy?.() === undefined &&
-          fits(labels(promised), left - (usage.cost_usd ?? 0), prices.highest);
+          fits(labels(promised), left - spendOf(result), prices.highest);
         return again;
       });
-      left -= record.usage.cost_usd ?? 0;
+      left -= spendOf(record);
       prices.note(record);
       if (record.outcome !== "error" && prices.highest(record) === undefined) costless.push(record);
       if (!again) {
@@ -102,7 +104,7 @@ export async function schedule<Trial extends PlannedTrial>(options: Schedule<Tri
   if (queue.size === 0 || isStopping()) return options.haltedBy?.();
   const unknown = unpriced();
   return unknown === undefined
-    ? "The budget is spent. Raise --max-cost, and the same command goes on."
+    ? BUDGET_SPENT
     : `The budget cannot be kept, since the cost of ${unknown.model ?? unknown.agent} is unknown. Leave out max_cost_usd and --max-cost to go on.`;
 }
 

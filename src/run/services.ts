@@ -15,6 +15,7 @@ import { createRedactor } from "../secrets/redactor.ts";
 import { installHarbor } from "../toolbox/harbor.ts";
 import type { Services } from "../trial/context.ts";
 import { secretsForBridge } from "../trial/secrets.ts";
+import { Spend } from "../trial/spend.ts";
 import { checkAgents } from "./check-agents.ts";
 import { checkProvider } from "./check-provider.ts";
 
@@ -60,6 +61,7 @@ export async function withServices<Result>(
       gateway,
       copies,
       staging: staging.dir,
+      spend: new Spend(study.config.max_cost_usd),
       interrupt,
       gaveUpOnTrial: false,
       say,

@@ -8,6 +8,7 @@ import type { ResourceLimit } from "../plan/limits.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { App, Task } from "../project/model.ts";
 import type { Study } from "../project/study.ts";
+import type { Replacer } from "../secrets/replacer.ts";
 import type { Layer } from "../toolbox/layers.ts";
 
 export interface StartRequest {
@@ -22,6 +23,8 @@ export interface StartRequest {
   signal: AbortSignal;
   /** For a `providerEnvironment`, whose sandbox Harbor has already started. */
   harborShell: Shell;
+  /** For the variables that the sandbox starts with. It takes the hosts of the sidecars. */
+  hideKeys?(sidecars: string[]): Replacer | undefined;
 }
 
 export interface Started {

@@ -40,10 +40,26 @@ const MODEL_URL = new RegExp(`^(${PREFIX}|GOOGLE)_\\w*(BASE_URL|API_BASE)$`);
 /** The model servers that a verifier with these variables calls as judges. */
 export function judgeUrls(variables: Record<string, string>): string[] {
   // Any other address may be that of a server in the sandbox, and must not open the same port of this machine.
-  const named = Object.entries(variables).filter(([name, url]) => MODEL_URL.test(name) && URL.canParse(url));
+  const named = namedUrls(variables);
   const isSet = (name: string): boolean => Boolean(variables[name]);
   const usual = [...MODEL_PROVIDERS.values()].filter(
     ({ keys, urlVariables }) => keys.some(isSet) && !urlVariables.some(isSet),
   );
   return [...named.map(([, url]) => url), ...usual.map(({ origin }) => origin)];
+}
+
+/** The servers for which a variable of this name holds the key. Empty if it is no model's key, or they are not known. */
+export function urlsOfKey(name: string, variables: Record<string, string>): string[] {
+  const prefixOf = (variable: string): string | undefined => variable.split("_")[0];
+  const provider = [...MODEL_PROVIDERS.values()].find(({ keys }) =>
+    keys.some((key) => key === name || (MODEL_KEY.test(name) && prefixOf(key) === prefixOf(name))),
+  );
+  if (provider === undefined && !(MODEL_KEY.test(name) && name.endsWith("_API_KEY"))) return [];
+  const prefixes = (provider?.keys ?? [name]).map(prefixOf);
+  const named = namedUrls(variables).filter(([variable]) => prefixes.includes(prefixOf(variable)));
+  return [...named.map(([, url]) => url), ...(provider ? [provider.origin] : [])];
+}
+
+function namedUrls(variables: Record<string, string>): [name: string, url: string][] {
+  return Object.entries(variables).filter(([name, url]) => MODEL_URL.test(name) && URL.canParse(url));
 }

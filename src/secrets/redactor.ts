@@ -1,6 +1,6 @@
 import type { Transform } from "node:stream";
-import { formsOf, toBytes } from "./forms.ts";
-import { createReplacer, type Search } from "./replacer.ts";
+import { formsOf } from "./forms.ts";
+import { createReplacer, replaceInText, type Search } from "./replacer.ts";
 import { isWorthHiding } from "./shape.ts";
 
 export const REDACTED = "[REDACTED]";
@@ -18,14 +18,7 @@ export interface Redactor {
 /** Hides exact values, in every form, and whatever has a vendor's prefix and a token's tail. */
 export function createRedactor(redactions: Redactions): Redactor {
   const replacer = createReplacer(searchFor(redactions), redact);
-  return {
-    text(text: string): string {
-      const bytes = toBytes(text);
-      const redacted = replacer.bytes(bytes);
-      return redacted === bytes ? text : Buffer.from(redacted, "latin1").toString();
-    },
-    stream: replacer.stream,
-  };
+  return { text: (text) => replaceInText(replacer, text), stream: replacer.stream };
 }
 
 /** Redacts data that JSON can hold, in its keys and numbers too. */

@@ -64,6 +64,12 @@ export function createReplacer(search: Search, replace: (match: string) => strin
   return { bytes: (input) => scan(input, 0, true).output, scanner, stream: () => toStream(scanner()) };
 }
 
+export function replaceInText(replacer: Replacer, text: string): string {
+  const bytes = toBytes(text);
+  const replaced = replacer.bytes(bytes);
+  return replaced === bytes ? text : Buffer.from(replaced, "latin1").toString();
+}
+
 function toStream(scanner: Scanner): Transform {
   const toChunk = (output: string): Buffer | undefined => (output === "" ? undefined : Buffer.from(output, "latin1"));
   return new Transform({

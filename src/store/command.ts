@@ -30,6 +30,7 @@ const choosesTrials = {
   nConcurrent: false,
   maxRetries: false,
   maxCost: false,
+  maxTrialCost: false,
   envFile: false,
 } satisfies Record<keyof StudyFlags, boolean>;
 

@@ -7,9 +7,11 @@ import { subfolders } from "../base/folder.ts";
 import { CorruptFileError } from "../base/read.ts";
 import { removeFolder } from "../base/staging.ts";
 import { shown } from "../base/text.ts";
+import { withModelCalls } from "../meter/model-usage.ts";
 import type { Study } from "../project/study.ts";
+import { readModelCalls, writeModelCalls } from "../record/model-calls.ts";
 import type { StoredTrial } from "../record/record.ts";
-import { RECORD_FILE, readRecord } from "../record/record.ts";
+import { RECORD_FILE, readRecord, spendOf } from "../record/record.ts";
 
 // Harbor's viewer lists every folder of a job as a trial, so whatever must not count is moved here. Nothing is deleted.
 const HISTORY = ".history";
@@ -17,6 +19,9 @@ const HISTORY = ".history";
 export const INCOMING = ".incoming";
 /** Running trials as they were last saved: <job>/<trial>/<number>. */
 export const CHECKPOINTS: string = join(INCOMING, ".running");
+
+/** The save before all others, in which each model call is entered at once. */
+export const JOURNAL = "-1";
 
 export type HistoryFolder = "superseded" | "retried" | "interrupted" | "damaged";
 
@@ -81,6 +86,11 @@ function recoverCheckpoints(runDir: string): void {
     const saves = subfolders(join(parent, path)).sort((a, b) => Number(b) - Number(a));
     const latest = saves.map((save) => readIfIntact(join(parent, path, save))).find(Boolean);
     if (latest === undefined || readIfIntact(target)) continue;
+    const calls = readModelCalls(join(parent, path, JOURNAL));
+    if (calls !== undefined) {
+      writeModelCalls(latest.dir, calls);
+      rewriteRecord({ ...withModelCalls(latest, calls), dir: latest.dir });
+    }
     removeFolder(target);
     mkdirSync(dirname(target), { recursive: true });
     renameSync(latest.dir, target);
@@ -99,7 +109,7 @@ export function rewriteRecord({ dir, ...record }: StoredTrial): void {
 }
 
 export function costOf(trials: StoredTrial[]): number {
-  return sum(trials.map(({ usage }) => usage.cost_usd ?? 0));
+  return sum(trials.map(spendOf));
 }
 
 function readIfIntact(dir: string): StoredTrial | undefined {

@@ -8,6 +8,8 @@ import type { TrialError } from "../record/record.ts";
 import type { Sandboxes } from "../sandboxes/sandboxes.ts";
 import type { Redactor } from "../secrets/redactor.ts";
 import type { IdentifiedTrial } from "../store/reuse.ts";
+import type { Spend } from "./spend.ts";
+import type { TrialStop } from "./stop.ts";
 
 /** What all the trials of a run share. */
 export interface Services extends Pick<Prepared, "study" | "plan" | "agents" | "appLayers" | "exposed" | "redactions"> {
@@ -18,6 +20,7 @@ export interface Services extends Pick<Prepared, "study" | "plan" | "agents" | "
   copies: Copies;
   redactor: Redactor;
   staging: string;
+  spend: Spend;
   /** Aborts when the user interrupts the run. */
   interrupt: AbortSignal;
   /** Whether a trial did not end in time after that, so that Harbor may be hung. */
@@ -37,6 +40,7 @@ export interface TrialContext extends IdentifiedTrial {
   observed: Observed;
   /** Aborts when its scripts have had their time after an interrupt. */
   deadline: AbortController;
+  stop: TrialStop;
   onPhase(phase: Phase): void;
 }
 

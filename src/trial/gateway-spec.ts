@@ -8,6 +8,7 @@ import { allServers } from "../project/servers.ts";
 import { judgeUrls } from "../secrets/model-providers.ts";
 import type { AppServer } from "./app-server.ts";
 import type { TrialKind } from "./context.ts";
+import { modelAccess } from "./model-access.ts";
 import { readOnlySpec } from "./read-only.ts";
 import { createTrialSecrets, type TrialSecrets } from "./secrets.ts";
 
@@ -36,6 +37,7 @@ export function gatewaySpec(
     routes: { ...Object.fromEntries(served), ...config.routes },
     openUrls: services.agents[agentIndex]?.modelUrls ?? [],
     judgeUrls: tables.flatMap((variables) => judgeUrls(secrets.reveal(variables))),
+    models: modelAccess({ job, task, agentIndex, services }, secrets),
     namedHosts: [...task.allowedHosts, ...(job.harbor.agents[agentIndex]?.extra_allowed_hosts ?? [])],
     allowEscapes: config.allow_escapes,
     readOnly: readOnlySpec(job, services),

@@ -1,10 +1,13 @@
+import { once } from "node:events";
 import { join } from "node:path";
 import { FatalError, messageOf } from "../base/errors.ts";
 import { writeAtomically } from "../base/files.ts";
+import type { Accounts } from "../gateway/model/ledger.ts";
 import type { JobConfig } from "../plan/job-config.ts";
 import { fallbackSeconds } from "../plan/time-limit.ts";
 import { harborJob } from "../prepare/harbor-job.ts";
 import { EVIDENCE } from "../record/evidence.ts";
+import { writeModelCalls } from "../record/model-calls.ts";
 import type { TrialError } from "../record/record.ts";
 import { startAppServer } from "./app-server.ts";
 import type { TrialContext, TrialKind } from "./context.ts";
@@ -20,9 +23,10 @@ const INTERRUPTED: TrialError = { cause: "interrupted", message: "The run was in
 export async function runHarborTrial(
   context: TrialContext,
   secrets: TrialSecrets,
+  accounts: Accounts,
   final: { dir: string; jobId: string },
 ): Promise<TrialError | undefined> {
-  const { services, job, task, name, dir } = context;
+  const { services, job, task, name, dir, stop } = context;
   const served = job.appCells.filter(({ app }) => app.settings.server !== undefined);
   const servers = await Promise.all(
     served.map(({ app }) => {
@@ -30,10 +34,11 @@ export async function runHarborTrial(
       return startAppServer(app, env, join(dir, "scripts", `${app.name}-server.log`));
     }),
   );
-  const gateway = services.gateway?.openTrial(gatewaySpec(context, secrets, servers));
+  const gateway = services.gateway?.openTrial(gatewaySpec(context, secrets, servers), accounts);
   const hooks = new TrialHooks(context, secrets, gateway, servers);
   const unregister = services.bridge.register(name, hooks);
   const windDown = windDownOn(context, hooks);
+  stop.limited.addEventListener("abort", () => services.bridge.call("stopAgent", { name }).catch(() => {}));
   try {
     services.interrupt.throwIfAborted();
     const params = {
@@ -44,23 +49,35 @@ export async function runHarborTrial(
       task_dir: task.dir,
       fallback_sec: fallbackSeconds(job.harbor.agents[context.agentIndex]),
     };
-    await Promise.race([services.bridge.call("runTrial", params, windDown.cancel), windDown.givenUp]);
+    const cancel = AbortSignal.any([windDown.cancel, stop.cancel]);
+    await Promise.race([services.bridge.call("runTrial", params, cancel), windDown.givenUp]);
     // An agent that was cut short may still get a verdict, which must not count.
-    return windDown.cancel.aborted ? INTERRUPTED : hooks.fault;
+    return windDown.cancel.aborted ? INTERRUPTED : (stop.reason?.error ?? hooks.fault);
   } catch (error) {
     // The run ends with the bridge, and what the trial has written so far is kept.
     if (error instanceof FatalError) return { ...INTERRUPTED, message: error.message };
     if (services.interrupt.aborted) return INTERRUPTED;
     const message = `Harbor could not run the trial: ${messageOf(error)}`;
-    return hooks.fault ?? { cause: "sandbox", message, retryable: false };
+    return stop.reason?.error ?? hooks.fault ?? { cause: "sandbox", message, retryable: false };
   } finally {
     await Promise.race([hooks.finish(), windDown.givenUp]).finally(windDown.close);
     unregister();
+    // The call that an agent was ended in is billed too, and its answer ends with the bill.
+    if (gateway) await untilInterrupt(gateway.models.settled(), services.interrupt);
     const requests = gateway?.requests();
     gateway?.close();
+    await gateway?.models.settled();
     await Promise.all(servers.map((server) => server.stop()));
     if (requests) writeAtomically(join(dir, EVIDENCE.requests), jsonLines(requests));
+    const calls = gateway?.models.calls() ?? [];
+    if (calls.length > 0) writeModelCalls(dir, calls);
   }
+}
+
+async function untilInterrupt(work: Promise<void>, interrupt: AbortSignal): Promise<void> {
+  if (interrupt.aborted) return;
+  const done = new AbortController();
+  await Promise.race([work, once(interrupt, "abort", { signal: done.signal })]).finally(() => done.abort());
 }
 
 /** The job, narrowed to this trial, with the paths of its private copies. */

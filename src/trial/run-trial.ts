@@ -3,6 +3,8 @@ import { mkdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { writeAtomically } from "../base/files.ts";
 import { removeFolder } from "../base/staging.ts";
+import { bareContext } from "../meter/context.ts";
+import { errorRecord } from "../meter/error-record.ts";
 import { meterTrial } from "../meter/trial.ts";
 import { appHosts, cellHosts } from "../plan/hosts.ts";
 import { secretsOf } from "../plan/secrets.ts";
@@ -10,16 +12,18 @@ import { hasDefaultLimit } from "../plan/time-limit.ts";
 import { isFree } from "../plan/trials.ts";
 import { allServers } from "../project/servers.ts";
 import type { Phase } from "../record/evidence.ts";
-import { RECORD_FILE, type StoredTrial, type TrialError } from "../record/record.ts";
+import { RECORD_FILE, type StoredTrial, type TrialError, type TrialRecord } from "../record/record.ts";
 import { createRedactor } from "../secrets/redactor.ts";
 import { scrubFolder } from "../secrets/scrub.ts";
 import { jobId, restoreReferences } from "../store/job-files.ts";
 import type { IdentifiedTrial } from "../store/reuse.ts";
-import { CHECKPOINTS, INCOMING } from "../store/store.ts";
+import { CHECKPOINTS, costOf, INCOMING, JOURNAL } from "../store/store.ts";
+import { openAccounts } from "./accounts.ts";
 import { openCheckpoints } from "./checkpoints.ts";
 import type { Services, TrialContext } from "./context.ts";
 import { runHarborTrial } from "./harbor-trial.ts";
 import { createTrialSecrets, type TrialSecrets } from "./secrets.ts";
+import { TrialStop } from "./stop.ts";
 
 const KILLED: TrialError = {
   cause: "interrupted",
@@ -46,6 +50,7 @@ export async function runTrial(
     warnings: [],
     observed: {},
     deadline: new AbortController(),
+    stop: new TrialStop(),
     onPhase(phase) {
       if (phase === "agent" && !isFree(trial.label)) checkpoints.begin();
       onPhase(phase);
@@ -59,9 +64,13 @@ export async function runTrial(
   );
   mkdirSync(dir, { recursive: true });
   const final = { dir: join(jobDir, name), jobId: jobId(jobDir) };
-  const fault = await runHarborTrial(context, secrets, final).finally(checkpoints.end);
+  const ifKilled = (): TrialRecord =>
+    errorRecord({ ...bareContext(trial.label), identity: trial.identity, attempt: trial.attempt }, KILLED);
+  const accounts = openAccounts(context, join(saves, JOURNAL), ifKilled);
+  const fault = await runHarborTrial(context, secrets, accounts, final).finally(checkpoints.end);
   if (fault !== undefined) checkpoints.fillIn();
   const stored = await scrubAndRecord(context, secrets, dir, join(runDir, INCOMING, trial.job.name, name), fault);
+  services.spend.note(name, costOf([stored]));
   for (const folder of [saves, dir]) removeFolder(folder);
   return stored;
 }
@@ -103,7 +112,7 @@ async function scrubAndRecord(
     })),
     allowEscapes: services.study.config.allow_escapes,
     fault,
-    observed: trial.observed,
+    observed: { ...trial.observed, stoppedAt: trial.stop.reason?.limit },
     defaultLimitSteps: trial.task.untimed.filter((step) =>
       hasDefaultLimit(trial.task, trial.job.harbor.agents[trial.agentIndex], step),
     ),

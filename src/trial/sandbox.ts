@@ -19,6 +19,7 @@ import type { Phase } from "../record/evidence.ts";
 import type { Started, StartRequest } from "../sandboxes/sandboxes.ts";
 import type { TrialContext } from "./context.ts";
 import type { SecretScope, TrialSecrets } from "./secrets.ts";
+import { withoutKeys } from "./without-keys.ts";
 
 /** A trial's running sandbox, with all that commands in it need. */
 export interface TrialSandbox {
@@ -50,7 +51,8 @@ export async function openTrialSandbox(
     cellsOf(job.appCells),
   );
   const shell = harborShell(services.bridge, name, params.session);
-  const started = await services.sandboxes.start({ ...params, task, layers, programs, harborShell: shell });
+  const request = { ...params, task, layers, programs, harborShell: shell, hideKeys: gateway?.hideKeys };
+  const started = withoutKeys(await services.sandboxes.start(request), gateway, services.staging);
   const sandbox = { ...shared, started, workdir: params.settings.workdir ?? undefined };
   try {
     const routed = started.sandbox && gateway;

@@ -53,7 +53,7 @@ function mayReceive(app: GatewayApp, to: RequestTarget, role: Role, context: Pol
   return covers(withPort, to);
 }
 
-function swap(header: string, placeholder: string, value: string): string {
+export function swap(header: string, placeholder: string, value: string): string {
   const [, scheme, encoded] = /^(basic +)(\S+)$/i.exec(header) ?? [];
   const login = Buffer.from(encoded ?? "", "base64").toString("latin1");
   if (!login.includes(placeholder)) return header.replaceAll(placeholder, () => value);

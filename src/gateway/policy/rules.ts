@@ -28,7 +28,8 @@ export function judgeTarget(context: PolicyContext, target: Target, tags: string
   const { spec, phase } = context;
   const route = routeFor(spec, target);
   const cellApps = spec.apps.filter((app) => covers(app.cellHosts, target));
-  const open = { refusal: null, app: null, escape: null, intercepted: route !== undefined, route };
+  const intercepted = route !== undefined || isModelServer(spec, target);
+  const open = { refusal: null, app: null, escape: null, intercepted, route };
   if (cellApps[0] !== undefined) {
     const owner = cellApps.find((app) => tags?.includes(app.name));
     const own = { ...open, intercepted: true, app: (owner ?? cellApps[0]).name };
@@ -86,7 +87,11 @@ export function hostsOfApps(spec: TrialSpec): string[] {
   return spec.apps.flatMap((app) => [...app.cellHosts, ...app.hosts]);
 }
 
-function hostsOf(urls: string[]): string[] {
+export function isModelServer({ models }: TrialSpec, target: Target): boolean {
+  return covers(hostsOf(models?.urls ?? []), target);
+}
+
+export function hostsOf(urls: string[]): string[] {
   return urls.map(hostOfUrl).map(({ host, port }) => formatHost(host, port));
 }
 

@@ -1,4 +1,7 @@
-import type { Agent, IncomingMessage, ServerResponse } from "node:http";
+import { once } from "node:events";
+import http, { type Agent, type IncomingMessage, type ServerResponse } from "node:http";
+import https from "node:https";
+import { Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { createProxyServer } from "httpxy";
 import type { Replacer } from "../../secrets/replacer.ts";
@@ -6,7 +9,10 @@ import type { Observer } from "../observer/observer.ts";
 import type { Destination } from "../policy/admit.ts";
 import { decodersFor, isHopHeader, originOf } from "./headers.ts";
 
-interface Forwarding {
+/** How long an answer is still read once its client has gone. */
+const WITHOUT_CLIENT_MS = 15_000;
+
+export interface Forwarding {
   destination: Destination;
   agent: Agent;
   /** With a filter, the answer goes decompressed, filtered, and without trailers. */
@@ -25,11 +31,70 @@ export async function forward(request: IncomingMessage, response: ServerResponse
   proxy.on("proxyReq", () => {
     for (const observer of observers) request.on("data", observer.sent);
   });
-  proxy.on("proxyRes", (answer) => streamAnswer(answer, response, options).catch(onError));
+  proxy.on("proxyRes", (answer) => streamAnswer(answer, response, options, response).catch(onError));
   await proxy.web(request, response);
 }
 
-async function streamAnswer(answer: IncomingMessage, response: ServerResponse, options: Forwarding): Promise<void> {
+/**
+ * The same for a call that is billed whether or not its client waits, and whose answer ends with the bill. `held` is
+ * its body, if that has been read. Resolves to whether the answer was read to its end, and leaves a failure to the caller.
+ */
+export async function forwardToEnd(
+  request: IncomingMessage,
+  response: ServerResponse,
+  options: Forwarding & { held: Buffer | undefined; signal: AbortSignal },
+): Promise<boolean> {
+  const { destination, agent, held } = options;
+  const { method, url: path, headers } = request;
+  const abandoned = new AbortController();
+  const { signal } = abandoned;
+  const abandon = (): void => abandoned.abort();
+  let timer: NodeJS.Timeout | undefined;
+  const onClientGone = (): void => {
+    timer = setTimeout(abandon, request.complete ? WITHOUT_CLIENT_MS : 0);
+  };
+  response.once("close", onClientGone);
+  options.signal.addEventListener("abort", abandon);
+  try {
+    const outgoing = (destination.secure ? https : http).request(originOf(destination), {
+      method,
+      path,
+      headers,
+      agent,
+      signal,
+    });
+    // Once there is an answer, its own stream reports a failure.
+    outgoing.on("error", () => {});
+    if (held === undefined) request.pipe(outgoing);
+    else outgoing.end(held);
+    const [answer] = (await once(outgoing, "response", { signal })) as [IncomingMessage];
+    const toClient = new Writable({
+      write(chunk: Buffer, _encoding, done): void {
+        if (!response.destroyed) response.write(chunk);
+        done();
+      },
+    });
+    await streamAnswer(answer, response, options, toClient);
+    response.end();
+    return true;
+  } catch (error) {
+    const wasAbandoned = signal.aborted;
+    abandon();
+    if (wasAbandoned) return false;
+    throw error;
+  } finally {
+    response.off("close", onClientGone);
+    options.signal.removeEventListener("abort", abandon);
+    clearTimeout(timer);
+  }
+}
+
+async function streamAnswer(
+  answer: IncomingMessage,
+  response: ServerResponse,
+  options: Forwarding,
+  body: Writable,
+): Promise<void> {
   const { filter, observers } = options;
   const status = answer.statusCode ?? 502;
   const needsBody = observers.map((observer) => observer.answered(answer)).includes(true);
@@ -46,7 +111,7 @@ async function streamAnswer(answer: IncomingMessage, response: ServerResponse, o
   // so that goes out with the start of the body, where an observer needs the body.
   if (status < 400 || !needsBody) response.flushHeaders();
   const streams = [answer, ...decoders, ...(filter === undefined ? [] : [filter.stream()])];
-  const done = pipeline([...streams, response]);
+  const done = pipeline([...streams, body]);
   for (const observer of observers) streams.at(-1)?.on("data", observer.received);
   await done;
 }

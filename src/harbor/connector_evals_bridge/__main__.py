@@ -1,7 +1,20 @@
 import asyncio
 import logging
 
-from . import channel, datasets, docker, jobs, preflight, prompts, provider, provider_checks, snapshot, trials, watchdog
+from . import (
+    channel,
+    datasets,
+    docker,
+    jobs,
+    preflight,
+    prompts,
+    provider,
+    provider_checks,
+    snapshot,
+    stopping,
+    trials,
+    watchdog,
+)
 
 # Each trial's own log file has these lines.
 logging.getLogger().addHandler(logging.NullHandler())
@@ -9,6 +22,7 @@ HANDLERS: dict[str, channel.Handler] = {
     "checkJobs": jobs.check_jobs,
     "checkAgent": preflight.check_agent,
     "runTrial": trials.run_trial,
+    "stopAgent": stopping.stop_agent,
     "snapshotTrial": snapshot.snapshot_trial,
     "aggregateJob": jobs.aggregate_job,
     "describeSandboxes": docker.describe_sandboxes,

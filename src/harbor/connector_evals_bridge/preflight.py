@@ -34,7 +34,12 @@ async def check_agent(agent: dict[str, Any]) -> dict[str, Any]:
     # Harbor gives no endpoint for an agent with a configuration of its own, which opencode always has here.
     provider = connection.provider or (config.model_name or "").partition("/")[0]
     usual = spec.default_base_url(provider) if spec else None
-    return {"endpoint": connection.inference_base_url, "usual_endpoint": usual}
+    keys = [connection.api_key_source_name, connection.api_key_destination_name, *connection.api_key_candidate_names]
+    return {
+        "endpoint": connection.inference_base_url,
+        "usual_endpoint": usual,
+        "key_names": [key for key in keys if key],
+    }
 
 
 def _refuse_borrowed(config: AgentConfig, connection: ResolvedModelConnection) -> None:

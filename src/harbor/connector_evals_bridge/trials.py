@@ -17,6 +17,7 @@ from .channel import ask, current_trial
 from .harbor_private import agent_policy, recompute_timeouts
 from .provider import stop_sandboxes
 from .snapshot import running_trials
+from .stopping import stoppable
 
 
 async def run_trial(
@@ -29,7 +30,7 @@ async def run_trial(
     _add_hooks(trial)
     running_trials[name] = trial
     try:
-        with _hidden_from_harbor_scrub(trial):
+        with _hidden_from_harbor_scrub(trial), stoppable(name, trial.agent):
             await trial.run()
     finally:
         del running_trials[name]

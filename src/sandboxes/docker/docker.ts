@@ -4,9 +4,12 @@ import { InputError } from "../../base/errors.ts";
 import { providerEnvironment } from "../../harbor/provider.ts";
 import { CLI_DOCKER } from "../../plan/job-config.ts";
 import { limitsOf } from "../../plan/limits.ts";
+import { replaceInText } from "../../secrets/replacer.ts";
 import { thisMachine } from "../machine.ts";
 import type { RunResources, Sandboxes, SandboxNeeds, Started, StartRequest } from "../sandboxes.ts";
 import { runProject } from "./compose.ts";
+import type { Service } from "./compose-file.ts";
+import { serviceHosts } from "./compose-project.ts";
 import { runContainer } from "./container.ts";
 import { engineFault } from "./engine.ts";
 import { type Cleanup, startCleanup } from "./leftovers.ts";
@@ -71,7 +74,9 @@ async function start(sandboxes: ReadySandbox[], request: StartRequest, cleanup: 
   const guarded = hasApps || (onBase && !task.needs.compose);
   const reach = settings.restricted ? "none" : guarded ? "sidecars" : "all";
   // Orphans are then reaped, as in any other sandbox. A plain task's entrypoint may need to be the first process.
-  const main = { ...(hasRuntime && { init: true }), ...model.services.main };
+  const given = { ...(hasRuntime && { init: true }), ...model.services.main };
+  const hide = request.hideKeys?.(serviceHosts(model));
+  const main: Service = hide ? JSON.parse(replaceInText(hide, JSON.stringify(given))) : given;
   const project = { ...model, services: { ...model.services, main } };
   const { sandbox, sidecars } = await runProject(project, launch, { reach, user: own?.user ?? "" });
   return { shell: sandbox, sandbox, sidecars, hasRuntime, limitsHit: () => limitsHitIn(sandbox, limits, main) };

@@ -32,6 +32,8 @@ class ToolboxCodex(ToolboxAgent, Codex):
         if self._resolve_auth_json_path():
             # A ChatGPT login would bring the account's own connectors into every arm.
             config.setdefault("features", {}).setdefault("apps", False)
+            # It would also compress its requests with zstd, which the gateway cannot read under Node 20.
+            config["features"].setdefault("enable_request_compression", False)
         return config
 
     def convert_trajectory(self, logs_dir: Path) -> Trajectory | None:
