@@ -6,6 +6,7 @@ import { watchForRefusal } from "./observer/refusals.ts";
 import { admit } from "./policy/admit.ts";
 import { requireRead } from "./policy/read-only.ts";
 import { isModelServer, judgeTarget } from "./policy/rules.ts";
+import { recordingFor, requestHash } from "./recording.ts";
 import type { RequestTarget } from "./spec.ts";
 import { forward } from "./transport/forward.ts";
 import { cleanHeaders } from "./transport/headers.ts";
@@ -38,6 +39,9 @@ export async function handleRequest(
 
   try {
     if (verdict.refusal !== null) throw new GatewayFault("blocked", verdict.refusal);
+    const recording = recordingFor(context, target, verdict);
+    const hash = recording && requestHash(request, to, trial.credentials.withNames);
+    if (hash && recording.answer) return await recording.answer(request, response, hash, entry.event);
     const toModel = isModelServer(trial.spec, target);
     // Told this, a client that prefers a WebSocket makes the same calls over HTTP at once.
     if (toModel && /websocket/i.test(request.headers.upgrade ?? "")) return void response.writeHead(426).end();
@@ -59,11 +63,12 @@ export async function handleRequest(
     const lacksToken = !credential?.swapped && trial.spec.secrets.some(({ apps }) => app && apps.includes(app.name));
     const refusals = watchForRefusal(app?.refusals ?? [], request.url ?? "", entry.event, trial.refused, lacksToken);
     const agent = trial.pool.agentFor(destination);
+    const recorder = (hash && recording.observe?.(response, hash, entry.event)) ?? [];
     const forwarding = {
       destination,
       agent,
       filter,
-      observers: toModel && !app ? [entry] : [entry, refusals],
+      observers: toModel && !app ? [entry] : [entry, refusals, recorder].flat(),
       onError,
     };
     const path = request.url?.split("?")[0] ?? "";

@@ -1,4 +1,5 @@
 import type { RefusalRule } from "../project/app-schema.ts";
+import type { Recording } from "./recording.ts";
 
 export interface GatewayApp {
   name: string;
@@ -41,6 +42,7 @@ export interface TrialSpec {
   /** What the project names in allowlists. These may be private or loopback. */
   namedHosts: string[];
   allowEscapes: boolean;
+  recording?: Recording;
   /** Set where the agent may only read its apps. */
   readOnly?: ReadOnly;
 }

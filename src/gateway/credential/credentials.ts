@@ -23,6 +23,8 @@ export interface Credentials {
     to: RequestTarget,
     context: PolicyContext,
   ): Promise<{ filter: Replacer; swapped: boolean }>;
+  /** The text with each secret's name in place of its placeholders, which differ from one verifier to the next. */
+  withNames(text: string): string;
   revokeAll(): void;
 }
 
@@ -70,6 +72,10 @@ export function createCredentials(spec: TrialSpec): Credentials {
       const used = method === "TRACE" ? undefined : swapIn(headers, to, [...filters.keys()], context);
       return { filter: (used && filters.get(used)) ?? masking, swapped: used !== undefined };
     },
+    withNames: (text) =>
+      [...filters.keys()]
+        .flatMap(({ placeholders }) => Object.entries(placeholders))
+        .reduce((named, [name, placeholder]) => named.replaceAll(placeholder, () => `\${${name}}`), text),
     revokeAll: () => filters.clear(),
   };
 }

@@ -1,8 +1,9 @@
 import { STATUS_CODES } from "node:http";
 import { type Duplex, pipeline } from "node:stream";
-import { faultOf } from "../fault.ts";
+import { faultOf, GatewayFault } from "../fault.ts";
 import { admit } from "../policy/admit.ts";
 import { judgeTarget } from "../policy/rules.ts";
+import { recordingFor } from "../recording.ts";
 import type { RequestTarget } from "../spec.ts";
 import { closeOnceBlocked, contextOf, type TrialState } from "../trial-state.ts";
 import { dial } from "./connections.ts";
@@ -19,6 +20,8 @@ export async function tunnel(
   const { event, end, sent, received } = trial.log.start(context.phase, target, "CONNECT", verdict);
   client.once("close", end);
   try {
+    if (verdict.refusal === null && recordingFor(context, target, verdict)?.refuses(target.host))
+      throw new GatewayFault("blocked", `nothing that ${target.host} answered was recorded.`);
     const destination = await admit(context, target, target.port !== 80, trial.network);
     const server = await dial(destination);
     if (client.destroyed) return void server.destroy();
