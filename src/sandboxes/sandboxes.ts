@@ -49,7 +49,7 @@ export interface Sidecars {
     way: "downloadFile" | "downloadDir",
     source: string,
     target: string,
-    room?: Room,
+    room: Room,
   ): Promise<SizedFile[]>;
   stop(service: string): Promise<void>;
 }

@@ -13,6 +13,8 @@ import type { AppServer } from "./app-server.ts";
 import { type TrialContext, TrialFault } from "./context.ts";
 import { collectCalls } from "./evidence.ts";
 import { withoutModelHosts } from "./gateway-spec.ts";
+import { noteLimits } from "./limits.ts";
+import { downloadFromSidecar, transfer } from "./oversized.ts";
 import { probe } from "./probes.ts";
 import {
   agentEnv,
@@ -77,8 +79,8 @@ export class TrialHooks implements TrialHandlers {
     return execIn(await this.#sandbox(session), { ...request, env, signal });
   }
 
-  async transfer({ session, way, source, target }: ParamsOf<"transfer">): Promise<void> {
-    await (await this.#sandbox(session)).started.sandbox?.[way](source, target);
+  async transfer(params: ParamsOf<"transfer">): ReturnType<typeof transfer> {
+    return transfer(await this.#sandbox(params.session), params);
   }
 
   async serviceExec(params: ParamsOf<"serviceExec">, signal: AbortSignal): Promise<ExecResult> {
@@ -86,7 +88,7 @@ export class TrialHooks implements TrialHandlers {
   }
 
   async serviceDownload(params: ParamsOf<"serviceDownload">): Promise<void> {
-    await (await this.#sidecars(params)).download(params.service, params.way, params.source, params.target);
+    await downloadFromSidecar(this.#shared.context, await this.#sidecars(params), params);
   }
 
   /** Harbor stops `main` before it collects from sidecars. It stays while a script has yet to run in it. */
@@ -117,6 +119,7 @@ export class TrialHooks implements TrialHandlers {
       if (sandbox === undefined) return;
       this.agentDone = last && !sandbox.context.services.interrupt.aborted;
       enterPhase(sandbox, "teardown");
+      await noteLimits(sandbox);
       if (sandbox.started.hasRuntime) {
         const { stdout } = await execIn(sandbox, { command: `${END_AGENT_PHASE}; ${RESTORE_LOGS}`, user: "root" });
         sandbox.context.observed.logsRemoved ||= stdout.includes("/logs/agent");
@@ -163,6 +166,7 @@ export class TrialHooks implements TrialHandlers {
   async stop({ session }: ParamsOf<"stop">): Promise<boolean> {
     const sandbox = await this.#sandboxes.get(session)?.catch(() => undefined);
     if (sandbox !== undefined && sandbox === this.#main && (this.#owed.teardown || this.#owed.cleanup)) return false;
+    if (sandbox !== undefined) await noteLimits(sandbox);
     await sandbox?.started.sandbox?.stop();
     return true;
   }

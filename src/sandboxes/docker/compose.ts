@@ -4,7 +4,7 @@ import { messageOf } from "../../base/errors.ts";
 import { lastLines, quote } from "../../base/strings.ts";
 import type { Sandbox } from "../../guest/sandbox.ts";
 import type { Sidecars } from "../sandboxes.ts";
-import { DOWNLOAD_ROOM, unpackArchive } from "../transfer.ts";
+import { unpackArchive } from "../transfer.ts";
 import { compose, MAIN, type Model } from "./compose-file.ts";
 import { containerName, projectFor, type Reach, serviceHosts } from "./compose-project.ts";
 import { enterContainer, type Launch } from "./container.ts";
@@ -52,7 +52,7 @@ function sidecarsOf(project: string, model: Model): Sidecars {
       if (result.timedOut) throw new Error(`Command timed out after ${timeoutSec} seconds`);
       return { code: result.exitCode ?? 1, stdout: result.stdout, stderr: result.stderr };
     },
-    async download(service, way, source, target, room = DOWNLOAD_ROOM) {
+    async download(service, way, source, target, room) {
       const from = `${containerName(project, service)}:${source}`;
       const copy = execa("docker", ["cp", "--follow-link", from, "-"], { buffer: { stdout: false } });
       const archive = copy.readable();
