@@ -3,10 +3,10 @@ import { memoize } from "../base/memoize.ts";
 import { expand, type Reference, referencesIn } from "../base/references.ts";
 import type { Config } from "../project/config-schema.ts";
 import type { App, Project } from "../project/model.ts";
-import { isCredential, type UrlCredential, urlCredential } from "../secrets/credential.ts";
+import { holdsPassword, isCredential, type UrlCredential, urlCredential } from "../secrets/credential.ts";
 import { MODEL_KEY } from "../secrets/model-providers.ts";
 import { SECRET_NAME } from "../secrets/names.ts";
-import { isOpaque } from "../secrets/opaque.ts";
+import { hasOpaquePath, isOpaque } from "../secrets/opaque.ts";
 import { REDACTED } from "../secrets/redactor.ts";
 import { cleanToken, isWorthHiding, looksLikeToken } from "../secrets/shape.ts";
 import { type Use, usesOfAppCell } from "./uses.ts";
@@ -62,7 +62,7 @@ export function planVariables(uses: Use[], apps: App[], env: Record<string, stri
       listed.includes(name);
     const found = declared ? undefined : judge(name);
     if (harmlessDefault || !(declared || found) || (found === "opaque" && notSecret.includes(name))) continue;
-    if (found === "opaque" && !secrets.has(name)) unlisted.set(name, { ...unlistedProblem(name, use), name });
+    if (found === "opaque" && !secrets.has(name)) unlisted.set(name, { ...unlistedProblem(name, use, value), name });
     if (declared) unlisted.delete(name);
     const known = [...(secrets.get(name)?.apps ?? []), ...owners];
     const alreadyOwned = use.role === "task script" && known.length > 0;
@@ -127,13 +127,14 @@ function judgeValue(name: string, given: string | undefined, mentions: Mention[]
   const value = cleanToken(given);
   const names = [...new Set(mentions.flatMap((mention) => (mention.name === name ? mention.names : [])))];
   if (isCredential(value, names)) return "secret";
-  return isOpaque(value, names) ? "opaque" : undefined;
+  return isOpaque(value, names) || hasOpaquePath(value) || holdsPassword(value) ? "opaque" : undefined;
 }
 
-function unlistedProblem(name: string, { apps: [app], place }: Use): Problem {
+function unlistedProblem(name: string, { apps: [app], place }: Use, value = ""): Problem {
+  const sign = holdsPassword(value) ? "seems to hold a password" : "looks random";
   const file = app === undefined ? "the config" : `app ${app}'s app.yaml`;
   const fix = `In ${file}, write secrets: [${name}] if it is one, or not_secret: [${name}] if agents and reports may show it.`;
-  return { ...place(), message: `the value of ${name} looks random, so it may be a secret. ${fix}` };
+  return { ...place(), message: `the value of ${name} ${sign}, so it may be a secret. ${fix}` };
 }
 
 function isOwnSecret({ settings }: App, name: string, value: string | undefined): boolean {

@@ -18,6 +18,13 @@ export interface UrlCredential {
 const PASSWORD = /^([\w+.:-]+:\/\/[^\s:/?#]*:)(?!\d+[/?#])([^\s/]+|[^\s@]+)@/;
 const USER = /^([\w+.:-]+:\/\/)([^\s:/?#@]+)(:[^\s@]*)?@/;
 const PARAMETER = /[?&;#]([\w.-]+)=([^\s&;#]+)/g;
+/** In a connection string, JSON or a command's flags; then a login in a URL within a text, or in Go's form for MySQL. */
+const PASSWORDS_IN_TEXT = [
+  /(?:^|[\s;,{])["']?[\w.-]{0,40}(?:password|passwd|pwd|secret)["']?\s*[=:]\s*["']?([^\s;,"'}]+)/gi,
+  /(?:^|\s)--?password\s+["']?([^\s"']+)/gi,
+  /:\/\/[^\s:/?#]*:([^\s/@]+)@/g,
+  /^[\w.-]+:(\S+)@(?:tcp|unix)\(/g,
+];
 
 export function isUrl(text: string): boolean {
   return /^[\w+.:-]+:\/\/\S+$/.test(text);
@@ -34,6 +41,13 @@ export function isCredential(value: string, names: string[]): boolean {
   // GOOGLE_APPLICATION_CREDENTIALS names a file.
   const byName = names.some(isCredentialName) && isWorthHiding(value) && !(value.includes("/") && isLocation(value));
   return byName || credentialsWithin(value).length > 0;
+}
+
+/** Whether a longer value has a password among its parts. A placeholder for all of it would break the other parts. */
+export function holdsPassword(value: string): boolean {
+  return PASSWORDS_IN_TEXT.some((pattern) =>
+    [...value.matchAll(pattern)].some(([, password = ""]) => isWorthHiding(password) && !isLocation(password)),
+  );
 }
 
 /** The credentials inside a value, which a program may print without the rest of it. */

@@ -9,6 +9,8 @@ const HEX_ID = /(?<![\da-z])[\da-f]{32}(?![\da-z])/gi;
 const DIGEST = /(?<![\da-z])([\da-f]{40}|[\da-f]{64})(?![\da-z])/gi;
 const NAMES_AN_ID =
   /(?<!SESSION_)(?<![A-Z])(IDS?|[UG]UID|PAGE|PARENT|BLOCK|DATABASE|DB|DATASET|FOLDER|BOARD|SPACE|WORKSPACE|PROJECT|TEAM|ORG|ORGANI[SZ]ATION|TENANT|ACCOUNT|SUBSCRIPTION|ZONE|USER|ISSUE)(_?\d+)?$/i;
+/** Webhooks and hosted MCP servers put their secret in the path. Pages and commits have shorter ids, or hex ones. */
+const LONG_SEGMENT = /(?<=[^/]\/)[\w:=-]{32,}(?=[/?#]|$)/g;
 const NAMES_A_DIGEST = /(^|_)(SHA\d*|COMMIT|REF|REV|REVISION|DIGEST|CHECKSUM)$/i;
 
 /** For each letter from a to z, the letters that often follow it in a word. */
@@ -25,6 +27,12 @@ export function isOpaque(value: string, names: string[] = []): boolean {
   const plain = words.filter((word) => /^\p{L}{1,16}[.,;:!?]?$/u.test(word));
   const isSentence = words.length > 2 && plain.length > words.length / 2;
   return !isSentence && words.some((word) => !isLocation(word) && looksRandom(word));
+}
+
+/** Whether a web address has a part in its path that is too long and too random for a name or an id. */
+export function hasOpaquePath(value: string): boolean {
+  const segments = /^https?:\/\/\S+$/.test(value) ? (value.match(LONG_SEGMENT) ?? []) : [];
+  return segments.some((segment) => looksRandom(segment.replace(UUID, "").replace(DIGEST, "").replace(HEX_ID, "")));
 }
 
 /** A path or a URL. Base64 has slashes too, but hardly ever a word before the first, or a file's extension. */

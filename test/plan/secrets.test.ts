@@ -18,6 +18,34 @@ test("an opaque value is refused, with its place and the fix, and is not shown",
 });
 
 test.each([
+  `https://discord.com/api/webhooks/123456789012345678/${OPAQUE}_${OPAQUE}`,
+  `https://mcp.shop.test/s/${OPAQUE}Yf38Qm/mcp`,
+  "host=db user=me password=correct-horse dbname=shop",
+  "Server=db;User Id=me;Pwd=correct-horse;",
+  "me:correct-horse@tcp(db:3306)/shop",
+  '{"user": "me", "password": "correct-horse"}',
+  "--user me --password correct-horse",
+  "--proxy https://me:correct-horse@proxy.test --quiet",
+])("a value with a secret among its parts is refused until it is listed: %s", (value) => {
+  const project = withValue(value);
+  expect(project.problems(STUDY)).toEqual([
+    expect.stringMatching(/SHOP_THING (looks random|seems to hold a password)/),
+  ]);
+  expect(project.problems(`${STUDY}not_secret: [SHOP_THING]`)).toEqual([]);
+});
+
+test.each([
+  "https://www.notion.so/Quarterly-plan-1f3a9c0e7b2d4e68a5c1d09b7e3f2a64",
+  "https://github.com/acme/shop/commit/1f3a9c0e7b2d4e68a5c1d09b7e3f2a641f3a9c0e",
+  "https://linear.app/acme/issue/ENG-1234/invoice-totals-are-rounded-down-in-the-monthly-report",
+  "https://shop.test/orders/3f2b8c1e-9a4d-4e7b-8c55-0d1e2f3a4b5c",
+  "host=db user=postgres password=postgres",
+  "user=me password=/run/secrets/db",
+])("an ordinary value needs no listing: %s", (value) => {
+  expect(withValue(value).problems(STUDY)).toEqual([]);
+});
+
+test.each([
   ["an agent", {}, "agents: [{name: nop, env: {A: 'x ${SHOP_THING}'}}]", /study.yaml:3: .* In the config/],
   ["a task", taskFiles("buy", { toml: '[verifier.env]\nA = "${SHOP_THING}"' }), "", /task.toml:6: .* In the config/],
 ])("an opaque value is refused where only %s uses it", (_, files, settings, message) => {
