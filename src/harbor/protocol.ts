@@ -38,6 +38,8 @@ interface TrialMethods {
   policy(params: { policy: NetworkPolicy }): void;
   exec(params: InSandbox & { request: ExecRequest }): ExecResult;
   transfer(params: InSandbox & Paths & { way: "uploadFile" | "uploadDir" | Download }): void;
+  /** The files under `source` that are too large to leave the sandbox, by their paths from there. */
+  oversized(params: InSandbox & { source: string }): string[];
   serviceExec(params: InService & { request: ExecRequest }): ExecResult;
   serviceDownload(params: InService & Paths & { way: Download }): void;
   serviceStop(params: InService): void;
@@ -88,6 +90,7 @@ export interface SandboxDefinition extends Pick<SandboxSettings, "cpus" | "memor
 export interface SandboxSettings {
   cpus?: number | null;
   memory_mb?: number | null;
+  storage_mb?: number | null;
   gpus?: number | null;
   docker_image?: string | null;
   workdir?: string | null;

@@ -1,3 +1,4 @@
+import type { ResourceLimit } from "../plan/limits.ts";
 import type { Kind } from "../project/cell-schema.ts";
 import type { Limit, TrialError, TrialLabel } from "../record/record.ts";
 
@@ -24,6 +25,8 @@ export interface Observed {
   /** The agent removed its own logs, so they say nothing of what it did. */
   logsRemoved?: boolean;
   verifierTimedOut?: boolean;
+  /** The limits that the trial's sandboxes reached. */
+  limitsHit?: ResourceLimit[];
   /** The limit of ours at which the agent was ended. Harbor takes that for its time limit. */
   stoppedAt?: Limit;
 }

@@ -9,6 +9,7 @@ import { certificateRefusal, faultMet, lastCallFailed, verifierRefusal } from ".
 import { connectorCalls } from "./calls.ts";
 import { isDirect, type MeterApp, type MeterContext } from "./context.ts";
 import { errorOf } from "./exceptions.ts";
+import { defaultLimitError, taskLimitWarnings, withTaskLimit } from "./limits-hit.ts";
 import { scoreOf } from "./reward.ts";
 import { type VerifierEnding, verifierEnding } from "./verifier-ending.ts";
 
@@ -44,6 +45,7 @@ export function decideOutcome(evidence: TrialEvidence): Judgement {
     ...(evidence.context.observed?.logsRemoved
       ? ["The agent removed its logs, so its usage is not known in full."]
       : []),
+    ...taskLimitWarnings(evidence.context),
     ...evidence.steps.flatMap(({ exitCode }) => (exitCode ? `The solution exited with code ${exitCode}.` : [])),
     ...endings.flatMap(({ agent }) => agent.warning ?? []),
   ];
@@ -77,14 +79,14 @@ function stepEnding(step: StepEvidence, { context, requests, measured }: TrialEv
   });
   // Harbor grades nothing after some of the endings that are the agent's own doing.
   const isGraded = step.verifier || step.verifier_result || agent.limit === "time" || (stoppedAt && agent.limit);
-  if (agent.cause && !isGraded) return { agent, verifier: {} };
+  if (agent.cause && !isGraded) return { agent: withTaskLimit(agent, context), verifier: {} };
   const verifier = verifierEnding({
     ...step,
     timedOut: verifierTimedOut || step.exception_info?.exception_type === "VerifierTimeoutError",
     seconds: measured.seconds.verifier,
     requests: requests?.filter(({ phase }) => phase === "verifier"),
   });
-  return { agent, verifier };
+  return { agent: withTaskLimit(agent, context), verifier };
 }
 
 /** Harbor averages only the steps that have a reward, so stopping early could otherwise score in full. */
@@ -105,6 +107,7 @@ function bestError(evidence: TrialEvidence, endings: StepEnding[], reward: numbe
   const harbors = (multiStep && errorOf(multiStep)) ?? inSteps;
   const refusal = reward >= 1 ? undefined : verifierRefusal(evidence, apps);
   return [
+    defaultLimitError(context),
     // A harness that crashes as it starts lists no tools either, and its own error says more.
     fault?.cause === "tools missing" && harbors?.cause === "harness" ? harbors : fault,
     // The gateway can say why a verifier failed, where the verifier can only say that it did.

@@ -6,6 +6,9 @@ import { inputsSchema } from "./inputs.ts";
 /** The name of a trial's record in its folder. */
 export const RECORD_FILE = "connector-evals.json";
 
+/** What a sandbox can run out of. */
+export type Resource = "memory" | "storage" | "process";
+
 export type ErrorCause =
   | "sandbox"
   | "app server"
@@ -22,11 +25,11 @@ export type ErrorCause =
   | "harness"
   | "verifier"
   | "certificate"
-  | "default time limit"
+  | `default ${"time" | Resource} limit`
   | "corrupt file"
   | "interrupted";
 
-export type Limit = "time" | "turns" | "budget" | "output" | "context" | "refusal";
+export type Limit = "time" | "turns" | "budget" | "output" | "context" | "refusal" | Resource;
 
 /**
  * Why a trial did not pass. Of an app's faults after a fair start, a 5xx is `app 5xx`, a 429 is `app rate limit`, a 402

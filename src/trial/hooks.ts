@@ -14,7 +14,7 @@ import { type TrialContext, TrialFault } from "./context.ts";
 import { collectCalls } from "./evidence.ts";
 import { withoutModelHosts } from "./gateway-spec.ts";
 import { noteLimits } from "./limits.ts";
-import { downloadFromSidecar, transfer } from "./oversized.ts";
+import { downloadFromSidecar, findOversized, transfer } from "./oversized.ts";
 import { probe } from "./probes.ts";
 import {
   agentEnv,
@@ -79,8 +79,12 @@ export class TrialHooks implements TrialHandlers {
     return execIn(await this.#sandbox(session), { ...request, env, signal });
   }
 
-  async transfer(params: ParamsOf<"transfer">): ReturnType<typeof transfer> {
+  async transfer(params: ParamsOf<"transfer">): Promise<void> {
     return transfer(await this.#sandbox(params.session), params);
+  }
+
+  async oversized({ session, source }: ParamsOf<"oversized">): Promise<string[]> {
+    return findOversized(await this.#sandbox(session), source);
   }
 
   async serviceExec(params: ParamsOf<"serviceExec">, signal: AbortSignal): Promise<ExecResult> {

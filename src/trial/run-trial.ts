@@ -22,6 +22,7 @@ import { openAccounts } from "./accounts.ts";
 import { openCheckpoints } from "./checkpoints.ts";
 import type { Services, TrialContext } from "./context.ts";
 import { runHarborTrial } from "./harbor-trial.ts";
+import { keepWhatFits } from "./oversized.ts";
 import { createTrialSecrets, type TrialSecrets } from "./secrets.ts";
 import { TrialStop } from "./stop.ts";
 
@@ -89,7 +90,7 @@ async function scrubAndRecord(
     values: [...services.redactions.values, ...Object.values(secrets.tokens)],
   };
   restoreReferences(source, trial.job.stored.agents[trial.agentIndex]);
-  const { withheld } = await scrubFolder(source, target, redactions);
+  const { withheld } = await keepWhatFits(trial, source, target, () => scrubFolder(source, target, redactions));
   const warnings = [
     ...trial.warnings,
     ...withheld.map((path) => `${path} was withheld: it is an archive that may hold a secret.`),

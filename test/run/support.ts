@@ -59,7 +59,8 @@ class Paid(BaseAgent):
             except asyncio.CancelledError:
                 return
         if act == "flood":
-            (self.logs_dir / "flood.txt").write_text("x" * 20_000_000)
+            # Any other file of this size would be left out.
+            (self.logs_dir / "trajectory.json").write_text("x" * 20_000_000)
         await environment.exec(f"echo {0 if act == 'wrong' else 42} > /app/answer.txt")
 `;
 

@@ -4,6 +4,8 @@ import asyncio
 import contextlib
 import contextvars
 import functools
+import glob
+import re
 from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import Any
@@ -108,6 +110,21 @@ class CliEnvironment(BridgedEnvironment, CheckedByCli):
     async def download_dir(self, source_dir: str, target_dir: Path | str) -> None:
         async with self.sole_download():
             await self._transfer("downloadDir", source_dir, target_dir)
+
+    async def download_dir_filtered(self, **options: Any) -> None:
+        """Harbor packs this download and the next by itself, so it is told which files are too large."""
+        oversized = await ask("oversized", session=self.session_id, source=options["source_dir"])
+        exclude = [*(options.pop("exclude", None) or []), *map(glob.escape, oversized)]
+        await super().download_dir_filtered(exclude=exclude, **options)
+
+    async def download_dir_with_exclusions(
+        self, *, source_dir: str, target_dir: Path | str, exclude: list[str]
+    ) -> None:
+        oversized = await ask("oversized", session=self.session_id, source=source_dir)
+        patterns = ["./" + re.sub(r"[*?[\\]", r"\\\g<0>", path) for path in oversized]
+        await super().download_dir_with_exclusions(
+            source_dir=source_dir, target_dir=target_dir, exclude=[*exclude, *patterns]
+        )
 
     async def _transfer(self, way: str, source: Path | str, target: Path | str) -> None:
         await ask("transfer", session=self.session_id, way=way, source=str(source), target=str(target))
