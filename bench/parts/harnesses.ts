@@ -5,7 +5,12 @@ import { type Figure, figure } from "../figure.ts";
 import { folder } from "../projects.ts";
 import { serve } from "../server.ts";
 
-const MODELS = { "claude-code": "anthropic/none", codex: "openai/none", opencode: "openai/none" };
+const MODELS = {
+  "claude-code": "anthropic/none",
+  codex: "openai/none",
+  "gemini-cli": "gemini/none",
+  opencode: "openai/none",
+};
 
 /** The task has no network, so a set-up that downloads cannot end. The model refuses, which ends the trial after it. */
 export async function* harnesses(): AsyncIterable<Figure> {

@@ -32,6 +32,8 @@ export const MCP_CONFIG_FILE = `${TRIAL_DIR}/mcp.json`;
 
 /** How long anything waits for an MCP server to start: each harness, the probe and the wrapper. */
 export const SERVER_START_SECONDS = 60;
+/** For a harness that cannot limit its own wait: the tap ends a server that is silent for this long at its start. */
+export const SERVER_WAIT_VARIABLE = "CONNECTOR_EVALS_SERVER_WAIT_MS";
 
 export const PROXY_PORT = 31_280;
 /** A tap or shim lists its apps here, separated by commas, for the process that it starts. The gateway adds a tag too. */

@@ -6,7 +6,7 @@ import { messageOf } from "../base/errors.ts";
 import { killGroup } from "../base/process-group.ts";
 import { expand } from "../base/references.ts";
 import { createRedactor } from "../secrets/redactor.ts";
-import { RUNTIME_DIR, TAGS_VARIABLE } from "./layout.ts";
+import { RUNTIME_DIR, SERVER_WAIT_VARIABLE, TAGS_VARIABLE } from "./layout.ts";
 import { readServer } from "./servers.ts";
 import { keepToReads } from "./tap/read-only.ts";
 import { createRecorder } from "./tap/recorder.ts";
@@ -33,6 +33,9 @@ async function tap([app = "", name = "", ...words]: string[]): Promise<void> {
   if (child.pid === undefined) throw new Error(`Cannot start "${words[0]}": ${(await once(child, "error"))[0].code}`);
   const watchdog = startWatchdog(child.pid);
   for (const signal of FORWARDED) process.on(signal, () => killGroup(child.pid, signal));
+  const waitMs = Number(process.env[SERVER_WAIT_VARIABLE]);
+  const waiting = waitMs > 0 ? setTimeout(() => killGroup(child.pid, "SIGKILL"), waitMs) : undefined;
+  child.stdout.once("data", () => clearTimeout(waiting));
 
   const recorder = createRecorder({ app, server: name }, watchdog);
   const redactor = createRedactor(server.redactions);

@@ -39,8 +39,8 @@ function asServersCall(call: ToolCall): ToolCall {
   return { ...call, name: `mcp__${server}__resources/read` };
 }
 
-const SHELL_TOOL = /^(bash|bash_command|shell|shell_command|local_shell|exec_command|execute_bash|run_shell_command)$/;
-const WEB_TOOL = /^(web_?(fetch|search)(_call)?|google_web_search)$/;
+const SHELL_TOOL = /^(bash|bash_command|shell|shell_command|local_shell|exec_command|execute_bash)$/;
+const WEB_TOOL = /^web_?(fetch|search)(_call)?$/;
 
 function intentsOf({ name, input }: ToolCall, bareToolNames: boolean): Intent[] {
   const tool = name.toLowerCase();

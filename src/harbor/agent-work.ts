@@ -25,6 +25,7 @@ export function readAgentWork(steps: Step[]): AgentWork[] {
       work.warnings.push(`The trajectory is over ${MAX_FILE_BYTES / 2 ** 20} MB and was not read.`);
     }
     const atif = work.warnings.length > 0 ? undefined : readJson(path, atifSchema);
+    if (work.log.warning) work.warnings.push(work.log.warning);
     if (!atif) {
       work.log.calls = work.log.calls.concat([...work.log.streamed.values()]);
       return work;

@@ -16,6 +16,8 @@ export interface Harness {
   /** Its subclass of Harbor's adapter, as module:Class in the bridge's harnesses/. */
   adapter: string;
   exampleModel: string;
+  /** Models that the pinned version does not call, each with the one that it calls instead. */
+  replacesModels?: Map<string, string>;
   /** The provider of a model whose name has none. */
   provider?: string;
   /** Where it reads a key and an address, if the provider's own variables are not set. */
@@ -46,7 +48,11 @@ export interface Harness {
 
 /** Where Harbor's trajectory of a harness cannot be taken as it stands. */
 export interface TrajectoryQuirks {
-  /** The calls that one recorded call stands for, under tool names that harbor/actions.ts knows. */
+  /**
+   * The calls that one recorded call stands for, in the terms that harbor/actions.ts reads: `shell` {command},
+   * `read` {path}, `write` {path, content}, `edit` {path, new_string}, `skill` {name}, `web_fetch` {url},
+   * `web_search` {query}, `read_mcp_resource` {server}, and `<server>_<tool>`.
+   */
   actualCalls?(call: ToolCall): ToolCall[];
   /** An MCP tool's name may lack its server. */
   bareToolNames?: boolean;

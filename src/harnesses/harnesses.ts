@@ -1,11 +1,12 @@
 import type { Variables } from "../project/model.ts";
 import { claudeCode } from "./claude-code.ts";
 import { codex } from "./codex.ts";
+import { geminiCli } from "./gemini-cli.ts";
 import type { Harness } from "./harness.ts";
 import type { HarnessLog } from "./log.ts";
 import { opencode } from "./opencode.ts";
 
-const ALL = [claudeCode, codex, opencode];
+const ALL = [claudeCode, codex, geminiCli, opencode];
 
 export const HARNESSES: Map<string, Harness> = new Map(ALL.map((harness) => [harness.name, harness]));
 

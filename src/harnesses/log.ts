@@ -23,6 +23,8 @@ export interface HarnessLog {
   missingServers: string[];
   /** The skills that it could not load, with its reason. */
   missingSkills?: { name: string; reason: string }[];
+  /** What the harness did that a reader of the result should know. */
+  warning?: string;
   /** Every command and MCP call, where the trajectory shows only the JavaScript that made them. */
   calls: ToolCall[];
   /** The calls that a trajectory would have, by id, for a step that has none. */

@@ -23,14 +23,15 @@ export const aws = {
     AWS_ROLE_ARN || AWS_PROFILE ? [aws.url("sts", region)] : [],
 };
 
+/** Google's library gets a user's tokens from the first, and a service account's from either. */
+export const GOOGLE_TOKEN_URLS: string[] = ["https://oauth2.googleapis.com", "https://www.googleapis.com"];
+
 export function vertexUrls(override: string | undefined, locations: string[]): string[] {
   const urlOf = (location: string): string => {
     if (location === "us" || location === "eu") return `https://aiplatform.${location}.rep.googleapis.com`;
     return `https://${location === "global" ? "" : `${location}-`}aiplatform.googleapis.com`;
   };
-  // Google's library gets a user's tokens from the first, and a service account's from either.
-  const tokens = ["https://oauth2.googleapis.com", "https://www.googleapis.com"];
-  return [...(override ? [override] : locations.map(urlOf)), ...tokens];
+  return [...(override ? [override] : locations.map(urlOf)), ...GOOGLE_TOKEN_URLS];
 }
 
 export function azureUrls(override: string | undefined, resource: string | undefined, domain: string): string[] {

@@ -33,8 +33,8 @@ export function modelConnection(agent: AgentSettings, harness: Harness, ambient:
     names.map((name) => set?.[name]).find(Boolean);
   const urlVariables = provider?.urlVariables ?? [`${prefix.toUpperCase()}_BASE_URL`, harness.urlVariable];
   const configured = agent.base_url ?? firstIn(agent.env, [...urlVariables, harness.urlVariable]);
-  const ownServer = configured ?? firstIn(ambient, urlVariables);
   const isNative = name !== undefined && name === harness.provider;
+  const ownServer = configured ?? firstIn(ambient, isNative ? [harness.urlVariable, ...urlVariables] : urlVariables);
   const keys = agent.model_api_key_name
     ? [agent.model_api_key_name]
     : [...(provider?.keys ?? [`${prefix.toUpperCase()}_API_KEY`]), ...(isNative ? harness.logins : [])];
@@ -52,7 +52,7 @@ export function modelConnection(agent: AgentSettings, harness: Harness, ambient:
     loginUrls,
     inherited: configured === undefined && ownServer !== undefined,
     direct: isNative && origin !== undefined && (ownServer ?? origin).replace(/\/$/, "") === origin,
-    missingKey: needsKey && !hasKey ? keys[0] : undefined,
+    missingKey: needsKey && !hasKey ? (keys.find((key) => key === harness.keyVariable) ?? keys[0]) : undefined,
     // Without this, Harbor would fall back on another provider's key and send that.
     env: ownServer !== undefined && !hasKey ? { [harness.keyVariable]: NO_KEY } : {},
   };

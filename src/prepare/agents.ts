@@ -77,10 +77,17 @@ function prepareHarness(
   if (!EXACT_VERSION.test(version)) {
     refuse(`"${version}" is no exact version of ${name}. Write one such as "${harness.version}".`, "kwargs", "version");
   }
+  const replacement =
+    version === harness.version ? harness.replacesModels?.get(model?.split("/").at(-1) ?? "") : undefined;
   if (!model) {
     refuse(`${name} needs a model. Give it a model_name, or pass one: -m ${harness.exampleModel}`);
   } else if (harness.provider === undefined && !model.includes("/") && !agent.skip_model_parsing) {
     refuse(`${name} needs the provider of "${model}". Write provider/model: ${harness.exampleModel}`, "model_name");
+  } else if (replacement !== undefined) {
+    refuse(
+      `${name} ${version} would call ${replacement} in place of ${model}. Name that model, or another harness.`,
+      "model_name",
+    );
   } else if (missingKey !== undefined) {
     const fix = `Add ${missingKey}=... to .env, or export it.`;
     refuse(`${missingKey} is not set, and ${name} needs it for ${model}. ${fix}`, "model_name");

@@ -33,7 +33,14 @@ test("a server that a harness cannot speak to fails the config that has it, and 
   expect(await check(project, "--app", "shop")).toMatchObject({
     exitCode: 0,
     connectors: [
-      { status: "ok", notes: [expect.stringMatching(/get_parts .*claude-code .* structuredContent/), cannot] },
+      {
+        status: "ok",
+        notes: [
+          expect.stringMatching(/get_parts .*claude-code .* structuredContent/),
+          expect.stringMatching(/^gemini-cli cannot use it/),
+          cannot,
+        ],
+      },
       { status: "ok", tools: [], notes: [expect.stringMatching(/^codex cannot use it\..*Method not found/)] },
     ],
   });

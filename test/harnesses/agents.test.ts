@@ -34,6 +34,7 @@ function prepare(agent, env, files) {
 
 const claude = { name: "claude-code", model_name: "anthropic/claude-sonnet-4-6" };
 const codex = { name: "codex", model_name: "openai/gpt-5.5" };
+const gemini = { name: "gemini-cli", model_name: "gemini/gemini-3.8-flash" };
 const opencode = { name: "opencode", model_name: "openrouter/deepseek/deepseek-v4-flash" };
 const bedrock = (region) => ["bedrock-runtime", "bedrock"].map((name) => `https://${name}.${region}.amazonaws.com`);
 
@@ -44,6 +45,8 @@ test.each([
   [{ ...codex, base_url: "http://localhost:1/v1", model_api_key_name: "MY_KEY" }, {}, "MY_KEY is not set"],
   [{ ...claude, model_name: "bedrock/some-model" }, { AWS_REGION: "eu west" }, "Correct the region"],
   [claude, { CLAUDE_CODE_USE_VERTEX: "1" }, "ANTHROPIC_API_KEY is not set"],
+  [gemini, {}, "GEMINI_API_KEY is not set"],
+  [{ ...gemini, model_name: "gemini/gemini-3.5-flash" }, {}, "would call gemini-3.8-flash in place of"],
   [{ name: "codex" }, {}, "codex needs a model"],
   [{ ...opencode, model_name: "deepseek" }, {}, "Write provider/model"],
   [{ ...codex, base_url: "localhost:11434" }, {}, "no address of a model server"],
@@ -54,6 +57,8 @@ test.each([
 });
 
 test.each([
+  [gemini, { GEMINI_API_KEY: MODEL_KEY }, ["https://generativelanguage.googleapis.com"]],
+  [gemini, { GOOGLE_GEMINI_BASE_URL: "http://localhost:1" }, ["http://localhost:1"]],
   [claude, { CLAUDE_CODE_OAUTH_TOKEN: MODEL_KEY }, ["https://api.anthropic.com"]],
   [{ ...claude, model_name: "bedrock/some-model" }, {}, bedrock("us-east-1")],
   [

@@ -6,6 +6,12 @@ const claudeRetry = (error_status) => ({ type: "system", subtype: "api_retry", e
 const codexRetry = { type: "error", message: "Reconnecting... 1/5 (unexpected status 429 Too Many Requests)" };
 const opencodeLine = (rest) => `timestamp=2027-01-01T00:00:00.000Z level=INFO run=1 message=${rest}`;
 const opencodeRetry = opencodeLine('"stream error" small=false error.error="AI_APICallError: Gone"');
+const geminiRetry = (status) => [
+  `Attempt 1 failed with status ${status}. Retrying with backoff... _ApiError: {"error":{"message":"Gone"}}`,
+  "    at throwErrorIfNotOK (file:///chunk.js:1:1) {",
+  `  status: ${status}`,
+  "}",
+];
 const OPENCODE_LOG = "opencode/xdg-data/opencode/log/opencode.log";
 
 const timedOut = (file, lines) =>
@@ -15,6 +21,7 @@ test.each([
   ["claude-code.txt", [claudeRetry(401), claudeRetry(401)], "model key"],
   ["claude-code.txt", [claudeRetry(null), claudeRetry(529)], "model provider"],
   ["codex.txt", [codexRetry, codexRetry], "model provider"],
+  ["gemini-cli.txt", [...geminiRetry(503), ...geminiRetry(429)], "model provider"],
   [OPENCODE_LOG, [opencodeRetry, opencodeLine("stream small=false"), opencodeRetry], "model provider"],
 ])("a timeout while the model keeps failing is an error: %s %#", async (file, lines, cause) => {
   expect(await timedOut(file, lines)).toMatchObject({ outcome: "error", limit: null, error: { cause } });
@@ -24,6 +31,7 @@ test.each([
   ["claude-code.txt", [claudeRetry(529)]],
   ["claude-code.txt", [claudeRetry(529), claudeRetry(529), { type: "assistant" }]],
   ["codex.txt", [codexRetry, codexRetry, { type: "item.started", item: { type: "command_execution" } }]],
+  ["gemini-cli.txt", [...geminiRetry(503), ...geminiRetry(503), { type: "tool_use" }]],
   [OPENCODE_LOG, [opencodeRetry, opencodeRetry, opencodeLine("evaluated permission=bash")]],
 ])("a timeout after the model came back, or at its first hiccup, is the agent's: %s %#", async (file, lines) => {
   expect(await timedOut(file, lines)).toMatchObject({ outcome: "failed", limit: "time" });

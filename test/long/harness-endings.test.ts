@@ -74,14 +74,14 @@ test("a dead harness and a rejected request are judged by their reward, in our r
   const expectEndings = (trials) => {
     for (const trial of trials) expect.soft(trial, `${trial.agent} ${trial.task}`).toMatchObject(EXPECTED[trial.task]);
   };
-  expect(project.records(), stderr).toHaveLength(9);
+  expect(project.records(), stderr).toHaveLength(3 * names.length);
   expectEndings(project.records());
 
   for (const path of project.glob("jobs/**/{run.json,connector-evals.json,evidence/*}")) {
     rmSync(join(project.dir, path));
   }
   const { trials } = await loadTrials([join(project.dir, "jobs")], () => new Map());
-  expect(trials.map(({ evidence }) => evidence)).toEqual(Array(9).fill("trajectory"));
+  expect(trials.map(({ evidence }) => evidence)).toEqual(Array(3 * names.length).fill("trajectory"));
   // No file of codex says that a server did not start.
   const shown = ({ agent, task }) => agent !== "codex" || task !== "broken";
   expectEndings(trials.filter(shown));

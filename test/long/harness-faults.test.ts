@@ -9,11 +9,14 @@ const OVERFLOW = {
   code: "context_length_exceeded",
   message: "prompt is too long: 250000 tokens > 200000 maximum",
 };
+const GOOGLES_OVERFLOW = {
+  message: "The input token count (1250000) exceeds the maximum number of tokens allowed (1048576).",
+};
 
 test("on a local server, a bad key and an outage are errors, and an overflow is scored by its reward", async () => {
   const neighbour = await scriptedModel(function* () {});
   const overflowed = new Set();
-  const model = await scriptedModel(function* ({ text, url }) {
+  const model = await scriptedModel(function* ({ text, url, body }) {
     if (text.includes("Case: key"))
       yield { status: 401, error: { type: "authentication_error", message: "Wrong key" } };
     if (text.includes("Case: outage")) yield { status: 503, error: { type: "api_error", message: "Gone for now" } };
@@ -21,7 +24,7 @@ test("on a local server, a bad key and an outage are errors, and an overflow is 
     // Once it has overflowed, so does each attempt to compact the context.
     if (!overflowed.has(url)) yield { shell: `${visit}; echo 42 > /app/answer.txt` };
     overflowed.add(url);
-    yield { status: 400, error: OVERFLOW };
+    yield { status: 400, error: body.contents ? GOOGLES_OVERFLOW : OVERFLOW };
   });
   const agents = [
     agentAt(model.url, "claude-code", {
@@ -29,9 +32,10 @@ test("on a local server, a bad key and an outage are errors, and an overflow is 
       env: { OPENROUTER_API_KEY: "x" },
     }),
     agentAt(model.url, "codex", { model_name: "ollama/qwen3" }),
+    agentAt(model.url, "gemini-cli"),
     agentAt(model.url, "opencode", { model_name: "ollama/qwen3", model_api_key_name: "LOCAL_KEY" }),
   ];
-  // Two of the harnesses retry for longer than this.
+  // Three of the harnesses retry for longer than this.
   const tasks = Object.entries({ key: 120, outage: 120, overflow: 600 }).map(([name, seconds]) =>
     taskFiles(name, {
       apps: [],
@@ -47,7 +51,7 @@ test("on a local server, a bad key and an outage are errors, and an overflow is 
   const { exitCode, stderr } = await project.cli(["run", "configs/study.yaml", "-e", "local"], env);
 
   const records = project.records();
-  expect(records, stderr).toHaveLength(9);
+  expect(records, stderr).toHaveLength(3 * agents.length);
   const expected = {
     key: { outcome: "error", error: { cause: "model key", retryable: false } },
     outage: { outcome: "error", error: { cause: "model provider", retryable: true } },

@@ -32,7 +32,9 @@ function token(exp) {
     .join(".");
 }
 const tokens = (exp) => ({ id_token: token(exp), access_token: token(exp), refresh_token: MODEL_KEY, account_id: "a" });
-const CHATGPT_ANSWERS = {
+const LOGIN_ANSWERS = {
+  "/tokeninfo": { expires_in: 3600, scope: "email" },
+  "/v1internal:loadCodeAssist": { currentTier: { id: "standard-tier" }, cloudaicompanionProject: "p" },
   "/oauth/token": tokens(4e9),
   "/backend-api/wham/accounts/check": {
     accounts: [{ id: "a", workspace_backend_origin: "https://chatgpt.com", account_routing_override: "NO_CONSTRAINT" }],
@@ -83,6 +85,18 @@ test.each([
     reaches: [/^us-east5-aiplatform.googleapis.com\/v1\/projects\/p\//],
   },
   {
+    login: "Vertex",
+    agent: { name: "gemini-cli", model_name: "vertex_ai/gemini-3.8-flash", env: { GOOGLE_API_KEY: MODEL_KEY } },
+    reaches: [/^aiplatform.googleapis.com\/.*gemini-3.8-flash:streamGenerateContent/],
+  },
+  {
+    login: "a Google account",
+    agent: { name: "gemini-cli", model_name: "gemini/gemini-3.8-flash" },
+    file: { access_token: MODEL_KEY, refresh_token: MODEL_KEY, expiry_date: 4e12 },
+    fileVariable: "GEMINI_OAUTH_CREDS_PATH",
+    reaches: [/^cloudcode-pa.googleapis.com\/v1internal:streamGenerateContent/],
+  },
+  {
     login: "Foundry",
     agent: {
       ...claude,
@@ -102,10 +116,11 @@ test.each([
     env: { NVIDIA_API_KEY: MODEL_KEY },
     reaches: [/^integrate.api.nvidia.com\/v1\/chat/],
   },
-])("under no-network, $agent.name reaches its model through $login", async ({ agent, env, file, reaches }) => {
+])("under no-network, $agent.name reaches its model through $login", async (row) => {
+  const { agent, env, file, fileVariable = "CODEX_AUTH_JSON_PATH", reaches } = row;
   // It refuses every call of the model, in a way that no harness tries again.
   const cloud = await serve((request, response) => {
-    const answer = CHATGPT_ANSWERS[request.url];
+    const answer = LOGIN_ANSWERS[request.url];
     response.writeHead(answer ? 200 : 400, { "content-type": "application/json" });
     response.end(JSON.stringify(answer ?? { message: "Made up." }));
   });
@@ -123,7 +138,7 @@ test.each([
       agents: [{ ...agent, env: { ...NO_METADATA, ...agent.env } }],
     }),
   });
-  const ambient = { ...env, ...(file && { CODEX_AUTH_JSON_PATH: join(project.dir, "auth.json") }) };
+  const ambient = { ...env, ...(file && { [fileVariable]: join(project.dir, "auth.json") }) };
   const { stderr } = await project.cli(["run", "configs/study.yaml", "-e", "local"], withoutModelKeys(ambient));
 
   const reached = cloud.seen.map(({ headers, url }) => headers.host + url);

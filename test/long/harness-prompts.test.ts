@@ -8,6 +8,7 @@ const AWKWARD = [
   `Say "it's" and 'no', \\"quoted\\", C:\\new\\table and a last \\`,
   "$HOME ${HOME} $(id) `id` $'\\n' %s %% {{ instruction }} {% raw %} {env:HOME} {file:notes.txt} $1 $ARGUMENTS",
   "\tTabs\tand  spaces, \n\n\n@notes.txt @@secret:SHOP_TOKEN@@ !`id` -- - 2>&1 </dev/null | tee",
+  "!{echo run} @{notes.txt} {{args}} !!{ @{{args}} \u007f",
   "Žluťoučký 日本語 🙂 e\u0301 \u00a0 \u2028 <b>&amp;</b>",
 ].join("\n");
 const CELL = `  Use the shop.\n${AWKWARD}\n\n`;
@@ -22,6 +23,8 @@ const STEPS = [
 const MARKED = "<!-- harbor-canary GUID 00000000-0000-4000-8000-000000000000 -->\n\n";
 
 function userTexts({ body }) {
+  if (body.contents)
+    return body.contents.flatMap(({ role, parts }) => (role === "user" ? parts.map(({ text }) => text) : []));
   const contents = (body.messages ?? body.input).filter(({ role }) => role === "user").map(({ content }) => content);
   return contents.flatMap((content) => (typeof content === "string" ? content : content.map(({ text }) => text)));
 }
@@ -54,7 +57,8 @@ test.each(Object.keys(MODELS))("%s gives the model each step's and cell's instru
   const prompts = STEPS.map((text) => `${text}\n\n${CELL}`);
   const sent = model.requests.map((request) => userTexts(request).findLast((text) => text?.includes("Use the shop.")));
   expect(sent).toEqual(prompts);
-  expect(userTexts(model.requests.at(-1))).toContain(prompts[0]);
+  // When it resumes a session, gemini-cli leaves out a message that begins with "/".
+  expect(userTexts(model.requests.at(-1))).toContain(prompts[name === "gemini-cli" ? 1 : 0]);
   expect(model.requests[0].text).toContain("Finds the price of anything");
   // As for its own users, claude-code adds the file that a prompt mentions, beside the prompt.
   expect(model.requests.at(-1).text.includes("What the notes say.")).toBe(name === "claude-code");

@@ -44,7 +44,12 @@ function* script({ text, delegated, body }) {
   return "Done.";
 }
 
-const HOSTS = { "claude-code": "api.anthropic.com", codex: "api.openai.com", opencode: "openrouter.ai" };
+const HOSTS = {
+  "claude-code": "api.anthropic.com",
+  codex: "api.openai.com",
+  "gemini-cli": "generativelanguage.googleapis.com",
+  opencode: "openrouter.ai",
+};
 
 test("each harness, on its provider's own host, waits for a slow stdio server, errs on a broken one, and pays for its subagent", async () => {
   const names = Object.keys(MODELS);

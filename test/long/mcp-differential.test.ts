@@ -104,6 +104,7 @@ async function meet(harness, called, { own = [], wrapped = [] }) {
 const BEYOND = {
   "claude-code": [],
   codex: ["old_sse", "newest_http", "resources_http"],
+  "gemini-cli": ["newest_http", "newest_stdio"],
   opencode: ["newest_http", "newest_stdio"],
 };
 

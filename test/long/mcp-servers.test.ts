@@ -47,6 +47,7 @@ test("each harness passes on header arguments, the newest revision alone, a 35 s
     ...Object.fromEntries(expected),
     // They cannot do these directly either, and are stopped before the model is paid.
     "codex mcp-resources": expect.stringMatching(/^The probe .*tools\/list failed: Method not found.*empty list/),
+    "gemini-cli mcp-newest": expect.stringMatching(/^The probe .*Unsupported protocol version.*before 2026-07-28/),
     "opencode mcp-newest": expect.stringMatching(/^The probe .*Unsupported protocol version.*before 2026-07-28/),
   });
   const mirrored = servers["mcp-headers"].seen.filter(({ headers }) => headers["mcp-param-region"] === "eu");

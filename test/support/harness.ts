@@ -15,6 +15,7 @@ export const NO_NETWORK = '\n[environment]\nnetwork_mode = "no-network"\n';
 export const MODELS = {
   "claude-code": { model_name: "anthropic/claude-sonnet-4-6", key: "ANTHROPIC_API_KEY", path: "" },
   codex: { model_name: "openai/gpt-5.6-sol", key: "OPENAI_API_KEY", path: "/v1" },
+  "gemini-cli": { model_name: "gemini/gemini-3.8-flash", key: "GEMINI_API_KEY", path: "" },
   opencode: { model_name: "openrouter/deepseek/deepseek-v4-flash", key: "OPENROUTER_API_KEY", path: "/v1" },
 };
 
