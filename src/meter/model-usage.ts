@@ -1,12 +1,13 @@
 import { sum } from "../base/collections.ts";
 import { counted } from "../base/strings.ts";
+import { HARNESSES } from "../harnesses/harnesses.ts";
 import { isAgentCall, type ModelCallEvent } from "../record/model-calls.ts";
 import type { Consumption, TrialRecord, Usage } from "../record/record.ts";
 
 /** The record with what the gateway counted, in place of the harness's figures wherever it saw as much. */
 export function withModelCalls(record: TrialRecord, calls: ModelCallEvent[]): TrialRecord {
   const judge = totalOf(calls.filter((call) => !isAgentCall(call)));
-  const usage = agentUsage(record.usage, totalOf(calls.filter(isAgentCall)));
+  const usage = agentUsage(record, totalOf(calls.filter(isAgentCall)));
   const open = calls.filter((call) => isUnsettled(call) && (usage.source === "gateway" || !isAgentCall(call)));
   const warning = `${counted(open.length, "model call")} ended without a final count of tokens, so the trial may have cost more.`;
   const warnings =
@@ -14,11 +15,14 @@ export function withModelCalls(record: TrialRecord, calls: ModelCallEvent[]): Tr
   return { ...record, usage, ...(judge && { judge }), warnings };
 }
 
-function agentUsage(reported: Usage, seen: Consumption | undefined): Usage {
+function agentUsage({ agent, usage: reported }: TrialRecord, seen: Consumption | undefined): Usage {
   if (seen === undefined && !reported.input_tokens && !reported.cost_usd) return reported;
   // A harness misses calls and invents none, so more tokens mean calls that went another way, or that gave no count.
-  if (seen === undefined || (reported.input_tokens ?? 0) > (seen.input_tokens ?? 0))
-    return { ...reported, source: "harness" };
+  if (seen === undefined || (reported.input_tokens ?? 0) > (seen.input_tokens ?? 0)) {
+    // The built-in ones multiply tokens by a list price, even where the provider states its bill.
+    const cost_estimated = reported.cost_estimated || (reported.cost_usd !== null && HARNESSES.has(agent));
+    return { ...reported, cost_estimated, source: "harness" };
+  }
   // A harness may know the price of a model that the list lacks.
   if (seen.cost_usd === null && reported.cost_usd !== null) {
     return { ...seen, cost_usd: reported.cost_usd, cost_estimated: true, turns: reported.turns, source: "harness" };

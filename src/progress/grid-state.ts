@@ -1,6 +1,6 @@
 import type { RunEvent } from "../record/events.ts";
 import type { Phase } from "../record/evidence.ts";
-import type { Outcome, TrialLabel } from "../record/record.ts";
+import { type Outcome, spendOf, type TrialLabel } from "../record/record.ts";
 
 export type TrialCounts = Record<Outcome | "running" | "waiting", number>;
 
@@ -36,7 +36,7 @@ export function updateGridState(state: GridState, event: Extract<RunEvent, { key
   const { trial, retrying } = event;
   const runsAgain = retrying || trial.error?.cause === "interrupted";
   state.running.delete(event.key);
-  state.spent += trial.usage.cost_usd ?? 0;
+  state.spent += spendOf(trial);
   move(countsOf(state, trial), "running", runsAgain ? "waiting" : trial.outcome);
 }
 

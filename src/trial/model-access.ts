@@ -30,7 +30,7 @@ export function modelAccess(kind: TrialKind, secrets: Pick<TrialSecrets, "reveal
   const parts = [agentAccess(kind.services, kind.agentIndex), ...taskAccess(kind, secrets)];
   const { study, exposed } = kind.services;
   const given = [...exposed].map((name) => cleanToken(study.project.env[name] ?? ""));
-  const keys = parts.flatMap((part) => part.keys).filter(({ value }) => isWorthHiding(value) && !given.includes(value));
+  const keys = parts.flatMap((part) => part.keys).filter(({ value }) => !given.includes(value));
   return { urls: distinct([...parts, ...keys].flatMap(({ urls }) => urls)), keys };
 }
 
@@ -98,13 +98,17 @@ function agentAccess({ agents, study }: Services, index: number): Access {
   // A made-up key for a local server may be a word that the model's name has too.
   const isKey = ({ value }: Pick<ModelKey, "value">): boolean =>
     ![config.model_name, ...urls].join(" ").includes(value);
-  const guarded = urls.length === 0 ? [] : keys.filter(isKey).map((key) => ({ ...key, forAgent: true }));
-  if (signed.length > 0) return { urls, keys: guarded, obstacle: because("signs its requests") };
-  if (renewing.length > 0) return { urls, keys: guarded, obstacle: because("renews its own login") };
-  const hasKey = [config.model_api_key_name ?? [], keyNames].flat().some((variable) => env[variable]);
-  if (urls.length === 0 && hasKey)
-    return { ...NONE, obstacle: because("does not say which server it calls (set base_url)") };
-  return { urls, keys: guarded };
+  const worthHiding = keys.filter((key) => isWorthHiding(key.value) && isKey(key));
+  const obstacle = [
+    signed.length > 0 && "signs its requests",
+    renewing.length > 0 && "renews its own login",
+    worthHiding.some((key) => key.urls.length === 0) && "does not say which server it calls (set base_url)",
+  ].find(Boolean);
+  return {
+    urls,
+    keys: worthHiding.filter((key) => key.urls.length > 0).map((key) => ({ ...key, forAgent: true })),
+    obstacle: obstacle ? because(obstacle) : undefined,
+  };
 }
 
 /** A key that is written into a task is public, and is most likely for a server that the task starts. */

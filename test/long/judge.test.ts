@@ -49,6 +49,8 @@ test("a model judge scores with a key that the agent lacks, and one that is down
     { task: "wrong", outcome: "failed", reward: 0 },
   ]);
   expect(judge.requests.map(({ key }) => key)).toEqual([JUDGE_KEY, JUDGE_KEY]);
+  expect(project.records().map(({ judge }) => judge?.calls)).toEqual([undefined, 1, 1]);
+  expect(project.records()[1].judge).toMatchObject({ input_tokens: 1000, output_tokens: 20, cost_estimated: true });
   expect(down.requests[0].key).toBe(JUDGE_KEY);
   const sent = model.requests.map(({ text }) => text).join("");
   expect(sent).toContain("CONNECTOR_EVALS_TRIAL_ID=");

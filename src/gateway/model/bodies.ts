@@ -3,7 +3,7 @@ import { StringDecoder } from "node:string_decoder";
 import zlib from "node:zlib";
 import { createParser } from "eventsource-parser";
 
-/** More than any provider takes in one request, or sends in one piece. */
+/** More than any provider takes in one request, or sends in one answer. */
 const MAX_BYTES = 128 * 2 ** 20;
 
 type Decompress = (bytes: Buffer, options: { maxOutputLength: number }) => Buffer;
@@ -57,20 +57,21 @@ export function keepBody(request: IncomingMessage): RequestBody {
 /** Splits an answer into events. It goes by the body, since some servers name no Content-Type or a wrong one. */
 export function createEventReader(onEvent: (data: unknown) => void): { push(chunk: Buffer): void; end(): void } {
   const decoder = new StringDecoder();
-  /** The body so far, unless it has turned out to be a stream of events, or too long. */
+  /** The body so far, unless it has turned out to be a stream of events. */
   let whole: string | undefined = "";
+  let size = 0;
   const parser = createParser({
-    maxBufferSize: MAX_BYTES,
     onEvent({ data }) {
       whole = undefined;
       if (data !== "[DONE]") onEvent(jsonOrText(data));
     },
-    onError: ({ type }) => type === "max-buffer-size-exceeded" && parser.reset(),
   });
   return {
     push(chunk) {
+      size += chunk.length;
+      if (size > MAX_BYTES) return;
       const text = decoder.write(chunk);
-      whole = whole === undefined || whole.length > MAX_BYTES ? undefined : whole + text;
+      if (whole !== undefined) whole += text;
       parser.feed(text);
     },
     end() {

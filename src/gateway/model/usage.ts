@@ -57,12 +57,14 @@ export function createUsageReader(api: ModelApi): (event: unknown) => CallUsage 
   };
 }
 
+const EXTRA_ROUNDS: unknown[] = ["compaction", "advisor_message"];
+
 const READERS: Record<ModelApi, (usage: unknown) => CallUsage> = {
   anthropic(usage) {
-    // The totals leave out the rounds in which the server compacts the context, which are billed too.
+    // The totals leave out the rounds in which the server compacts the context or asks an advisor, which are billed too.
     const rounds = at(usage, "iterations");
-    const compactions = Array.isArray(rounds) ? rounds.filter((round) => at(round, "type") === "compaction") : [];
-    const total = (path: string): number => sum([usage, ...compactions].map((part) => count(part, path)));
+    const extra = Array.isArray(rounds) ? rounds.filter((round) => EXTRA_ROUNDS.includes(at(round, "type"))) : [];
+    const total = (path: string): number => sum([usage, ...extra].map((part) => count(part, path)));
     const [cache_read, cache_write] = [total("cache_read_input_tokens"), total("cache_creation_input_tokens")];
     return {
       tokens: {

@@ -40,7 +40,8 @@ export function composeNotes(
       ...partlyMeasured(figures, subject),
     ]),
     ...skipped(figures),
-    ...spending(figures, historyCost),
+    ...spending(figures, trials, historyCost),
+    ...usageSources(trials),
     ...evidence(trials),
   ];
   return [
@@ -96,10 +97,12 @@ function skipped({ skipped: skips }: Figures): string[] {
   return groupsOf(skips, ({ arm }) => arm).map((group) => `${describe(group)}. The JSON gives the reasons.`);
 }
 
-function spending({ arms }: Figures, historyCost: number): string[] {
-  const total = (sumOfKnown(arms.map((arm) => arm.total_cost_usd)) ?? 0) + historyCost;
+function spending({ arms }: Figures, trials: StoredTrial[], historyCost: number): string[] {
+  const onJudges = sumOfKnown(trials.map(({ judge }) => judge?.cost_usd)) ?? 0;
+  const total = (sumOfKnown(arms.map((arm) => arm.total_cost_usd)) ?? 0) + onJudges + historyCost;
   const onErrors = sumOfKnown(arms.map((arm) => arm.error_cost_usd)) ?? 0;
   const outside = [
+    ...(onJudges > 0 ? [`${dollars(onJudges)} on judges`] : []),
     ...(onErrors > 0 ? [`${dollars(onErrors)} on errors`] : []),
     ...(historyCost > 0 ? [`${dollars(historyCost)} on trials that were run again`] : []),
   ];
@@ -107,6 +110,20 @@ function spending({ arms }: Figures, historyCost: number): string[] {
   return [
     ...(total > 0 ? [`Known spending: ${dollars(total)}${share}.`] : []),
     ...(arms.some((arm) => arm.cost_estimated) ? ["A cost marked ~ is estimated from tokens and list prices."] : []),
+  ];
+}
+
+function usageSources(trials: StoredTrial[]): string[] {
+  const reported = trials.filter(({ usage }) => usage.source === "harness").length;
+  const unpriced = trials.filter(({ judge }) => judge?.cost_usd === null).length;
+  const all = counted(trials.length, "trial");
+  return [
+    ...(reported > 0
+      ? [
+          `Cost: for ${reported} of ${all} it is the harness's own figure, which can miss calls. The gateway could not read or price them.`,
+        ]
+      : []),
+    ...(unpriced > 0 ? [`For ${unpriced} of ${all}, the judge's model has no known price.`] : []),
   ];
 }
 

@@ -34,10 +34,11 @@ export const chat = {
   }),
 };
 
-const tokensOf = ({ input, cached, output, reasoning }) => ({
+const tokensOf = ({ input, cached, output, reasoning, cost }) => ({
   prompt_tokens: input,
   prompt_tokens_details: { cached_tokens: cached },
   completion_tokens: output,
   completion_tokens_details: { reasoning_tokens: reasoning },
   total_tokens: input + output,
+  cost,
 });

@@ -12,6 +12,7 @@ const DELEGATION = "Do your part as a subagent.";
  * A model on this machine that follows a script, until the test ends. The script is a generator that takes the request.
  * It yields `{ shell }`, `{ skill }`, `{ delegate }`, `{ mcp, tool, input }` or `{ mcp, read }` and gets the tool's output, or `{ status, error }` to fail.
  * What it returns is the model's last message. It is replayed for each request, so one server holds many conversations.
+ * It may set the request's `cost`, which the Chat API then bills, and `pause`, a promise for which the answer's end waits.
  */
 export async function scriptedModel(script) {
   const requests = [];
@@ -44,14 +45,22 @@ export async function scriptedModel(script) {
         .writeHead(status, json)
         .end(JSON.stringify(api.failure?.(status, error) ?? { type: "error", error }));
     }
-    seen.usage = { input: 1000 + 100 * api.results(body).length, cached: 400, output: 20, reasoning: 5 };
+    seen.usage = {
+      input: 1000 + 100 * api.results(body).length,
+      cached: 400,
+      output: 20,
+      reasoning: 5,
+      cost: seen.cost,
+    };
     const reply = { ...turn, serial: requests.length, model: seen.model, tools: seen.tools, usage: seen.usage };
     if (!(api.streams?.(path) ?? body.stream))
       return response.writeHead(200, json).end(JSON.stringify(api.whole?.(reply)));
     const events = api.events(reply).map((event) => {
       return `${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`;
     });
-    response.writeHead(200, { "content-type": "text/event-stream" }).end(events.join(""));
+    response.writeHead(200, { "content-type": "text/event-stream" }).write(events[0]);
+    await seen.pause;
+    response.end(events.slice(1).join(""));
   });
   // codex tries a WebSocket first.
   server.on("upgrade", (_, socket) => socket.end("HTTP/1.1 426 Upgrade Required\r\ncontent-length: 0\r\n\r\n"));
