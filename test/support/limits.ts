@@ -22,7 +22,8 @@ export async function checkTaskLimits(sandbox, more = {}) {
     ...more,
   });
   const { stderr, exitCode } = await project.cli(["run", "-t", "tasks", "-e", sandbox, "-n", "2"]);
-  expect(exitCode, stderr).toBe(0);
+  // A reference solution has failed.
+  expect(exitCode, stderr).toBe(1);
   const reached = expect.arrayContaining(["The sandbox reached the task's limit of 256 MB of memory."]);
   expect(byTask(project)).toMatchObject({
     greedy: { outcome: "failed", cause: "memory limit", started: true, warnings: reached },

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from harbor.environments.base import BaseEnvironment, ExecResult
-from harbor.environments.capabilities import EnvironmentCapabilities
+from harbor.environments.capabilities import EnvironmentCapabilities, EnvironmentResourceCapabilities
 from harbor.models.task.config import NetworkMode, NetworkPolicy
 
 from .channel import ask
@@ -83,6 +83,10 @@ class CliEnvironment(BridgedEnvironment, CheckedByCli):
         return EnvironmentCapabilities(
             disable_internet=True, dynamic_network_policy=True, **dict.fromkeys(policies, True)
         )
+
+    @classmethod
+    def resource_capabilities(cls) -> EnvironmentResourceCapabilities:
+        return EnvironmentResourceCapabilities(cpu_limit=True, memory_limit=True, fractional_cpus=True)
 
     async def start(self, force_build: bool) -> None:
         await self.report_start()

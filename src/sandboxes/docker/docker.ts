@@ -13,7 +13,7 @@ import { serviceHosts } from "./compose-project.ts";
 import { runContainer } from "./container.ts";
 import { engineFault } from "./engine.ts";
 import { type Cleanup, startCleanup } from "./leftovers.ts";
-import { limitsHitIn } from "./limits.ts";
+import { limitsHitIn, sayUnheld } from "./limits.ts";
 import { prepareTasks, type ReadySandbox } from "./ready.ts";
 
 const HARBOR_DOCKER = "connector_evals_bridge.harbor_private:HarborDocker";
@@ -24,6 +24,7 @@ export async function prepareDocker(needs: SandboxNeeds, resources: RunResources
   if (fault !== undefined) {
     throw new InputError(`Docker cannot be used: ${fault}\nStart Docker, or on Linux use --env local.`);
   }
+  await sayUnheld(needs.study.tasks, resources.say);
   const cleanup = startCleanup();
   const tasks = await prepareTasks(needs, resources).catch(async (error) => {
     await cleanup.close();

@@ -1,7 +1,9 @@
 import { messageOf } from "../../base/errors.ts";
 import type { Sandbox, Shell } from "../../guest/sandbox.ts";
 import type { Limits, ResourceLimit } from "../../plan/limits.ts";
+import type { Task } from "../../project/model.ts";
 import type { Service } from "./compose-file.ts";
+import { docker } from "./engine.ts";
 
 /** The kernel's counts of killed and of refused processes, under cgroups of version 2 and of version 1. */
 const COUNTERS = `cd /sys/fs/cgroup || exit
@@ -9,6 +11,16 @@ for file in memory.events memory/memory.oom_control pids.events pids/pids.events
   while read -r line; do echo "\${file%%[./]*} $line"; done <$file
 done`;
 const ANSWER_SECONDS = 10;
+
+/** Says which of the tasks' limits this engine would ignore, as one without root and without cgroups does. */
+export async function sayUnheld(tasks: Task[], say: (line: string) => void): Promise<void> {
+  const wanted = (["cpus", "memory_mb"] as const).filter((key) => tasks.some(({ needs }) => needs.resources[key]));
+  if (wanted.length === 0) return;
+  const held = await docker(["info", "--format", "cpus={{.CPUCfsQuota}} memory_mb={{.MemoryLimit}}"]).catch(() => "");
+  for (const key of wanted) {
+    if (held.includes(`${key}=false`)) say(`This Docker engine cannot hold ${key}: it has no cgroup for that.`);
+  }
+}
 
 /** With no more swap than memory, a container gets none. */
 export function limitFlags({ cpus, memory, process }: Limits): string[] {
