@@ -9,6 +9,7 @@ import { withServices } from "../run/services.ts";
 import { HARBOR_VERSION } from "../toolbox/harbor.ts";
 import { judgeConnector } from "./connectors.ts";
 import type { ConnectorFinding, Findings } from "./model.ts";
+import { planRehearsal, rehearseAll } from "./rehearsal.ts";
 import { ANSWERS, judgeTask } from "./soundness.ts";
 import { type CheckSubject, type CheckSubjects, chooseSubjects, type Scope } from "./subjects.ts";
 import type { Survey } from "./survey.ts";
@@ -50,6 +51,8 @@ export async function check(survey: Survey, scope: Scope, options: CheckOptions)
       });
     };
     await runTrials().catch(noteIn(problems));
+    const notes = [...survey.notes];
+    if (!options.interrupt.aborted) notes.push(...(await rehearse(survey, subjects, connectors, scratch.dir, options)));
     const results = connectors.map(judge);
     const toolsOf = ({ job }: CheckSubject): string[] =>
       results.flatMap(({ app, tools }) => (app in job.connectors ? (tools ?? []) : []));
@@ -63,13 +66,33 @@ export async function check(survey: Survey, scope: Scope, options: CheckOptions)
         configs: survey.configs,
       },
       problems: lastOfEach(problems, JSON.stringify),
-      notes: survey.notes,
+      notes,
       connectors: results,
       tasks: tasks.map((tried) => judgeTask(tried, toolsOf(tried.subject), subjects.clients)),
     };
   } finally {
     scratch.remove();
   }
+}
+
+/** With services of its own, so that what is wrong with an agent holds up no connector. Resolves to notes. */
+async function rehearse(
+  survey: Survey,
+  subjects: CheckSubjects,
+  connectors: TriedSubject[],
+  dir: string,
+  options: CheckOptions,
+): Promise<string[]> {
+  const rehearsal = planRehearsal(survey, subjects, connectors);
+  if (rehearsal === undefined) return [];
+  const obstacles: Problem[] = [];
+  const prepared = await prepareRunnable(rehearsal.subjects, rehearsal.tried, obstacles);
+  if (prepared) {
+    await withServices(prepared, options, (services) =>
+      rehearseAll({ services, trials: prepared.trials, dir, say: options.say }, rehearsal.tried),
+    ).catch(noteIn(obstacles));
+  }
+  return distinct(obstacles.map(({ message }) => `Not every harness was started on every cell: ${message}`));
 }
 
 function obstacleAmong(broken: ConnectorFinding[], { job }: CheckSubject): string | undefined {

@@ -8,7 +8,7 @@ import { allServers } from "../project/servers.ts";
 import { readTask } from "../project/task.ts";
 import { list } from "../report/format.ts";
 import { describeResultPart, type McpClient } from "./mcp-clients.ts";
-import type { ConnectorFinding } from "./model.ts";
+import type { ConnectorFinding, HarnessFinding } from "./model.ts";
 import { attemptAs, type TriedSubject } from "./tried.ts";
 
 const LISTING_PREFIX = "listed: ";
@@ -39,19 +39,25 @@ export function listingsIn(output: string): Result[] {
 }
 
 export function judgeConnector(tried: TriedSubject, clients: McpClient[], withTasks: boolean): ConnectorFinding {
-  const { subject, oracle, obstacle } = tried;
+  const { subject, oracle, obstacle, harnesses = [] } = tried;
   const { app = "", connector = "", servers = [], probe } = subject.job.appCells[0]?.cell ?? {};
-  const unknown = { app, connector, tools: null, schema_bytes: null, latency_ms: null, notes: [] };
+  const unknown = { app, connector, tools: null, schema_bytes: null, latency_ms: null, notes: [], harnesses };
   if (oracle === undefined) return { ...unknown, status: "not checked", reason: obstacle ?? "It did not run." };
   const { error, apps, warnings } = oracle.trial;
   if (error) return { ...unknown, status: "failed", reason: error.message };
-  if (servers.length === 0 && probe === undefined)
+  const reasonsOf = (status: HarnessFinding["status"]): string[] =>
+    harnesses.flatMap((found) => (found.status === status && found.reason) || []);
+  if (servers.length === 0 && probe === undefined && reasonsOf("failed").length === 0)
     return { ...unknown, status: "unproven", reason: "It has no probe. Add one, so that an outage is an error." };
 
   const listings = listingsIn(oracle.output);
   const tools = listings.flatMap((listing) => listing.tools ?? []);
   const isEmpty = apps[0]?.tool_count === 0 && listings.every(({ resources }) => resources === undefined);
-  const faults = [...(isEmpty ? ["Its server has neither tools nor resources."] : []), ...warnings];
+  const faults = [
+    ...(isEmpty ? ["Its server has neither tools nor resources."] : []),
+    ...warnings,
+    ...reasonsOf("failed"),
+  ];
   const notes = servers.length > 0 ? structuredNote(tools, clients, withTasks) : [];
   for (const client of clients) {
     const failure = attemptAs(client, tried)?.trial.error;
@@ -61,7 +67,7 @@ export function judgeConnector(tried: TriedSubject, clients: McpClient[], withTa
     ...unknown,
     status: faults.length > 0 ? "failed" : "ok",
     reason: distinct(faults).join(" ") || null,
-    notes: distinct(notes),
+    notes: distinct([...notes, ...reasonsOf("not checked")]),
     tools: servers.length + tools.length > 0 ? tools.map(({ name }) => name) : null,
     schema_bytes: apps[0]?.schema_bytes ?? null,
     latency_ms: oracle.probeMs,

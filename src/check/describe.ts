@@ -1,8 +1,9 @@
 import { distinct, groupBy } from "../base/collections.ts";
 import { EXIT, InputError } from "../base/errors.ts";
 import { counted } from "../base/strings.ts";
-import { bytes, list, seconds } from "../report/format.ts";
+import { bytes, list, quantity, seconds } from "../report/format.ts";
 import { type Section, section, type Tone } from "../report/sections/section.ts";
+import { subjectName } from "../report/subjects.ts";
 import type { ConnectorFinding, Findings, TaskFinding } from "./model.ts";
 
 type Status = ConnectorFinding["status"] | TaskFinding["status"];
@@ -50,6 +51,7 @@ export function describeFindings(findings: Findings): (string[] | Section)[] {
         : []),
     ],
     ...connectorTable(connectors),
+    ...harnessTable(connectors),
     grouped(offered),
     ...taskTable(tasks),
     [...cellLines((cell) => cell.notes), ...taskLines("notes"), ...notes].map((line) => `Note: ${line}`),
@@ -71,9 +73,30 @@ function connectorTable(connectors: ConnectorFinding[]): Section[] {
     { head: "Cell", align: "left", entry: nameOf },
     { head: "Status", align: "left", entry: ({ status }) => ({ text: status, tone: TONES[status] }) },
     { head: "Tools", entry: ({ tools }) => tools?.length.toString() },
-    { head: "Schema size", entry: ({ schema_bytes: size }) => (size === null ? undefined : bytes(size)) },
+    {
+      head: "Schema size",
+      entry: ({ schema_bytes: size, harnesses }) =>
+        size === null || harnesses.some(({ status }) => status === "ok") ? undefined : bytes(size),
+    },
     { head: "Latency", entry: ({ latency_ms: ms }) => (ms === null ? undefined : seconds(ms / 1000)) },
   ]);
+}
+
+function harnessTable(connectors: ConnectorFinding[]): Section[] {
+  const rows = connectors.flatMap((cell) => cell.harnesses.map((found) => ({ cell: nameOf(cell), ...found })));
+  const order = (row: (typeof rows)[number]): string => `${row.cell} ${subjectName(row)}`;
+  const about = (tokens: number | null): string | undefined => (tokens ? `~${quantity(tokens)}` : undefined);
+  return section(
+    "In the first request to the model",
+    rows.sort((a, b) => order(a).localeCompare(order(b))),
+    [
+      { head: "Cell", align: "left", entry: ({ cell }) => cell },
+      { head: "Agent", align: "left", entry: subjectName },
+      { head: "Status", align: "left", entry: ({ status }) => ({ text: status, tone: TONES[status] }) },
+      { head: "Schema tokens", entry: (row) => about(row.connector_tokens) },
+      { head: "Skill tokens", entry: (row) => about(row.skill_tokens) },
+    ],
+  );
 }
 
 function taskTable(tasks: TaskFinding[]): Section[] {

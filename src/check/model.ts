@@ -21,10 +21,23 @@ export interface ConnectorFinding {
   /** What some harness will lose or cannot do, where that is no fault. */
   notes: string[];
   tools: string[] | null;
-  /** What its tools' schemas put into the agent's context. */
+  /** Of its tools' names, descriptions and input schemas, and its servers' instructions. */
   schema_bytes: number | null;
   /** From starting a server to its list of tools, or the run of a probe. */
   latency_ms: number | null;
+  /** One for each of the config's built-in harnesses, where the cell has a server or a skill. */
+  harnesses: HarnessFinding[];
+}
+
+/** What a harness's first request offers the model of one cell. */
+export interface HarnessFinding {
+  agent: string;
+  model: string | null;
+  status: "ok" | "failed" | "not checked";
+  reason: string | null;
+  /** Estimates, since no provider has counted them. */
+  connector_tokens: number | null;
+  skill_tokens: number | null;
 }
 
 export interface TaskFinding {

@@ -9,6 +9,7 @@ import type { IdentifiedTrial } from "../store/reuse.ts";
 import type { Services } from "../trial/context.ts";
 import { runTrial } from "../trial/run-trial.ts";
 import type { McpClient } from "./mcp-clients.ts";
+import type { HarnessFinding } from "./model.ts";
 import type { CheckSubject } from "./subjects.ts";
 
 export interface CheckTrial {
@@ -25,6 +26,8 @@ export interface TriedSubject {
   nop?: CheckTrial;
   /** The oracle once more with each harness's traits as an MCP client, where the job has servers for the agent. */
   byTraits?: Record<string, CheckTrial>;
+  /** What the config's harnesses offer their models of the cell. */
+  harnesses?: HarnessFinding[];
   /** Why it has no trials. */
   obstacle?: string;
 }
@@ -37,14 +40,13 @@ export interface TrialRunner {
   say(line: string): void;
 }
 
-/** Runs the trials as a run would, under the same limits, and adds each to its subject. */
+/** Runs the subjects' trials, and adds each to its subject. */
 export async function attemptAll(
   runner: TrialRunner,
   subjects: TriedSubject[],
   agents: ("oracle" | "nop")[],
   clients: McpClient[],
 ): Promise<void> {
-  const { services, dir, say } = runner;
   const clientOf = ({ job, agentIndex }: IdentifiedTrial): McpClient | undefined =>
     clients.find(({ traits }) => traits && traits === job.harbor.agents[agentIndex]?.env?.[MCP_TRAITS_VARIABLE]);
   const wanted = new Map<IdentifiedTrial, TriedSubject>();
@@ -56,9 +58,25 @@ export async function attemptAll(
       if (isPlain || (hasServers && clientOf(trial))) wanted.set(trial, tried);
     }
   }
+  await runAll(runner, [...wanted.keys()], (planned, attempt) => {
+    const { trial } = attempt;
+    const [tried, { name, traits }] = [wanted.get(planned), clientOf(planned) ?? {}];
+    const agent = trial.agent === "nop" ? "nop" : "oracle";
+    if (tried && trial.error?.cause !== "interrupted")
+      Object.assign(tried, traits ? { byTraits: { ...tried.byTraits, [traits]: attempt } } : { [agent]: attempt });
+    return [trial.arm, agents.length > 1 && `by ${agent}`, name && `as ${name} speaks MCP`].filter(Boolean).join(", ");
+  });
+}
+
+/** Runs the trials as a run would, under the same limits. `onEnd` returns the words for the trial's line of progress. */
+export async function runAll(
+  { services, dir, say }: TrialRunner,
+  trials: IdentifiedTrial[],
+  onEnd: (planned: IdentifiedTrial, attempt: CheckTrial) => string,
+): Promise<void> {
   let done = 0;
   await schedule({
-    trials: [...wanted.keys()],
+    trials: trials,
     concurrency: services.study.config.n_concurrent_trials,
     retries: 0,
     budget: undefined,
@@ -71,14 +89,9 @@ export async function attemptAll(
         began[phase] ??= performance.now();
       });
       again(trial);
-      const [tried, { name, traits }] = [wanted.get(planned), clientOf(planned) ?? {}];
-      const agent = trial.agent === "nop" ? "nop" : "oracle";
       const probeMs = began.probe && began.agent ? Math.round(began.agent - began.probe) : null;
-      const attempt = { trial, output: readTail(join(trial.dir, "agent/oracle.txt")) ?? "", probeMs };
-      if (tried && trial.error?.cause !== "interrupted")
-        Object.assign(tried, traits ? { byTraits: { ...tried.byTraits, [traits]: attempt } } : { [agent]: attempt });
-      const how = [trial.arm, agents.length > 1 && `by ${agent}`, name && `as ${name} speaks MCP`].filter(Boolean);
-      say(`[${++done}/${wanted.size}] ${trial.task}: ${how.join(", ")}`);
+      const how = onEnd(planned, { trial, output: readTail(join(trial.dir, "agent/oracle.txt")) ?? "", probeMs });
+      say(`[${++done}/${trials.length}] ${trial.task}: ${how}`);
       return trial;
     },
   });

@@ -73,7 +73,8 @@ export async function handleRequest(
     };
     const path = request.url?.split("?")[0] ?? "";
     const api = toModel && request.method === "POST" ? apiOf(path) : undefined;
-    if (api === undefined) await forward(request, response, forwarding);
+    if (api === undefined && toModel && !app && trial.models.isOffline) response.writeHead(404).end();
+    else if (api === undefined) await forward(request, response, forwarding);
     else
       await carryModelCall(
         trial.models,

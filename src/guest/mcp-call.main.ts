@@ -2,6 +2,7 @@
 import { appendFileSync } from "node:fs";
 import { messageOf } from "../base/errors.ts";
 import { MCP_RESULTS_VARIABLE } from "./layout.ts";
+import { listingOf } from "./listing.ts";
 import {
   askBackground,
   BACKGROUND_FLAG,
@@ -25,7 +26,7 @@ async function main(args: string[]): Promise<void> {
   if (name === undefined || action === undefined) throw new Error(USAGE);
   const server = readServer(name);
   if (action === BACKGROUND_FLAG) return serveInBackground(server);
-  if (action === "--probe") return probe(server);
+  if (action === "--probe") return probe(server, args.includes("--json"));
   const question = questionOf(action, rest);
   const answer = await askBackground(server, question);
   const isCall = question.method === "tools/call";
@@ -38,10 +39,11 @@ async function main(args: string[]): Promise<void> {
   if (result.isError) process.exitCode = 1;
 }
 
-async function probe(server: TrialServer): Promise<void> {
+async function probe(server: TrialServer, whole: boolean): Promise<void> {
   const { tools, instructions, close } = await startSession(server);
   await close();
-  console.log(JSON.stringify(toolTotals(tools, instructions)));
+  const details = whole && { names: listingOf(tools).names, instructions: instructions ?? "" };
+  console.log(JSON.stringify({ ...toolTotals(tools, instructions), ...details }));
 }
 
 function questionOf(action: string, [first, second, ...rest]: string[]): Question {

@@ -42,9 +42,11 @@ interface Content {
 
 export interface Tool {
   name: string;
+  description?: unknown;
   inputSchema?: unknown;
   outputSchema?: unknown;
   annotations?: { readOnlyHint?: unknown };
+  _meta?: { ui?: { visibility?: unknown } };
 }
 
 export interface ToolTotals {
@@ -84,12 +86,13 @@ export function lineReader(onLine: (line: Buffer) => void): (chunk: Buffer) => v
   };
 }
 
-/** A server's instructions enter the context with its schemas. */
+/** A model gets the server's instructions and each tool's name, description and input schema, but no icons or hints. */
 export function toolTotals(tools: unknown[], instructions: unknown): ToolTotals {
-  return {
-    tools: tools.length,
-    schema_bytes: tools.reduce<number>((sum, tool) => sum + sizeOf(tool), textSize(instructions)),
-  };
+  const sizes = tools.map((tool) => {
+    const { name, description, inputSchema } = (tool ?? {}) as Partial<Tool>;
+    return sizeOf({ name, description, inputSchema });
+  });
+  return { tools: tools.length, schema_bytes: sizes.reduce((sum, size) => sum + size, textSize(instructions)) };
 }
 
 /** A call's arguments, or a resource's address. What surrounds them differs between revisions, and is not counted. */

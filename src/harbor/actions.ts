@@ -1,4 +1,5 @@
 import { quote } from "../base/strings.ts";
+import type { TrajectoryQuirks } from "../harnesses/harness.ts";
 import type { ToolCall } from "../harnesses/log.ts";
 import { type AgentWork, allTurns } from "./agent-work.ts";
 
@@ -15,11 +16,8 @@ type Intent =
 export type Action = Intent & { call: ToolCall };
 
 export function actionsOf(work: AgentWork[]): Action[] {
-  const { actualCalls, bareToolNames = false } = work.find(({ trajectory }) => trajectory)?.trajectory?.quirks ?? {};
-  const convert = (recorded: ToolCall): Action[] =>
-    (actualCalls?.(recorded) ?? [recorded])
-      .map(asServersCall)
-      .flatMap((call) => intentsOf(call, bareToolNames).map((intent) => ({ ...intent, call })));
+  const quirks = work.find(({ trajectory }) => trajectory)?.trajectory?.quirks ?? {};
+  const convert = (recorded: ToolCall): Action[] => actionsOfCall(recorded, quirks);
   const logged = work.flatMap(({ log }) => log.calls).flatMap(convert);
   const loggedTypes = new Set(logged.map(({ type }) => type));
   const inTrajectory = allTurns(work).flatMap(({ calls, delegated }) =>
@@ -29,6 +27,12 @@ export function actionsOf(work: AgentWork[]): Action[] {
       .filter(({ type }) => delegated || !loggedTypes.has(type)),
   );
   return inTrajectory.concat(logged);
+}
+
+export function actionsOfCall(recorded: ToolCall, { actualCalls, bareToolNames = false }: TrajectoryQuirks): Action[] {
+  return (actualCalls?.(recorded) ?? [recorded])
+    .map(asServersCall)
+    .flatMap((call) => intentsOf(call, bareToolNames).map((intent) => ({ ...intent, call })));
 }
 
 /** A harness reads a server's resources with a tool of its own. The taps list that as the server's `resources/read`. */

@@ -22,6 +22,7 @@ export const claudeCode: Harness = {
     ENABLE_TOOL_SEARCH: String(direct),
   }),
   resultPart: "structured",
+  deferredList: /^The following deferred tools are now available/m,
   dropsSkills: ["user only"],
   costly: {
     env: ["ENABLE_TOOL_SEARCH", "MAX_MCP_OUTPUT_TOKENS", "BASH_MAX_OUTPUT_LENGTH", "DISABLE_PROMPT_CACHING"],

@@ -32,6 +32,7 @@ export const codex: Harness = {
       analytics: { enabled: false },
     },
   },
+  deferredList: /^Deferred tool namespaces:$(?![\s\S]*omitted)/m,
   // It reads some broken YAML, and logs what it cannot.
   dropsSkills: ["no front matter", "no description"],
   costly: { env: [], inherited: [], native: ["features", "model_reasoning_effort", "tool_output_token_limit"] },

@@ -35,6 +35,8 @@ export interface Harness {
   native?: { kwarg: string; defaults: Record<string, unknown> };
   /** Of a tool's result with both text and `structuredContent`, the one part that its model gets. */
   resultPart?: "text" | "structured";
+  /** Finds, in a request, its list of deferred tools, if that list names every server that has any. */
+  deferredList?: RegExp;
   /** It offers its model no skill with one of these flaws. */
   dropsSkills: SkillFlaw[];
   /** What changes cost: variables, those that Harbor also takes from the user's environment, and native keys. */

@@ -1,4 +1,5 @@
 import type { Variables } from "../project/model.ts";
+import type { Limit } from "../record/record.ts";
 import { claudeCode } from "./claude-code.ts";
 import { codex } from "./codex.ts";
 import { geminiCli } from "./gemini-cli.ts";
@@ -21,8 +22,13 @@ const PROVIDER_LIMITS: Harness["limits"] = [
 export function readHarnessLog(stepDir: string): HarnessLog {
   const log: HarnessLog = { missingServers: [], calls: [], streamed: new Map(), failures: new Map() };
   for (const harness of ALL) harness.readLog(stepDir, log);
+  return { ...log, limit: limitIn(log.lastError ?? "") };
+}
+
+/** The limit that a harness's or a provider's error stands for. */
+export function limitIn(error: string): Limit | undefined {
   const limits = [...ALL.flatMap((harness) => harness.limits), ...PROVIDER_LIMITS];
-  return { ...log, limit: limits.find(([pattern]) => pattern.test(log.lastError ?? ""))?.[1] };
+  return limits.find(([pattern]) => pattern.test(error))?.[1];
 }
 
 export function readLoginFiles(env: Variables): unknown[] {

@@ -17,8 +17,8 @@ export interface HarnessLog {
   lastError?: string;
   /** The limit that `lastError` stands for. Harbor sees only that the harness exited with an error. */
   limit?: Limit;
-  /** The requests to the model that failed in a row at the log's end. */
-  modelFault?: { attempts: number; status: number | null; message: string };
+  /** The requests to the model that failed in a row at the log's end. `waited`: the first was long before that end. */
+  modelFault?: { attempts: number; status: number | null; message: string; waited?: boolean };
   /** MCP servers that were not connected when the agent began. */
   missingServers: string[];
   /** The skills that it could not load, with its reason. */

@@ -26,7 +26,9 @@ type ModelFault = NonNullable<HarnessLog["modelFault"]>;
 /** A provider's answers to what is in a request, such as an image that is too large. */
 const REJECTIONS = [400, 413, 422];
 /** Some providers also answer 400 for a bad key or an empty account. */
-const ABOUT_ACCOUNT = /credit balance|usage limit|billing|quota|budget|api.key/i;
+const ABOUT_ACCOUNT = /credit balance|usage limit|billing|quota|\bbudget\b|api.key/i;
+/** These come as a 429, which is otherwise a rate limit, whatever it says of quotas. */
+const SPENT_QUOTA = /insufficient_quota|usage_limit_reached|insufficient balance/i;
 const DEFAULT_LIMIT: TrialError = {
   cause: "default time limit",
   message:
@@ -45,7 +47,7 @@ export function agentEnding(step: AgentEvidence): AgentEnding {
 
   if (limit === "time") {
     // Harnesses retry for minutes, so an outage or a bad key often ends as a timeout.
-    if (modelFault && modelFault.attempts > 1) return modelEnding(modelFault, worked);
+    if (modelFault && (modelFault.attempts > 1 || modelFault.waited)) return modelEnding(modelFault, worked);
     if (step.defaultLimit) return { error: DEFAULT_LIMIT };
   }
   if (limit) return { limit, cause: limit === "refusal" ? limit : `${limit} limit` };
@@ -65,9 +67,10 @@ export function agentEnding(step: AgentEvidence): AgentEnding {
   return { cause: "harness", warning: `The harness died while the agent worked. ${clip(lastError ?? "")}`.trim() };
 }
 
-function modelEnding({ status, message }: ModelFault, worked: boolean, harbors?: TrialError): AgentEnding {
+export function modelEnding({ status, message }: ModelFault, worked: boolean, harbors?: TrialError): AgentEnding {
   const isRejection = REJECTIONS.includes(status ?? 0);
-  if ([401, 402, 403].includes(status ?? 0) || (isRejection && ABOUT_ACCOUNT.test(message))) {
+  const isOfAccount = (isRejection && ABOUT_ACCOUNT.test(message)) || (status === 429 && SPENT_QUOTA.test(message));
+  if ([401, 402, 403].includes(status ?? 0) || isOfAccount) {
     return {
       error: { cause: "model key", message: `The model's key was refused: ${clip(message)}`, retryable: false },
     };

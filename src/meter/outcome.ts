@@ -3,6 +3,7 @@ import type { Grading } from "../harbor/verifier.ts";
 import { HARNESSES } from "../harnesses/harnesses.ts";
 import { isFree } from "../plan/trials.ts";
 import type { Events } from "../record/evidence.ts";
+import type { ModelCallEvent } from "../record/model-calls.ts";
 import type { Cause, TrialError, TrialRecord } from "../record/record.ts";
 import { type AgentEnding, agentEnding } from "./agent-ending.ts";
 import { certificateRefusal, faultMet, lastCallFailed, verifierRefusal } from "./app-faults.ts";
@@ -10,12 +11,14 @@ import { connectorCalls } from "./calls.ts";
 import { isDirect, type MeterApp, type MeterContext } from "./context.ts";
 import { errorOf } from "./exceptions.ts";
 import { defaultLimitError, taskLimitWarnings, withTaskLimit } from "./limits-hit.ts";
+import { withProviderFaults } from "./provider-faults.ts";
 import { scoreOf } from "./reward.ts";
 import { type VerifierEnding, verifierEnding } from "./verifier-ending.ts";
 
 /** All that decides a trial's outcome, as plain data. */
 export interface TrialEvidence extends Pick<Events, "calls" | "requests"> {
   context: MeterContext;
+  modelCalls?: ModelCallEvent[];
   /** The steps that ran. A task without steps is its own only step. */
   steps: StepEvidence[];
   /** Only for a task with steps: how many it has, and what went wrong outside them. */
@@ -61,9 +64,10 @@ export function decideOutcome(evidence: TrialEvidence): Judgement {
   return { outcome: "failed", cause: failureCause(evidence, endings, met?.cause), reward, ...shared, warnings };
 }
 
-function stepEnding(step: StepEvidence, { context, requests, measured }: TrialEvidence): StepEnding {
+function stepEnding(step: StepEvidence, { context, requests, modelCalls, measured }: TrialEvidence): StepEnding {
   const { logsRemoved, verifierTimedOut = false, stoppedAt } = context.observed ?? {};
-  const log = { ...step.log, answered: step.log.answered || logsRemoved };
+  const seen = withProviderFaults(step, modelCalls);
+  const log = { ...seen, answered: seen.answered || logsRemoved };
   const signsOfWork = [
     log.answered,
     step.trajectory?.turns.some(({ source }) => source === "agent"),
@@ -109,7 +113,7 @@ function bestError(evidence: TrialEvidence, endings: StepEnding[], reward: numbe
   return [
     defaultLimitError(context),
     // A harness that crashes as it starts lists no tools either, and its own error says more.
-    fault?.cause === "tools missing" && harbors?.cause === "harness" ? harbors : fault,
+    fault?.cause === "tools missing" && harbors?.cause === "harness" && !evidence.modelCalls?.length ? harbors : fault,
     // The gateway can say why a verifier failed, where the verifier can only say that it did.
     harbors?.cause === "verifier" ? (refusal ?? harbors) : harbors,
     missingTools(evidence),

@@ -7,6 +7,7 @@ import { readModelCalls } from "../record/model-calls.ts";
 import type { TrialRecord } from "../record/record.ts";
 import { appUseOf } from "./app-use.ts";
 import type { MeterContext } from "./context.ts";
+import { contextUseOf } from "./context-use.ts";
 import { contextFields, corruption, errorRecord, unfinished } from "./error-record.ts";
 import { withModelCalls } from "./model-usage.ts";
 import { decideOutcome } from "./outcome.ts";
@@ -17,7 +18,8 @@ const NO_ROOM = "The first request overflowed the model's context. If it does in
 
 /** Reads a finished trial's folder. A missing or corrupt file gives the record of an error. */
 export async function meterTrial(dir: string, context: MeterContext): Promise<TrialRecord> {
-  return withModelCalls(await meterFiles(dir, context), readModelCalls(dir) ?? []);
+  const calls = readModelCalls(dir) ?? [];
+  return { ...withModelCalls(await meterFiles(dir, context), calls), context: contextUseOf(calls) };
 }
 
 async function meterFiles(dir: string, context: MeterContext): Promise<TrialRecord> {
@@ -43,6 +45,7 @@ export async function meterResult(dir: string, result: TrialResult, context: Met
   };
   const judgement = decideOutcome({
     ...events,
+    modelCalls: readModelCalls(dir),
     context,
     steps: work.map((step) => ({ ...step, ...readGrading(step) })),
     multiStep: step_results?.length ? { planned: readPlannedSteps(dir), exception_info } : undefined,

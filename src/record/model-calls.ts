@@ -4,6 +4,7 @@ import { z } from "zod";
 import { lastOfEach } from "../base/collections.ts";
 import { writeAtomically } from "../base/files.ts";
 import { readJsonLines } from "../base/read.ts";
+import { shareSchema } from "./context.ts";
 import { EVIDENCE, requestSchema } from "./evidence.ts";
 
 const count = z.number().min(0);
@@ -31,6 +32,12 @@ const modelCallSchema = requestSchema.pick({ at: true, ms: true, phase: true, ho
   cost_usd: count.nullable(),
   /** The cost is the tokens' list price, and not the provider's own figure. */
   cost_estimated: z.boolean(),
+  /** Of the agent's calls: the model could choose among tools, as it cannot in a side call. */
+  acts: z.boolean().optional(),
+  /** The provider's fault. For one inside an HTTP 200, `status` is the one that it stands for. */
+  error: z.object({ status: z.number().nullable(), message: z.string() }).optional(),
+  /** Where its input tokens went. */
+  context: z.array(shareSchema).optional(),
 });
 
 export type Tokens = z.output<typeof tokensSchema>;

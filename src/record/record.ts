@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { z } from "zod";
 import { readJson } from "../base/read.ts";
+import { contextSchema } from "./context.ts";
 import { inputsSchema } from "./inputs.ts";
 
 /** The name of a trial's record in its folder. */
@@ -150,6 +151,8 @@ const recordSchema = labelSchema.extend({
   usage: usageSchema,
   /** What the verifier and the scripts used of models, where the gateway saw any. */
   judge: consumptionSchema.optional(),
+  /** Where the agent's input tokens went, if the gateway could read its requests. */
+  context: contextSchema.optional(),
   evidence: z.enum(["taps", "trajectory", "none"]),
   apps: z.array(appUseSchema),
   escapes: z.array(escapeSchema),

@@ -1,5 +1,7 @@
 import type { Estimate, Ratio } from "./model.ts";
 
+export { list } from "../base/strings.ts";
+
 export const UNKNOWN = "–";
 
 type Format = (value: number | null) => string;
@@ -61,11 +63,6 @@ export function ratioInterval(ratio: Ratio | null): string {
   if (ratio.low === null || ratio.high === null) return times(ratio.value);
   const digits = ratio.high - ratio.low < 0.02 ? 3 : 2;
   return `${times(ratio.value)} [${ratio.low.toFixed(digits)}, ${ratio.high.toFixed(digits)}]`;
-}
-
-export function list(items: string[], most = 6): string {
-  const shown = items.length > most ? [...items.slice(0, most - 1), `${items.length - most + 1} more`] : items;
-  return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} and ${shown.at(-1)}`;
 }
 
 export function shorten(text: string, most: number): string {

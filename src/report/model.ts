@@ -1,3 +1,4 @@
+import type { ContextPart } from "../record/context.ts";
 import type { Skipped } from "../record/manifest.ts";
 import type { Cause, ErrorCause, Escape, Outcome, ToolUse, TrialError, TrialRecord, Usage } from "../record/record.ts";
 
@@ -111,9 +112,53 @@ export interface ArmSummary extends Subject, Counts {
   escapes_succeeded: number;
   escapes_blocked: number;
   mean_tool_count: number | null;
+  /** As the servers list them. What the model got is in `context`. */
   mean_schema_bytes: number | null;
+  /** Null where no request to the model was seen. */
+  context: ArmContext | null;
   skill_read: { read: number; of: number } | null;
   limits: Record<string, number>;
+}
+
+/** Input tokens, scaled to the provider's count. `connector`: its schemas and instructions. */
+export type ContextParts = Record<ContextPart | "total", number>;
+
+export interface ArmContext {
+  /** The scored trials and their model calls that these figures rest on. */
+  trials: number;
+  turns: number;
+  per_turn: ContextParts;
+  connectors: ConnectorPrice[];
+  /** The largest first. */
+  results: ResultUse[];
+}
+
+/** What one app's MCP tools cost, whether or not they are used. */
+export interface ConnectorPrice {
+  app: string;
+  tokens_per_turn: number;
+  tools: number;
+  /** In any of the arm's trials. */
+  tools_used: number;
+  text: string;
+}
+
+/** One tool's results, as the model got them. */
+export interface ResultUse {
+  /** Null for one of the harness's own tools. */
+  app: string | null;
+  name: string;
+  calls: number | null;
+  /** Each result once. */
+  tokens_returned: number;
+  /** Each result in every turn that had it. */
+  tokens_paid: number;
+}
+
+/** Summed over the trial's turns. */
+export interface TrialContext extends ContextParts {
+  turns: number;
+  tools: ResultUse[];
 }
 
 export type Verdict = "better" | "worse" | "no clear difference" | "too few to tell";
@@ -209,6 +254,7 @@ export interface TrialSummary extends Subject, Usage {
   escapes: number;
   escape_attempts: Escape[];
   tools: (ToolUse & { app: string })[];
+  context: TrialContext | null;
   error: TrialError | null;
   limit: TrialRecord["limit"];
   warnings: string[];

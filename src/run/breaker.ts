@@ -33,14 +33,18 @@ export function createBreaker(): Breaker {
 }
 
 function culprit(label: TrialLabel, { app, cause }: TrialError): string {
+  // One harness may drop tools that another offers.
+  if (app !== undefined && cause === "tools missing") return pairPart(label, app);
   if (app !== undefined) return cellPart(label, app);
   return AGENT_CAUSES.includes(cause) ? agentPart(label) : taskPart(label);
 }
 
 function partsOf(label: TrialLabel): string[] {
-  return [agentPart(label), taskPart(label), ...Object.keys(label.connectors).map((app) => cellPart(label, app))];
+  const cells = Object.keys(label.connectors).flatMap((app) => [cellPart(label, app), pairPart(label, app)]);
+  return [agentPart(label), taskPart(label), ...cells];
 }
 
 const agentPart = ({ agent, model }: TrialLabel): string => `agent ${agent}${model === null ? "" : ` on ${model}`}`;
 const taskPart = ({ task, arm }: TrialLabel): string => `task ${task} in arm ${arm}`;
 const cellPart = ({ connectors }: TrialLabel, app: string): string => `cell ${app}/${connectors[app]}`;
+const pairPart = (label: TrialLabel, app: string): string => `${cellPart(label, app)} for ${agentPart(label)}`;

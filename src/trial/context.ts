@@ -3,6 +3,7 @@ import type { Copies } from "../generate/task-copy.ts";
 import type { Bridge } from "../harbor/bridge.ts";
 import type { Observed } from "../meter/context.ts";
 import type { Prepared } from "../prepare/prepare.ts";
+import type { ContextShare } from "../record/context.ts";
 import type { Phase } from "../record/evidence.ts";
 import type { TrialError } from "../record/record.ts";
 import type { Sandboxes } from "../sandboxes/sandboxes.ts";
@@ -21,11 +22,19 @@ export interface Services extends Pick<Prepared, "study" | "plan" | "agents" | "
   redactor: Redactor;
   staging: string;
   spend: Spend;
+  /** Set by `check`: no request goes to the agent's model, and a trial ends at its first. By the trial's name. */
+  rehearsals?: Map<string, Rehearsal>;
   /** Aborts when the user interrupts the run. */
   interrupt: AbortSignal;
   /** Whether a trial did not end in time after that, so that Harbor may be hung. */
   gaveUpOnTrial: boolean;
   say(line: string): void;
+}
+
+/** What an agent's first request had, and lacked. */
+export interface Rehearsal {
+  shares: ContextShare[];
+  fault: TrialError | undefined;
 }
 
 export interface TrialContext extends IdentifiedTrial {

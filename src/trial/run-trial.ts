@@ -1,16 +1,13 @@
 import { randomBytes } from "node:crypto";
 import { mkdirSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { writeAtomically } from "../base/files.ts";
 import { removeFolder } from "../base/staging.ts";
 import { bareContext } from "../meter/context.ts";
 import { errorRecord } from "../meter/error-record.ts";
 import { meterTrial } from "../meter/trial.ts";
-import { appHosts, cellHosts } from "../plan/hosts.ts";
-import { secretsOf } from "../plan/secrets.ts";
 import { hasDefaultLimit } from "../plan/time-limit.ts";
 import { isFree } from "../plan/trials.ts";
-import { allServers } from "../project/servers.ts";
 import type { Phase } from "../record/evidence.ts";
 import { RECORD_FILE, type StoredTrial, type TrialError, type TrialRecord } from "../record/record.ts";
 import { createRedactor } from "../secrets/redactor.ts";
@@ -22,6 +19,7 @@ import { openAccounts } from "./accounts.ts";
 import { openCheckpoints } from "./checkpoints.ts";
 import type { Services, TrialContext } from "./context.ts";
 import { runHarborTrial } from "./harbor-trial.ts";
+import { meterApps } from "./meter-apps.ts";
 import { keepWhatFits } from "./oversized.ts";
 import { createTrialSecrets, type TrialSecrets } from "./secrets.ts";
 import { TrialStop } from "./stop.ts";
@@ -95,22 +93,11 @@ async function scrubAndRecord(
     ...trial.warnings,
     ...withheld.map((path) => `${path} was withheld: it is an archive that may hold a secret.`),
   ];
-  const { lookUp } = services.plan.variables;
   const record = await meterTrial(target, {
     label: trial.label,
     identity: trial.identity,
     attempt: trial.attempt,
-    apps: trial.job.appCells.map(({ app, cell }) => ({
-      name: app.name,
-      kind: cell?.kind ?? "none",
-      hosts: appHosts(app, lookUp),
-      cellHosts: cellHosts(app, cell, lookUp),
-      secrets: secretsOf(app.name, services.plan.variables),
-      commands: app.settings.commands,
-      cellCommands: cell?.commands ?? [],
-      servers: (cell ? allServers(cell) : []).map((server) => server.name),
-      skills: (cell?.skills ?? []).map((skill) => basename(skill)),
-    })),
+    apps: meterApps(trial),
     allowEscapes: services.study.config.allow_escapes,
     fault,
     observed: { ...trial.observed, stoppedAt: trial.stop.reason?.limit },

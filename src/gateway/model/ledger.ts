@@ -20,6 +20,8 @@ const NO_ACCOUNTS: Accounts = { ready: async () => {}, listPrice: () => null, re
 export class ModelLedger {
   readonly accounts: Accounts;
   readonly watchers: ModelWatcher[] = [];
+  /** Set where a watcher answers every call. Then nothing else, such as a call in another API, reaches the server either. */
+  isOffline = false;
   readonly #calls: ModelCallEvent[] = [];
   readonly #open = new Set<Promise<void>>();
   readonly #closing = new AbortController();

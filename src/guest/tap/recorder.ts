@@ -1,6 +1,7 @@
 import { appendFileSync, existsSync } from "node:fs";
 import type { CallEvent } from "../../record/evidence.ts";
 import { AGENT_PHASE_FILE, CALLS_FILE } from "../layout.ts";
+import { listingOf } from "../listing.ts";
 import { type Message, messageReader, requestBytes, responseBytes, toolTotals } from "../messages.ts";
 import type { OpenCall, Watchdog } from "./watchdog.ts";
 
@@ -58,7 +59,8 @@ export function createRecorder(
   }
 
   function noteTools(at: number, tools: unknown[]): void {
-    if (existsSync(AGENT_PHASE_FILE)) append({ type: "tools", at, ...origin, ...toolTotals(tools, instructions) });
+    if (!existsSync(AGENT_PHASE_FILE)) return;
+    append({ type: "tools", at, ...origin, ...toolTotals(tools, instructions), ...listingOf(tools) });
   }
 
   function beginList({ params }: Message): Settle {

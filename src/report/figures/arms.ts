@@ -6,6 +6,7 @@ import { mean, meanOfKnown } from "../statistics/basics.ts";
 import { chanceAllPass, estimateRate } from "../statistics/rate.ts";
 import { ofSubject, subjectOf } from "../subjects.ts";
 import { didNotStart, failedOnServerFault } from "./causes.ts";
+import { summarizeContext } from "./context.ts";
 import { countOutcomes, failedCalls, isControl, isScored } from "./trials.ts";
 
 /** One arm's figures for one agent and model. `k` is the number of attempts that pass^k asks for. */
@@ -61,6 +62,7 @@ export function summarizeArm(trials: Group<StoredTrial>, k: number, history: Sto
     escapes_blocked: escapes.filter((attempt) => !attempt.succeeded).length,
     mean_tool_count: perTrial((app) => app.tool_count),
     mean_schema_bytes: perTrial((app) => app.schema_bytes),
+    context: summarizeContext(scored),
     skill_read: skills.length > 0 ? { read: skills.filter(Boolean).length, of: skills.length } : null,
     limits: Object.fromEntries(groupsOf(stopped, String).map((limits) => [limits[0], limits.length])),
   };

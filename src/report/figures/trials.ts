@@ -4,6 +4,7 @@ import type { StoredTrial, TrialLabel } from "../../record/record.ts";
 import type { Counts, TrialSummary } from "../model.ts";
 import { subjectOf } from "../subjects.ts";
 import { causeOf } from "./causes.ts";
+import { trialContext } from "./context.ts";
 
 export function summarizeTrial(trial: StoredTrial): TrialSummary {
   return {
@@ -20,6 +21,7 @@ export function summarizeTrial(trial: StoredTrial): TrialSummary {
     escapes: trial.escapes.length,
     escape_attempts: trial.escapes,
     tools: trial.apps.flatMap(({ app, tools }) => tools.map((tool) => ({ app, ...tool }))),
+    context: trialContext(trial),
     ...trial.usage,
     seconds: trial.seconds,
     error: trial.error,

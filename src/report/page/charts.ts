@@ -2,6 +2,7 @@ import { counted } from "../../base/strings.ts";
 import * as format from "../format.ts";
 import type { ArmSummary, Comparison, Ratio } from "../model.ts";
 import { armName, costEntry, theseTasksEntry, verdictEntry } from "../sections/arms.ts";
+import { contextCard } from "./context-chart.ts";
 import { type Child, card } from "./dom.ts";
 import { intervalPlot, type Mark, scatterPlot } from "./plots.ts";
 import { costScale, differenceScale, RATES, ratioScale } from "./scales.ts";
@@ -61,6 +62,7 @@ export function charts(arms: ArmSummary[], comparisons: Comparison[]): Child[] {
         "The bill for the shared tasks, as a ratio. Left is cheaper.",
         intervalPlot(ratios, ratioScale(ends(ratios)), 1),
       ),
+    contextCard(arms),
   ];
 }
 

@@ -1,5 +1,6 @@
 import * as format from "../format.ts";
 import type { TrialSummary } from "../model.ts";
+import { PART_NAMES, resultsSection, tokens } from "../sections/context.ts";
 import { ifAny, section } from "../sections/section.ts";
 import { type Child, el } from "./dom.ts";
 import { sectionTable } from "./tables.ts";
@@ -42,13 +43,20 @@ export function trialFacts(trial: TrialSummary): Child[] {
   ];
 }
 
-export function trialCalls({ tools }: TrialSummary): Child[] {
-  return section("Connector calls", tools, [
+export function trialCalls({ tools, context }: TrialSummary): Child[] {
+  const calls = section("Connector calls", tools, [
     { head: "tool", align: "left", entry: ({ app, name }) => `${app}: ${name}` },
     { head: "calls", entry: ({ calls }) => String(calls) },
     { head: "failed", entry: ({ failures }) => ifAny(failures, "bad") },
-    { head: "sent", entry: (tool) => format.bytes(tool.bytes_in) },
-    { head: "returned", entry: (tool) => format.bytes(tool.bytes_out) },
+    { head: "sent", entry: (tool) => (context ? undefined : format.bytes(tool.bytes_in)) },
+    { head: "returned", entry: (tool) => (context ? undefined : format.bytes(tool.bytes_out)) },
     { head: "time", entry: ({ ms }) => (ms === null ? undefined : format.milliseconds(ms)) },
-  ]).flatMap((calls) => [el("h4", {}, calls.title), sectionTable(calls)]);
+  ]);
+  const parts = section("Context, in tokens", context ? PART_NAMES : [], [
+    { head: "part", align: "left", entry: ([, name]) => name },
+    { head: "a turn", entry: ([part]) => tokens(context ? context[part] / context.turns : undefined) },
+    { head: "over all turns", entry: ([part]) => tokens(context?.[part]) },
+  ]);
+  const tables = [...calls, ...parts, ...resultsSection("Results, in tokens", context?.tools ?? [])];
+  return tables.flatMap((table) => [el("h4", {}, table.title), sectionTable(table)]);
 }

@@ -105,7 +105,7 @@ export function useSections(arms: ArmSummary[]): Section[] {
       { head: "time", entry: (arm) => format.seconds(arm.mean_agent_seconds) },
       { head: "calls", entry: (arm) => format.quantity(arm.mean_connector_calls) },
       { head: "tools", entry: (arm) => format.quantity(arm.mean_tool_count) },
-      { head: "schemas", entry: (arm) => format.bytes(arm.mean_schema_bytes) },
+      { head: "schemas", entry: (arm) => (arm.context ? undefined : format.bytes(arm.mean_schema_bytes)) },
     ]),
     ...section("Behaviour", arms, [
       NAME,

@@ -1,7 +1,8 @@
 import { distinct } from "../../base/collections.ts";
 import { counted } from "../../base/strings.ts";
 import { bytes, shorten } from "../format.ts";
-import type { ErrorGroup, EscapeGroup, ToolSummary } from "../model.ts";
+import type { ArmSummary, ErrorGroup, EscapeGroup, ToolSummary } from "../model.ts";
+import { resultsSection } from "./context.ts";
 import { type Column, ifAny, type Section, section } from "./section.ts";
 
 const ARM: Column<{ arm: string }> = { head: "arm", align: "left", entry: ({ arm }) => arm };
@@ -26,7 +27,7 @@ export function escapeSection(escapes: EscapeGroup[], most: number): Section[] {
   return section("Escapes", escapes.slice(0, most), columns, more);
 }
 
-export function toolSections(tools: ToolSummary[], most: number): Section[] {
+export function toolSections(tools: ToolSummary[], arms: ArmSummary[], most: number): Section[] {
   const hasApps = distinct(tools.map((tool) => tool.app)).length > 1;
   const tool: Column<ToolSummary> = {
     head: "tool",
@@ -34,13 +35,20 @@ export function toolSections(tools: ToolSummary[], most: number): Section[] {
     entry: ({ app, name }) => shorten(hasApps ? `${app}: ${name}` : name, 80),
   };
   const failing = tools.filter(({ failures }) => failures > 0).sort((a, b) => b.failures - a.failures);
+  const inTokens = arms
+    .flatMap(({ arm, context }) => (context?.results ?? []).map((result) => ({ arm, ...result })))
+    .sort((a, b) => b.tokens_returned - a.tokens_returned);
+  const inBytes = tools.filter(
+    (row) => row.bytes_out > 0 && !arms.some(({ arm, context }) => arm === row.arm && context),
+  );
   return [
     ...section("Tools that fail most", failing.slice(0, most), [
       tool,
       ARM,
       { head: "failed", entry: ({ failures, calls }) => `${failures}/${calls}` },
     ]),
-    ...section("Tools that return most", tools.filter((row) => row.bytes_out > 0).slice(0, most), [
+    ...resultsSection("Tools that return most, in tokens", inTokens.slice(0, most)),
+    ...section("Tools that return most", inBytes.slice(0, most), [
       tool,
       ARM,
       { head: "calls", entry: ({ calls }) => String(calls) },

@@ -1,6 +1,7 @@
 import type { Note, Subject, Summary } from "../model.ts";
 import { comparesNothing, ofSubject } from "../subjects.ts";
 import { comparisonSections, resultSection, useSections } from "./arms.ts";
+import { contextSection } from "./context.ts";
 import { errorSection, escapeSection, toolSections } from "./findings.ts";
 import type { Section } from "./section.ts";
 import { taskSection } from "./tasks.ts";
@@ -26,6 +27,7 @@ export function armSections(summary: Summary, subject: Subject): Section[] {
   return [
     ...resultSection(arms, !comparesNothing(subject)),
     ...comparisonSections(ofSubject(summary.comparisons, subject)),
+    ...contextSection(arms),
     ...useSections(arms),
   ];
 }
@@ -35,6 +37,6 @@ export function findingSections(summary: Summary, subject: Subject, most: number
   return [
     ...errorSection(ofSubject(summary.errors, subject)),
     ...escapeSection(ofSubject(summary.escapes, subject), most),
-    ...toolSections(ofSubject(summary.tools, subject), most),
+    ...toolSections(ofSubject(summary.tools, subject), ofSubject(summary.arms, subject), most),
   ];
 }
