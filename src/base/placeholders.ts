@@ -20,7 +20,7 @@ export function isPlaceholder(text: string): boolean {
 
 /** The text, written so that nothing in it is filled. */
 export function literal(text: string): string {
-  return text.replace(PLACEHOLDER, (found, escaped) => (escaped ? found : `\\${found}`));
+  return text.replace(PLACEHOLDER, (found) => `\\${found}`);
 }
 
 /** What is put in is never searched for further placeholders. */

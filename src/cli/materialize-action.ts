@@ -6,9 +6,10 @@ import { materialize } from "../generate/materialize.ts";
 import { pastedTokens } from "../plan/secrets.ts";
 import { requireRoot } from "../project/root.ts";
 import { readStudy } from "../project/study.ts";
+import { looksLikeSuite } from "../project/suite-files.ts";
 
 export function materializeAction(paths: string[], flags: { appsDir?: string }): void {
-  const isConfig = (path: string): boolean => /\.ya?ml$/i.test(path);
+  const isConfig = (path: string): boolean => /\.ya?ml$/i.test(path) && !looksLikeSuite(path);
   const tasks = paths.length > 0 ? paths.filter((path) => !isConfig(path)) : [join(requireRoot(), "tasks")];
   const studies = [
     ...paths.filter(isConfig).map((config) => readStudy(config, flags)),

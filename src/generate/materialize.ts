@@ -5,6 +5,7 @@ import { existing } from "../base/folder.ts";
 import { isGenerated, type Ledger, readLedger, renderLedger } from "../project/generated.ts";
 import type { Study } from "../project/study.ts";
 import { renderEnvironment, takesBaseImage } from "./environment.ts";
+import { writeSuiteFolders } from "./suite-folders.ts";
 
 /** Absolute paths. */
 export interface Changes {
@@ -21,6 +22,7 @@ export function materialize({ project, config, tasks }: Study): Changes {
   for (const { path, content, executable } of renderEnvironment(project, config.client_versions))
     wanted.set(path, { content: Buffer.from(content), hash: hashOf(content), executable });
   const changes: Changes = { written: [], removed: [], untouched: [] };
+  writeSuiteFolders(tasks, changes);
   for (const task of tasks.filter(({ downloaded }) => !downloaded)) {
     const dir = join(task.dir, "environment");
     const ledger = readLedger(dir);

@@ -6,6 +6,7 @@ import { memoize } from "../base/memoize.ts";
 import { isGenerated, readLedger } from "../project/generated.ts";
 import type { Task } from "../project/model.ts";
 import { takesBaseImage } from "./environment.ts";
+import { renderShortTask } from "./short-task.ts";
 
 /**
  * Harbor reads private copies of what users wrote. They have the line ends and run bits that a shell needs, they leave
@@ -15,7 +16,7 @@ export interface Copies {
   task(task: Task): string;
   /** An instruction or a script. */
   file(path: string): string;
-  /** A skill, or an app's `lib/`. */
+  /** A skill, an app's `lib/`, or a task's `files`. */
   folder(path: string): string;
 }
 
@@ -29,7 +30,8 @@ export function createCopies(dir: string, generatedFor: (task: Task) => FileCont
   return {
     task: memoize((task) => {
       const generated = under("environment", generatedFor(task));
-      const target = place(task.name, [...generated, ...taskFiles(task)]);
+      const own = taskFiles(task).filter(({ path }) => task.files === undefined || !path.startsWith("files/"));
+      const target = place(task.name, [...generated, ...own]);
       mkdirSync(join(target, "environment"), { recursive: true });
       return target;
     }),
@@ -38,8 +40,12 @@ export function createCopies(dir: string, generatedFor: (task: Task) => FileCont
   };
 }
 
-/** What the task's author wrote. */
+/** What the task's author wrote, or what a short task stands for. A hash stands in for a short task's `files`. */
 export function taskFiles(task: Task): FileContent[] {
+  if (task.short) {
+    const content = task.short.filesHash();
+    return [...renderShortTask(task, task.short), ...(content ? [{ path: "files/hash", content }] : [])];
+  }
   const environment = join(task.dir, "environment");
   const ledger = readLedger(environment);
   const generated = (path: string): boolean =>

@@ -12,6 +12,8 @@ export const PYTHON_DIR = `${RUNTIME_DIR}/python`;
 export const TRIAL_DIR = `${ROOT}/trial`;
 /** Each app's `lib/` folder, under the app's name. An agent never sees it. */
 export const LIB_DIR = `${ROOT}/lib`;
+/** The values that the set-up printed, which the agent must not see either. */
+export const VALUES_FILE = `${LIB_DIR}/.values.json`;
 /** Goes first on PATH in every command, so that a shim is found before whatever has its name in BIN_DIR. */
 export const SHIM_DIR = `${TRIAL_DIR}/shims`;
 /** A second shim for each of the apps' programs. It sees the runs by a full path or npx, and refuses none. */
@@ -27,6 +29,8 @@ export const CA_BUNDLE_FILE = `${TRIAL_DIR}/ca-bundle.pem`;
 export const CALLS_FILE = `${TRIAL_DIR}/calls.jsonl`;
 /** Exists while the agent works. */
 export const AGENT_PHASE_FILE = `${TRIAL_DIR}/agent-phase`;
+/** For the verifier: the last message of the agent, or all that the solution printed. */
+export const FINAL_MESSAGE_FILE = `${TRIAL_DIR}/final-message.txt`;
 export const SERVERS_FILE = `${TRIAL_DIR}/servers.json`;
 export const MCP_CONFIG_FILE = `${TRIAL_DIR}/mcp.json`;
 

@@ -6,6 +6,7 @@ import { messageOf } from "../base/errors.ts";
 import { killGroup } from "../base/process-group.ts";
 import { expand } from "../base/references.ts";
 import { createRedactor } from "../secrets/redactor.ts";
+import { callersEnv } from "./callers-env.ts";
 import { RUNTIME_DIR, SERVER_WAIT_VARIABLE, TAGS_VARIABLE } from "./layout.ts";
 import { readServer } from "./servers.ts";
 import { keepToReads } from "./tap/read-only.ts";
@@ -14,8 +15,6 @@ import { relayOutput } from "./tap/relay.ts";
 import { startWatchdog } from "./tap/watchdog.ts";
 
 const FORWARDED = ["SIGHUP", "SIGINT", "SIGQUIT", "SIGTERM", "SIGUSR1", "SIGUSR2"] as const;
-/** shell/node.sh hides some variables from this process under this prefix. The server gets them back. */
-const HELD = /^CONNECTOR_EVALS_HELD_/;
 /** How long a process that the server left behind, such as a filter of its own, has to finish writing. */
 const DRAIN_MS = 300;
 const MCP_REMOTE = /(^|\/)mcp-remote(@[^/]*)?$/;
@@ -23,9 +22,8 @@ const MCP_REMOTE = /(^|\/)mcp-remote(@[^/]*)?$/;
 async function tap([app = "", name = "", ...words]: string[]): Promise<void> {
   const server = readServer(name);
   const tags = new Set([...(process.env[TAGS_VARIABLE]?.match(/[^,]+/g) ?? []), app]);
-  const inherited = Object.entries(process.env).map(([key, value]) => [key.replace(HELD, ""), value]);
   const ours = { [TAGS_VARIABLE]: [...tags].join(","), CONNECTOR_EVALS_MCP_HOOK: `${RUNTIME_DIR}/mcp-remote-hook.cjs` };
-  const env = { ...Object.fromEntries(inherited), ...server.env, ...ours };
+  const env = { ...callersEnv(), ...server.env, ...ours };
   const [command = "", ...args] = expandCommand(words, env);
 
   // In a process group of its own, so that a signal reaches whatever the server starts, and only once.

@@ -44,6 +44,8 @@ interface TrialMethods {
   serviceDownload(params: InService & Paths & { way: Download }): void;
   serviceStop(params: InService): void;
   agentStart(params: { user: string | null; policy: NetworkPolicy }): Variables;
+  /** Gives the task's own instruction with the values of its set-up. */
+  instruction(params: { text: string }): string;
   agentEnd(params: { last: boolean }): void;
   verifierStart(params: InSandbox): Variables;
   verifierEnd(): void;

@@ -1,9 +1,12 @@
 import type { Problem } from "../base/errors.ts";
 import { referencesIn } from "../base/references.ts";
 import { shown } from "../base/text.ts";
+import { solutionFor } from "../guest/short-task/spec.ts";
 import type { AgentSettings } from "../project/config-schema.ts";
 import type { App, Task } from "../project/model.ts";
+import { problemAt } from "../project/validate.ts";
 import type { AppCell } from "./assign.ts";
+import { armVariables } from "./job-config.ts";
 import type { Job, Plan } from "./plan.ts";
 import { planVariables } from "./secrets.ts";
 import { agentNames } from "./trials.ts";
@@ -32,10 +35,26 @@ export function appCellsOf(app: App): AppCell[] {
 }
 
 /** A downloaded task cannot be given a solution, so it does not hold up the rest of its dataset. */
-export function missingSolutions(tasks: Task[], agents: AgentSettings[]): Problem[] {
+export function missingSolutions(jobs: Job[], agents: AgentSettings[]): Problem[] {
   if (!agentNames(agents).includes("oracle")) return [];
   const message = "does not exist, and the oracle agent runs it. Create it, or choose another agent with --agent.";
-  return tasks.flatMap((task) =>
-    task.downloaded ? [] : task.unsolved.map((path) => ({ file: shown(path), message })),
+  return jobs.flatMap((job) =>
+    job.tasks.flatMap((task): Problem | Problem[] => {
+      if (task.downloaded) return [];
+      const lacks = lackingSolve(task, job);
+      if (lacks === undefined) return task.unsolved.map((path) => ({ file: shown(path), message }));
+      const fix = "the oracle agent runs it. Add it, or choose another agent with --agent.";
+      return problemAt(task.source, [], `${task.name} has no ${lacks}, and ${fix}`);
+    }),
   );
+}
+
+/** The key that a short task would need for the oracle to try it in this job, if it lacks one. */
+export function lackingSolve({ short }: Task, { appCells }: Job): string | undefined {
+  if (short === undefined || typeof short.entry.solve === "string") return undefined;
+  if (short.entry.solve === undefined) return "`solve`";
+  const kind = armVariables(appCells).CONNECTOR_EVALS_CONNECTOR;
+  // With no connector, it is meant to fail.
+  if (appCells.some(({ cell }) => cell === undefined) || solutionFor(short.entry.solve, kind)) return undefined;
+  return kind === undefined ? "`solve` that is one script for all kinds" : `\`solve\` for ${kind}`;
 }

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { InputError, type Problem } from "../base/errors.ts";
-import { subfolders } from "../base/folder.ts";
+import { existing, subfolders } from "../base/folder.ts";
 import { packagePath } from "../base/package.ts";
 import { suggest } from "../base/suggest.ts";
 import { shown } from "../base/text.ts";
@@ -27,7 +27,8 @@ export function readApps(appsDir: string, root: string, problems: Problem[]): Ma
       const settings = own === undefined ? { ...read, probe: undefined, verifier_env: {} } : read;
       if (shipped.includes(name)) settings.refusals ??= shippedRefusals(name, problems);
       const source = parsed?.source ?? { file: shown(join(dir, "app.yaml")), lineOf: () => undefined };
-      const app = { name, dir, settingsDir, settings, source };
+      const [setup, cleanup] = ["setup.sh", "cleanup.sh"].map((script) => existing(join(dir, script)));
+      const app = { name, dir, settingsDir, settings, source, setup, cleanup };
       return [name, { ...app, ...readCells(app, root, problems) }];
     });
   return new Map(apps);

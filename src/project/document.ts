@@ -11,7 +11,7 @@ import {
   parseDocument,
   visit,
 } from "yaml";
-import { InputError, messageOf } from "../base/errors.ts";
+import { InputError, messageOf, throwIfAny } from "../base/errors.ts";
 import { readText, shown } from "../base/text.ts";
 import type { KeyPath, Source } from "./model.ts";
 
@@ -27,16 +27,31 @@ const MAX_ALIAS_EXPANSION = 10_000;
 const TEXT_KEYS =
   /(^|_)(env|task_names)$|^(args|headers|version|ref|(job|model)_name|(task_)?apps|(app_)?connectors?|arms|baseline)$/;
 const QUOTE = "Put a value in quotes if it starts with * or !, or has ${NAME} and stands inside [ ] or { }.";
+const QUOTE_PROSE =
+  'Check the indentation. Put a value that has ": ", or starts with a quote or a bracket, on the lines after a |.';
 const PASTED: [RegExp, string][] = [
   [/^```/, "this is the fence of a Markdown code block. Remove the line."],
   [/^[ \w-]*[:=]?\u00a0/, "this line has a non-breaking space. Type it again with ordinary spaces."],
 ];
 
+/** A value that YAML reads otherwise than it was meant. */
+export interface Misreading {
+  offset: number;
+  message: string;
+}
+
 export function readYaml(path: string): ParsedFile {
-  const file = shown(path);
+  return parseYaml(readText(path), shown(path));
+}
+
+/** `reread` is for a kind of file with its own rules on what is text. It finds repeated keys too. */
+export function parseYaml(
+  text: string,
+  file: string,
+  reread?: (document: Document, text: string) => Misreading[],
+): ParsedFile {
   const lineCounter = new LineCounter();
-  const text = readText(path);
-  const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false });
+  const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false, uniqueKeys: !reread });
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
   // Errors after the first mostly follow from it.
   const [error] = document.errors;
@@ -44,11 +59,12 @@ export function readYaml(path: string): ParsedFile {
     const reason = error.code === "MULTIPLE_DOCS" ? 'A second document starts at "---"' : error.message;
     const line = lineAt(error.pos[0]);
     const unquoted = error.code === "BAD_ALIAS" || /[[{][^"']*\$\{/.test(text.split("\n")[line - 1] ?? "");
-    throw broken(file, text, line, `broken YAML: ${reason}`, unquoted ? QUOTE : undefined);
+    throw broken(file, text, line, `broken YAML: ${reason}`, reread ? QUOTE_PROSE : unquoted ? QUOTE : undefined);
   }
   const misread = misreadText(document);
   if (misread !== undefined) throw broken(file, text, lineAt(misread), "YAML reads this as an alias or a tag", QUOTE);
-  keepNumbersAsWritten(document);
+  if (reread === undefined) keepNumbersAsWritten(document);
+  else throwIfAny(reread(document, text).map(({ offset, message }) => ({ file, line: lineAt(offset), message })));
   try {
     const data: unknown = document.toJS({ maxAliasCount: MAX_ALIAS_EXPANSION });
     // An alias inside its own anchor makes a cycle, which this refuses.
@@ -129,7 +145,9 @@ function offsetOf(document: Document, keys: KeyPath): number {
   let node: unknown = document.contents;
   let offset = 0;
   for (const key of keys) {
-    const pair = isMap(node) ? node.items.find((item) => isScalar(item.key) && String(item.key) === key) : undefined;
+    const pair = isMap(node)
+      ? node.items.find((item) => isScalar(item.key) && String(item.key.value) === key)
+      : undefined;
     node = isSeq(node) ? node.items[Number(key)] : pair?.value;
     const start = pair?.key ?? node;
     if (isNode(start)) offset = start.range?.[0] ?? offset;

@@ -1,6 +1,8 @@
+import type { Place } from "../base/errors.ts";
 import type { FileContent } from "../base/files.ts";
 import type { AppSettings } from "./app-schema.ts";
 import type { Kind, McpServer } from "./cell-schema.ts";
+import type { CallRules, ShortTask } from "./suite-schema.ts";
 
 /** Values as written, with their `${NAME}` references. */
 export type Variables = Record<string, string>;
@@ -25,6 +27,9 @@ export interface App {
   settingsDir: string;
   settings: AppSettings;
   source: Source;
+  /** Absolute paths of the scripts that run around those of each task. */
+  setup?: string;
+  cleanup?: string;
   cells: Map<string, Cell>;
   /** Connectors whose files have mistakes, which have been reported. */
   unreadable: string[];
@@ -58,6 +63,7 @@ export interface Cell {
 export interface Task {
   /** The folder's name. */
   name: string;
+  /** That of a short task may not have been written, so its files come from `taskFiles`. */
   dir: string;
   source: Source;
   /** Absent for a plain Harbor task. */
@@ -74,11 +80,29 @@ export interface Task {
   guessable: boolean;
   setup?: string;
   cleanup?: string;
+  /** The folder that is copied to /app. */
+  files?: string;
+  /** Present where the set-up's values fill `{{name}}`: the names that the task is known to use. */
+  placeholders?: { name: string; place(): Place }[];
+  calls?: CallRules;
+  short?: Short;
   /** The reference solution's scripts that are not there. Only the oracle needs them. */
   unsolved: string[];
   needs: TaskNeeds;
   /** Whether the folder is a downloaded copy, which is never written to. */
   downloaded: boolean;
+}
+
+/** A task that is an entry of a suite. */
+export interface Short {
+  /** The suite's absolute path. */
+  file: string;
+  key: string;
+  entry: ShortTask;
+  /** The names of all the suite's tasks. */
+  siblings: string[];
+  /** Of the `files` folder, which is read once however many tasks share it. */
+  filesHash(): string | undefined;
 }
 
 /** What a task asks of its sandbox beyond the base image. */

@@ -1,11 +1,14 @@
 import { basename, resolve } from "node:path";
 import type { Place, Problem } from "../base/errors.ts";
+import { memoize } from "../base/memoize.ts";
 import { shown } from "../base/text.ts";
 import { COMMAND_LINE, type Task } from "./model.ts";
 import { downloadedTasks, gitAddress, type RemoteSource } from "./remote.ts";
 import type { Study } from "./study.ts";
+import { readSuite } from "./suite.ts";
+import { suiteAppsAsWritten } from "./suite-files.ts";
 import { readTask } from "./task.ts";
-import { appsAsWritten, filterTasks, isOtherApp, taskFolders } from "./tasks.ts";
+import { appsAsWritten, filterTasks, findTasks, isOtherApp } from "./tasks.ts";
 import { attempt } from "./validate.ts";
 
 export interface Selection {
@@ -25,12 +28,20 @@ export function selectTasks(study: Omit<Study, keyof Selection>, known: Task[]):
     const dirs = downloadedTasks(source);
     remotes.push(source);
     if (dirs === undefined) unresolved.push(source);
-    const folders = (dirs ?? []).flatMap((dir) => localFolders(dir, source.place));
+    const folders = (dirs ?? []).flatMap((dir) => localFolders(dir, source.place, true));
     for (const dir of folders) downloaded.add(dir);
     return folders;
   };
-  const localFolders = (path: string, place: Place): string[] =>
-    attempt(problems, () => taskFolders(resolve(project.root, path), place)) ?? [];
+  const read = new Map(known.map((task) => [task.dir, task]));
+  const suiteFolders = (isDownloaded: boolean): ((file: string) => string[]) =>
+    memoize((file) =>
+      tasksOfSuite(file, study, known, isDownloaded).map((task) => read.set(task.dir, task) && task.dir),
+    );
+  const inSuite = { own: suiteFolders(false), downloaded: suiteFolders(true) };
+  const localFolders = (path: string, place: Place, isDownloaded = false): string[] => {
+    const { folders = [], suites = [] } = attempt(problems, () => findTasks(resolve(project.root, path), place)) ?? {};
+    return [...folders, ...suites.flatMap(isDownloaded ? inSuite.downloaded : inSuite.own)];
+  };
 
   const named = config.tasks.flatMap((task, index) => {
     const place = placeOf(["tasks", index]);
@@ -56,12 +67,10 @@ export function selectTasks(study: Omit<Study, keyof Selection>, known: Task[]):
     exclude_task_names: flags.excludeTaskName,
   };
   const dirs = attempt(problems, () => filterTasks(all, filter, { file: COMMAND_LINE.file })) ?? [];
-  problems.push(...sameNames(dirs, placeOf(["tasks"])));
+  problems.push(...sameNames(dirs, read, placeOf(["tasks"])));
   const tasks = dirs.flatMap((dir) => {
     const own: Problem[] = [];
-    const task =
-      known.find((read) => read.dir === dir) ??
-      attempt(own, () => readTask(dir, project.base, own, downloaded.has(dir)));
+    const task = read.get(dir) ?? attempt(own, () => readTask(dir, project.base, own, downloaded.has(dir)));
     if (config.task_apps !== undefined) {
       const apps = task?.apps ?? appsAsWritten(dir);
       if (apps.some((app) => isOtherApp(app, config.task_apps ?? [], project))) return [];
@@ -84,11 +93,29 @@ export function selectTasks(study: Omit<Study, keyof Selection>, known: Task[]):
   return { tasks, remotes, unresolved };
 }
 
-function sameNames(dirs: string[], place: Place): Problem[] {
+/** A mistake in a suite does not hold up a config that takes none of its tasks. */
+function tasksOfSuite(file: string, study: Omit<Study, keyof Selection>, known: Task[], downloaded: boolean): Task[] {
+  const { config, project, problems } = study;
+  const read = known.filter(({ short }) => short?.file === file);
+  if (read.length === read[0]?.short?.siblings.length) return read;
+  const own: Problem[] = [];
+  const tasks = attempt(own, () => readSuite(file, project, own, downloaded)) ?? [];
+  const wanted = config.task_apps;
+  const written = wanted && own.length > 0 ? suiteAppsAsWritten(file) : [];
+  const isForOthers = (apps: string[]): boolean => apps.some((app) => isOtherApp(app, wanted ?? [], project));
+  if (written.length === 0 || !written.every(isForOthers)) problems.push(...own);
+  return tasks;
+}
+
+function sameNames(dirs: string[], read: Map<string, Task>, place: Place): Problem[] {
+  const origin = (dir: string): string => {
+    const short = read.get(dir)?.short;
+    return short ? `"${short.key}" in ${shown(short.file)}` : shown(dir);
+  };
   const byName = new Map(dirs.map((dir) => [basename(dir), dir]));
   return dirs.flatMap((dir) => {
     const other = byName.get(basename(dir)) ?? dir;
     if (other === dir) return [];
-    return { ...place, message: `${shown(dir)} and ${shown(other)} would be one task in the report. Rename one.` };
+    return { ...place, message: `${origin(dir)} and ${origin(other)} would be one task in the report. Rename one.` };
   });
 }

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { messageOf } from "../base/errors.ts";
 import { anchored } from "../base/match.ts";
 import { isPlaceholder, replacePlaceholders } from "../base/placeholders.ts";
-import { name, strictTable, variables } from "./fields.ts";
+import { name, strictTable, variableName, variables } from "./fields.ts";
 import { NETWORK_MODES } from "./task-schema.ts";
 
 const text = z.string().regex(/\S/, "is empty. Give it a value, or remove it");
@@ -40,6 +40,7 @@ const toolCall = z.strictObject({
   tool: text.describe("The tool's name."),
   input: z.record(z.string(), z.unknown()).optional().describe("Its arguments."),
   pick: text.optional().describe("A jq filter that takes the answer from the result."),
+  as: variableName.optional().describe("The name under which later calls use this one's answer, as {{name}}."),
   server: name.optional().describe("The MCP server, where the task has several."),
 });
 
@@ -51,7 +52,8 @@ const solveTable = strictTable({
   mcpc: toolSteps.optional().describe("As `mcp`, which is its default."),
 });
 
-const callNames = z.union([text, z.array(text)]).transform((given) => [given].flat());
+const callName = text.regex(/^(?!mcp__)/, "write the tool's own name, without what a harness puts before it");
+const callNames = z.union([callName, z.array(callName)]).transform((given) => [given].flat());
 
 const callRules = strictTable({
   uses: callNames.optional().describe("Tools or subcommands that a good run calls."),

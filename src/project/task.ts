@@ -1,8 +1,9 @@
 import { basename, join } from "node:path";
 import { InputError, type Problem } from "../base/errors.ts";
-import { existing } from "../base/folder.ts";
+import { existing, isFolder } from "../base/folder.ts";
+import { namesIn } from "../base/placeholders.ts";
 import { suggest } from "../base/suggest.ts";
-import { shown } from "../base/text.ts";
+import { readText, shown } from "../base/text.ts";
 import { readToml } from "./document.ts";
 import type { BaseImage, Task, TaskNeeds } from "./model.ts";
 import { nearMisses } from "./task-keys.ts";
@@ -39,10 +40,18 @@ export function readTask(dir: string, base: BaseImage, problems: Problem[], down
     guessable: own?.guessable ?? false,
     setup: existing(join(dir, "setup.sh")),
     cleanup: existing(join(dir, "cleanup.sh")),
+    // In a plain Harbor task, a folder of that name may hold anything, the answers too.
+    files: own && isFolder(join(dir, "files")) ? join(dir, "files") : undefined,
+    placeholders: own?.setup_values ? placeholdersIn(existing(join(dir, "instruction.md"))) : undefined,
     unsolved: missingScripts(dir, file, needs, "solution/solve"),
     needs,
     downloaded,
   };
+}
+
+function placeholdersIn(instruction: string | undefined): Task["placeholders"] {
+  if (instruction === undefined) return [];
+  return namesIn(readText(instruction)).map((name) => ({ name, place: () => ({ file: shown(instruction) }) }));
 }
 
 function untimedSteps({ agent, steps }: TaskFile): string[] {

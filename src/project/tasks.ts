@@ -7,24 +7,27 @@ import { shown } from "../base/text.ts";
 import type { DatasetSettings } from "./config-schema.ts";
 import { readToml } from "./document.ts";
 import type { Project } from "./model.ts";
+import { suiteFiles } from "./suite-files.ts";
 import { attempt } from "./validate.ts";
 
-/** The folder itself if it is a task, else the tasks in it. */
-export function taskFolders(path: string, place: Place): string[] {
+/** The path itself if it is a task or a suite, else the tasks and the suites in it. */
+export function findTasks(path: string, place: Place): { folders: string[]; suites: string[] } {
   const dir = basename(path) === "task.toml" ? dirname(path) : resolve(path);
-  if (looksLikeTask(dir)) return [dir];
-  const found = subfolders(dir)
+  if (looksLikeTask(dir)) return { folders: [dir], suites: [] };
+  const folders = subfolders(dir)
     .map((name) => join(dir, name))
     .filter(looksLikeTask);
-  if (found.length > 0) return found;
+  const suites = suiteFiles(dir);
+  if (folders.length + suites.length > 0) return { folders, suites };
+  const near = [...subfolders(dirname(dir)), ...suiteFiles(dirname(dir)).map((file) => basename(file))];
   const message = isFolder(dir)
-    ? `${shown(dir)} has no task.toml, and neither has any folder in it. Name a task's folder, or a folder of tasks.`
-    : `there is no task at ${shown(dir)}. ${suggest(basename(dir), subfolders(dirname(dir)))}`;
+    ? `${shown(dir)} has no task.toml, and neither has any folder in it. Name a task's folder, a suite, or a folder of tasks.`
+    : `there is no task at ${shown(dir)}. ${suggest(basename(dir), near)}`;
   throw new InputError([{ ...place, message }]);
 }
 
 export function hasTasks(dir: string): boolean {
-  return subfolders(dir).some((name) => looksLikeTask(join(dir, name)));
+  return subfolders(dir).some((name) => looksLikeTask(join(dir, name))) || suiteFiles(dir).length > 0;
 }
 
 /** Every glob in `task_names` must match, since a typo would otherwise shrink a study in silence. */

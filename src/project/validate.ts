@@ -6,16 +6,18 @@ import type { KeyPath, Source } from "./model.ts";
 
 /**
  * Checks a file's shape and fills its defaults. An unknown key is added to `problems` and then ignored, so that the
- * mistakes behind it are listed in the same go. Any other mistake throws.
+ * mistakes behind it are listed in the same go. Any other mistake throws. With `narrow`, a value that may take several
+ * forms is judged by the one that it has.
  */
 export function validate<Schema extends z.ZodType>(
   schema: Schema,
   { data, source }: ParsedFile,
   problems: Problem[],
+  { narrow = false } = {},
 ): z.output<Schema> {
   const result = schema.safeParse(data, { error: explain });
   if (result.success) return result.data;
-  const { issues } = result.error;
+  const issues = narrow ? result.error.issues.flatMap(narrowed) : result.error.issues;
   const found = issues.flatMap((issue) => describe(issue, source));
   if (issues.some((issue) => issue.code !== "unrecognized_keys")) throw new InputError(found);
   problems.push(...found);
@@ -23,7 +25,14 @@ export function validate<Schema extends z.ZodType>(
     const parent = issue.path.reduce((value, key) => Reflect.get(value, key), data as object);
     if (issue.code === "unrecognized_keys") for (const key of issue.keys) Reflect.deleteProperty(parent, key);
   }
-  return schema.parse(data);
+  return validate(schema, { data, source }, problems, { narrow });
+}
+
+function narrowed(issue: z.core.$ZodIssue): z.core.$ZodIssue[] {
+  if (issue.code !== "invalid_union") return [issue];
+  const isOtherForm = ({ code, path }: z.core.$ZodIssue): boolean => code === "invalid_type" && path.length === 0;
+  const inner = issue.errors.find((issues) => !issues.some(isOtherForm));
+  return inner?.flatMap((each) => narrowed({ ...each, path: [...issue.path, ...each.path] })) ?? [issue];
 }
 
 /** Runs one step of reading. If the input stops it, that is noted and the other steps go on. */

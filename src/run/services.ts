@@ -76,7 +76,7 @@ export async function withServices<Result>(
 }
 
 async function checkWithHarbor(bridge: Bridge, { study, plan }: Prepared): Promise<void> {
-  const tasks = new Map(study.tasks.map((task) => [join(task.dir, "task.toml"), task]));
+  const tasks = new Map(study.tasks.filter(({ short }) => !short).map((task) => [join(task.dir, "task.toml"), task]));
   const refusals = await bridge.call("checkJobs", {
     jobs: plan.jobs.map((job) => job.harbor),
     task_files: [...tasks.keys()],
@@ -95,12 +95,13 @@ function copyAhead(copies: Copies, jobs: Job[]): void {
   for (const { tasks, appCells, harbor } of jobs) {
     const own = tasks.filter((task) => !task.downloaded);
     const files = [
-      ...own.flatMap((task) => [task.setup, task.cleanup]),
+      ...appCells.flatMap(({ app }) => [app.setup, app.cleanup]),
       ...appCells.flatMap(({ cell }) => [cell?.instruction, cell?.setup, cell?.teardown]),
     ];
     const skills = harbor.agents.flatMap((agent) => agent.skills ?? []);
     for (const task of own) copies.task(task);
     for (const path of files) if (path !== undefined) copies.file(path);
-    for (const path of [...skills, ...appCells.map(({ app }) => join(app.dir, "lib"))]) copies.folder(path);
+    const libs = appCells.map(({ app }) => join(app.dir, "lib"));
+    for (const path of [...skills, ...libs, ...own.flatMap((task) => task.files ?? [])]) copies.folder(path);
   }
 }

@@ -27,8 +27,9 @@ import {
   type TrialSandbox,
   trialVariables,
 } from "./sandbox.ts";
-import { cleanUp, setUp, tearDown } from "./scripts.ts";
+import { cleanUp, hasCleanup, setUp, tearDown } from "./scripts.ts";
 import type { SecretScope, TrialSecrets } from "./secrets.ts";
+import { fillInstruction } from "./setup-values.ts";
 
 /** Harbor cannot grade without these folders, and an agent can remove them. Prints those that it had to make. */
 const RESTORE_LOGS = `for dir in /logs /logs/agent /logs/verifier /logs/artifacts; do
@@ -117,6 +118,10 @@ export class TrialHooks implements TrialHandlers {
     });
   }
 
+  instruction({ text }: ParamsOf<"instruction">): string {
+    return fillInstruction(this.#shared.context, text);
+  }
+
   agentEnd({ last }: ParamsOf<"agentEnd">): Promise<void> {
     return this.#notingFault(async () => {
       const sandbox = this.#main;
@@ -200,9 +205,9 @@ export class TrialHooks implements TrialHandlers {
   }
 
   async #prepare(sandbox: TrialSandbox, signal: AbortSignal): Promise<CallEvent[]> {
-    const { job, task } = sandbox.context;
+    const { job } = sandbox.context;
     await Promise.all(this.#servers.map((server) => server.ready(signal)));
-    this.#owed = { teardown: job.appCells.some(({ cell }) => cell?.teardown), cleanup: task.cleanup !== undefined };
+    this.#owed = { teardown: job.appCells.some(({ cell }) => cell?.teardown), cleanup: hasCleanup(sandbox.context) };
     await setUp(sandbox, this.#user, signal);
     enterPhase(sandbox, "probe");
     return probe(sandbox, this.#user, signal);

@@ -19,6 +19,7 @@ import type { Phase } from "../record/evidence.ts";
 import type { Started, StartRequest } from "../sandboxes/sandboxes.ts";
 import type { TrialContext } from "./context.ts";
 import type { SecretScope, TrialSecrets } from "./secrets.ts";
+import { valuesFiles } from "./setup-values.ts";
 import { withoutKeys } from "./without-keys.ts";
 
 /** A trial's running sandbox, with all that commands in it need. */
@@ -116,10 +117,12 @@ export function libVariables({ context: { job }, started }: TrialSandbox): Varia
   return { CONNECTOR_EVALS_LIB: LIB_DIR, PYTHONPATH: folders.join(":") };
 }
 
-export function libFiles({ job, services }: TrialContext): FileContent[] {
-  return job.appCells.flatMap(({ app }) =>
-    under(`${LIB_DIR}/${app.name}`, readFolder(services.copies.folder(join(app.dir, "lib")))),
+/** What scripts, solutions and checks share, and an agent never sees. */
+export function libFiles(context: TrialContext): FileContent[] {
+  const libs = context.job.appCells.flatMap(({ app }) =>
+    under(`${LIB_DIR}/${app.name}`, readFolder(context.services.copies.folder(join(app.dir, "lib")))),
   );
+  return [...libs, ...valuesFiles(context)];
 }
 
 /** The wrappers, shims and commands of this trial's cells, and of no others. */

@@ -109,7 +109,7 @@ describe("properties", () => {
 
   test("a value is put in as it is, and a literal text is left alone", () => {
     const text = fc
-      .array(fc.oneof(fc.string(), fc.constantFrom("{{a}}", "{{ b.c }}", "$&")))
+      .array(fc.oneof(fc.string(), fc.constantFrom("{{a}}", "{{ b.c }}", "$&", "\\{{a}}")))
       .map((parts) => parts.join(" "));
     fc.assert(
       fc.property(text, (given) => {

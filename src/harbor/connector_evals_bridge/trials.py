@@ -15,6 +15,7 @@ from harbor.trial.trial import Trial
 
 from .channel import ask, current_trial
 from .harbor_private import agent_policy, recompute_timeouts
+from .instruction import fill_when_agent_runs
 from .provider import stop_sandboxes
 from .snapshot import running_trials
 from .stopping import stoppable
@@ -28,6 +29,7 @@ async def run_trial(
     trial = await create_trial(job, job_id, name)
     _limit_agent(trial, fallback_sec)
     _add_hooks(trial)
+    fill_when_agent_runs(trial)
     running_trials[name] = trial
     try:
         with _hidden_from_harbor_scrub(trial), stoppable(name, trial.agent):
