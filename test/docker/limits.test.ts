@@ -21,12 +21,14 @@ withEngine(() => {
         "[environment]\ncpus = 0.5",
       ),
       ...composed("compose-defaults", HAS_DEFAULTS, "{environment: {A: b}}"),
+      ...composed("compose-cpus", HAS_DEFAULTS, "{deploy: {resources: {limits: {cpus: '1'}}}}"),
       ...composed("compose-own", `${take(300)} && ${ANSWER}`, "{deploy: {resources: {limits: {memory: 200M}}}}"),
     });
     expect(records).toMatchObject({
       defaults: { outcome: "passed" },
       fraction: { outcome: "passed" },
       "compose-defaults": { outcome: "passed" },
+      "compose-cpus": { outcome: "passed" },
       "compose-own": { outcome: "failed", cause: "memory limit" },
     });
     expect(records["compose-own"].warnings[0]).toContain("200 MB of memory");

@@ -2,7 +2,7 @@ import { lastOfEach, mapValues } from "../../base/collections.ts";
 import { hashOf } from "../../base/files.ts";
 import { HOST_LOGS, MAIN, type Model, type Service } from "./compose-file.ts";
 import type { Launch } from "./container.ts";
-import { limitKeys } from "./limits.ts";
+import { withLimits } from "./limits.ts";
 
 /** The network through which sidecars reach the internet while `main` cannot. */
 const OUTSIDE = "connector-evals-outside";
@@ -47,9 +47,8 @@ export function projectFor(model: Model, launch: Launch, reach: Reach): Model {
     services: {
       ...services,
       main: {
-        ...limitKeys(limits, main),
         ...(settings.gpus && { deploy: { resources: { reservations: { devices: [gpus] } } } }),
-        ...main,
+        ...withLimits(main, limits),
         image,
         cap_add: [...new Set([...(main.cap_add ?? []), ...capabilities])],
         volumes: lastOfEach([...logs, ...(main.volumes ?? [])], ({ target }) => target),

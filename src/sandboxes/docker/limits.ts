@@ -12,6 +12,8 @@ for file in memory.events memory/memory.oom_control pids.events pids/pids.events
 done`;
 const ANSWER_SECONDS = 10;
 
+type Deployed = { deploy?: { resources?: { limits?: Record<string, unknown> } } };
+
 /** Says which of the tasks' limits this engine would ignore, as one without root and without cgroups does. */
 export async function sayUnheld(tasks: Task[], say: (line: string) => void): Promise<void> {
   const wanted = (["cpus", "memory_mb"] as const).filter((key) => tasks.some(({ needs }) => needs.resources[key]));
@@ -30,13 +32,22 @@ export function limitFlags({ cpus, memory, process }: Limits): string[] {
   ];
 }
 
-/** The same for a Compose service. Compose refuses a limit that is given twice, so the service's own are left alone. */
-export function limitKeys({ cpus, memory, process }: Limits, service: Service): object {
+/** The same for a Compose service, whose own limits come first. */
+export function withLimits(service: Service, { cpus, memory, process }: Limits): Service {
   const own = ownLimits(service);
+  const size = own.memory ? undefined : `${memory.amount}m`;
+  const cores = own.cpus ? undefined : cpus;
+  const pids = own.process ? undefined : process.amount;
+  const { deploy } = service as Deployed;
+  const limits = deploy?.resources?.limits;
+  const ours = { ...(cores && { cpus: cores }), ...(size && { memory: size }), ...(pids && { pids }) };
   return {
-    ...(cpus && !own.cpus && { cpus }),
-    ...(!own.memory && { mem_limit: `${memory.amount}m`, memswap_limit: `${memory.amount}m` }),
-    ...(!own.process && { pids_limit: process.amount }),
+    ...(cores && { cpus: cores }),
+    ...(size && { mem_limit: size, memswap_limit: size }),
+    ...(pids && { pids_limit: pids }),
+    ...service,
+    // Once a service has limits under `deploy`, Compose refuses any that is not there too.
+    ...(limits && { deploy: { ...deploy, resources: { ...deploy.resources, limits: { ...limits, ...ours } } } }),
   };
 }
 
@@ -64,7 +75,7 @@ export async function limitsHitIn(shell: Shell, limits: Limits, service: Service
 
 /** Zero for those that it lacks. Compose has turned sizes into bytes. */
 function ownLimits(service: Service): Record<"cpus" | "memory" | "process", number> {
-  const { deploy } = service as { deploy?: { resources?: { limits?: Record<string, unknown> } } };
+  const { deploy } = service as Deployed;
   const limits = deploy?.resources?.limits ?? {};
   return {
     cpus: Number(service.cpus ?? limits.cpus ?? 0),
