@@ -65,7 +65,7 @@ export async function forwardToEnd(
     });
     // Once there is an answer, its own stream reports a failure.
     outgoing.on("error", () => {});
-    if (held === undefined) request.pipe(outgoing);
+    if (held === undefined) sendInBatches(request, outgoing);
     else outgoing.end(held);
     const [answer] = (await once(outgoing, "response", { signal })) as [IncomingMessage];
     const toClient = new Writable({
@@ -87,6 +87,16 @@ export async function forwardToEnd(
     options.signal.removeEventListener("abort", abandon);
     clearTimeout(timer);
   }
+}
+
+/** TLS gives a body in pieces of 16 kB. One write for all that came together takes a fraction of the time. */
+function sendInBatches(request: IncomingMessage, outgoing: Writable): void {
+  const batch: Buffer[] = [];
+  const take = (): Buffer => Buffer.concat(batch.splice(0));
+  request.on("data", (chunk: Buffer) => {
+    if (batch.push(chunk) === 1) setImmediate(() => batch.length > 0 && outgoing.write(take()));
+  });
+  request.once("end", () => outgoing.end(take()));
 }
 
 async function streamAnswer(
