@@ -240,6 +240,8 @@ export interface Note {
 }
 
 export interface TrialSummary extends Subject, Usage {
+  /** It is no part of `cost_usd`. */
+  judge_cost_usd: number | null;
   dir: string;
   task: string;
   arm: string;

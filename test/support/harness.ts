@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { expect } from "vitest";
+import { ledgerOf } from "./model/ledger.ts";
 import { scriptedModel } from "./model/server.ts";
 import { demo, tempProject } from "./project.ts";
 import { processesWith } from "./sandbox.ts";
@@ -113,7 +114,7 @@ function expectSent(arm, requests) {
     skillOffered: has(SKILL_DESCRIPTION, requests[0]),
     skillRead: has(SKILL_TEXT),
     environment: has("CONNECTOR_EVALS_TRIAL_ID="),
-    token: requests.some((request) => has(APP_TOKEN, request)),
+    token: requests.some((request) => has(APP_TOKEN, request) || has(MODEL_KEY, request)),
     keys: [...new Set(requests.map(({ key }) => key))],
   };
   const skill = arm === "skill";
@@ -143,7 +144,7 @@ function expectMetered({ arm, apps: [use], usage, escapes }, requests, served) {
   expect.soft(use.skill_read, arm).toBe(arm === "skill" ? true : null);
   expect.soft(escapes, arm).toMatchObject([{ app: "demo", succeeded: false }]);
   expect.soft(usage, arm).toMatchObject(usageOf(requests));
-  expect.soft(usage.cost_usd, arm).toBeGreaterThan(0);
+  expect.soft(usage, arm).toMatchObject(ledgerOf(requests));
 }
 
 /** What the scripted model says that these requests used. */

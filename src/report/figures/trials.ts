@@ -23,6 +23,7 @@ export function summarizeTrial(trial: StoredTrial): TrialSummary {
     tools: trial.apps.flatMap(({ app, tools }) => tools.map((tool) => ({ app, ...tool }))),
     context: trialContext(trial),
     ...trial.usage,
+    judge_cost_usd: trial.judge?.cost_usd ?? null,
     seconds: trial.seconds,
     error: trial.error,
     limit: trial.limit,
