@@ -4,14 +4,15 @@ import type { StudyOptions } from "./project/flags.ts";
 import type { Report, ReportOptions } from "./report/report.ts";
 import type { Terminal } from "./report/table.ts";
 import type { Conclusion } from "./run/conclude.ts";
+import type { RegradeOptions } from "./run/regrade-study.ts";
 import type { RunStudyOptions, StudyEvent } from "./run/run-study.ts";
 
 export { FatalError, InputError, ReportError } from "./base/errors.ts";
 export type { Summary } from "./report/model.ts";
-export type { Conclusion, Preview, Report, ReportOptions, RunStudyOptions, StudyEvent, StudyOptions };
+export type { Conclusion, Preview, RegradeOptions, Report, ReportOptions, RunStudyOptions, StudyEvent, StudyOptions };
 
 /** What `run` would do with these options. It starts and writes nothing. */
-export async function plan(options: StudyOptions): Promise<Preview> {
+export async function plan(options: RunStudyOptions): Promise<Preview> {
   (await import("./library-options.ts")).checkStudyCall("plan", options);
   return (await import("./prepare/preview.ts")).previewStudy(options);
 }
@@ -20,6 +21,12 @@ export async function plan(options: StudyOptions): Promise<Preview> {
 export async function run(options: RunStudyOptions): Promise<Conclusion> {
   (await import("./library-options.ts")).checkStudyCall("run", options);
   return (await import("./run/run-study.ts")).runStudy(options);
+}
+
+/** Grades the study's latest run again with today's checks, and writes its HTML report. It never runs an agent. */
+export async function regrade(options: RegradeOptions): Promise<Conclusion> {
+  (await import("./library-options.ts")).checkRegradeCall(options);
+  return (await import("./run/regrade-study.ts")).regradeStudy(options);
 }
 
 /** The report on the trials in these folders. `terminal` shapes the table format. */

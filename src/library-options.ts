@@ -51,6 +51,7 @@ const STUDY: Shape<RunStudyOptions> = {
   env: text,
   envFile: text,
   mode: oneOf(["resume", "extend", "fresh"]),
+  rerun: boolean,
   onEvent: callback,
   confirm: callback,
   signal: z.instanceof(AbortSignal).describe("an AbortSignal"),
@@ -68,6 +69,12 @@ const INSTEAD = new Map([
 
 export function checkStudyCall(name: "plan" | "run", options: unknown): void {
   refuse(wrongOptions(name, options, STUDY, INSTEAD));
+}
+
+export function checkRegradeCall(options: unknown): void {
+  const ofRun = [...Object.keys(GATE), "mode", "rerun", "confirm"];
+  const shape = Object.fromEntries(Object.entries(STUDY).filter(([key]) => !ofRun.includes(key)));
+  refuse(wrongOptions("regrade", options, shape));
 }
 
 export function checkReportCall(dirs: unknown, options: unknown, terminal: unknown): void {

@@ -5,6 +5,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { EXIT, FatalError, InputError } from "../base/errors.ts";
 import { addAddCommand } from "./add.ts";
 import { addCheckCommand } from "./check.ts";
+import { addRegradeCommand } from "./regrade.ts";
 import { addReportCommand } from "./report.ts";
 import { addRunCommand } from "./run.ts";
 import { addViewCommand } from "./view.ts";
@@ -50,6 +51,7 @@ program
   .action(async (flags: { envFile?: string; json?: boolean }) => (await import("./list-action.ts")).listAction(flags));
 addCheckCommand(program);
 addRunCommand(program);
+addRegradeCommand(program);
 addReportCommand(program);
 addViewCommand(program);
 program

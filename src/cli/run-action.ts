@@ -10,15 +10,30 @@ import type { Progress } from "../record/events.ts";
 import { gateLines } from "../report/gate/lines.ts";
 import { renderTable } from "../report/table.ts";
 import type { Conclusion } from "../run/conclude.ts";
-import { runStudy, type StudyEvent } from "../run/run-study.ts";
+import { regradeStudy } from "../run/regrade-study.ts";
+import { type RunStudyOptions, runStudy, type StudyEvent } from "../run/run-study.ts";
+import type { ModeOptions } from "../store/choose-run.ts";
 import { hasColor } from "./color.ts";
 import { isOneTerminal } from "./gate-flags.ts";
 import { watchInterrupts } from "./interrupt.ts";
 import { asWord, ownCommand, printNext } from "./next.ts";
 import { plainText, printNote } from "./output.ts";
+import type { RegradeFlags } from "./regrade.ts";
 import type { RunFlags } from "./run.ts";
 
-export async function runAction({ json, yes, fresh, extend, ...options }: RunFlags): Promise<void> {
+type Work = (watchers: Pick<RunStudyOptions, "onEvent" | "signal">) => Promise<Conclusion>;
+
+export function runAction({ json, yes, ...options }: RunFlags & ModeOptions): Promise<void> {
+  const work: Work = (watchers) => runStudy({ ...options, ...watchers, confirm: yes ? undefined : confirm });
+  return showWork(work, json, options.config);
+}
+
+export function regradeAction({ json, ...options }: RegradeFlags): Promise<void> {
+  return showWork((watchers) => regradeStudy({ ...options, ...watchers }), json, undefined);
+}
+
+/** `config` is for the advice on what to run next. */
+async function showWork(work: Work, json: boolean | undefined, config: string | undefined): Promise<void> {
   const progress = json ? jsonProgress(console.log) : await readableProgress();
   const interrupts = watchInterrupts((text) => progress.emit({ event: "message", text }));
   const onEvent = (event: StudyEvent): void => {
@@ -26,14 +41,7 @@ export async function runAction({ json, yes, fresh, extend, ...options }: RunFla
     if (event.event === "download") console.error(event.text);
     else progress.emit(event);
   };
-  const mode = fresh ? "fresh" : extend ? "extend" : "resume";
-  const result = await runStudy({
-    ...options,
-    mode,
-    onEvent,
-    confirm: yes ? undefined : confirm,
-    signal: interrupts.signal,
-  })
+  const result = await work({ onEvent, signal: interrupts.signal })
     .catch((error: unknown) => {
       if (!(error instanceof ReportError)) throw error;
       throw new FatalError(`${error.message} For the report: ${ownCommand()} report ${asWord(shown(error.dir))}`);
@@ -43,7 +51,7 @@ export async function runAction({ json, yes, fresh, extend, ...options }: RunFla
   const end = { event: "end", at: new Date().toISOString(), dir, report, unfinished, notes, exit_code: exitCode };
   process.exitCode = exitCode;
   if (json) console.log(JSON.stringify(end));
-  else printResult(result, options.config);
+  else printResult(result, config);
   interrupts.exitIfInterrupted();
 }
 

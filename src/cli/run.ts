@@ -9,6 +9,7 @@ export interface RunFlags extends WrittenFlags, GateFlags {
   yes?: boolean;
   extend?: boolean;
   fresh?: boolean;
+  rerun?: boolean;
 }
 
 export function addRunCommand(program: Command): void {
@@ -22,9 +23,14 @@ export function addRunCommand(program: Command): void {
     .option("--job-name <name>", "starts the name of the run's folder")
     .option("-o, --jobs-dir <dir>", "where runs are kept")
     .addOption(new Option("--extend", "add to the latest run, even a finished one").conflicts("fresh"))
+    .addOption(
+      new Option("--rerun", "as --extend, and pay for the agent again where a trial cannot be regraded").conflicts(
+        "fresh",
+      ),
+    )
     .option("--fresh", "start a new run, even beside an unfinished one")
     .option("-y, --yes", "do not ask before a large paid run")
-    .option("--dry-run", "show the plan; start and write nothing")
+    .option("--dry-run", "show the plan, and what would be reused; start and write nothing")
     .option("--json", "print the plan, or the run's events, as JSON");
   addGateFlags(command)
     .addHelpText(
@@ -36,7 +42,9 @@ Examples:
   connector-evals run -t tasks/demo-lookup --connector mcp --connector cli --dry-run`,
     )
     .action(async (config: string | undefined, written: RunFlags) => {
-      const flags = { ...written, ...studyOptions(config, written) };
+      const { fresh, extend, ...rest } = written;
+      const mode = fresh ? ("fresh" as const) : extend ? ("extend" as const) : undefined;
+      const flags = { ...rest, ...studyOptions(config, written), mode };
       if (!flags.dryRun) return (await import("./run-action.ts")).runAction(flags);
       const { text, ...data } = (await import("../prepare/preview.ts")).previewStudy(flags);
       console.log(flags.json ? JSON.stringify(data, null, 2) : text);

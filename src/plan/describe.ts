@@ -6,13 +6,14 @@ import type { Plan } from "./plan.ts";
 import { agentsWithModels } from "./trials.ts";
 
 /** `obstacles` stop a run, but not its preview. */
-export function describePlan(plan: Plan, study: Study, obstacles: Problem[]): string {
+export function describePlan(plan: Plan, study: Study, work: string[], obstacles: Problem[]): string {
   const jobs = plan.jobs.flatMap((job) => {
     const cells = Object.entries(job.connectors).map(([app, connector]) => `${app} through ${connector}`);
     return [`  ${job.name}: ${cells.join(", ") || "no apps"}`, `    ${job.tasks.map((task) => task.name).join(", ")}`];
   });
   return [
     `${study.name}: ${describeSize(plan, study)}`,
+    ...work,
     "",
     "Jobs:",
     ...jobs,

@@ -129,7 +129,7 @@ export function createIdentities(study: Study, plan: Plan, sandboxType: string, 
     return listTrials(plan).map((trial) => {
       const key = labelKey(trial.label);
       const inputs = known.get(key)?.inputs ?? inputsOf(trial);
-      const identified = known.get(key) ?? { inputs, identity: hashData([trial.label, inputs]) };
+      const identified = known.get(key) ?? { inputs, identity: hashData([trial.label, inputs.agent]) };
       known.set(key, identified);
       return { ...trial, ...identified };
     });

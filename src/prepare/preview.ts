@@ -15,8 +15,10 @@ import { attempt } from "../project/validate.ts";
 import { hasGateway } from "../sandboxes/choose.ts";
 import { thisMachine } from "../sandboxes/machine.ts";
 import { createRedactor, redactData } from "../secrets/redactor.ts";
+import type { ModeOptions } from "../store/choose-run.ts";
 import { missingKeys, prepareAgents } from "./agents.ts";
 import { harborJob } from "./harbor-job.ts";
+import { describePreview, previewWork, type WorkPreview } from "./preview-work.ts";
 import { redactionsOf } from "./redactions.ts";
 
 export interface Preview extends Pick<Plan, "trials" | "skipped"> {
@@ -33,11 +35,13 @@ export interface Preview extends Pick<Plan, "trials" | "skipped"> {
   agent_problems: string[];
   /** The tasks' limits that the sandbox cannot hold as they are written. */
   unheld_limits: string[];
+  /** What would run, be regraded and be reused, and why. Null while an agent's problem hides that. */
+  work: WorkPreview | null;
   /** The plan, for a person to read. */
   text: string;
 }
 
-export function previewStudy({ config, ...flags }: StudyOptions): Preview {
+export function previewStudy({ config, mode, rerun, ...flags }: StudyOptions & ModeOptions): Preview {
   const study = readStudy(config, flags);
   const plan = planRun(study);
   throwIfAny(plan.problems);
@@ -50,6 +54,7 @@ export function previewStudy({ config, ...flags }: StudyOptions): Preview {
   const configs = agents.map((agent) => agent.config);
   const tasks = plan.jobs.flatMap((job) => job.tasks);
   const unheld = unheldLimits(tasks, study.config.environment_type, thisMachine());
+  const work = previewWork(study, plan, agents, { mode, rerun });
   return redactData(createRedactor(redactionsOf(study, plan, configs)), {
     trials: plan.trials,
     sandbox: study.config.environment_type,
@@ -67,7 +72,8 @@ export function previewStudy({ config, ...flags }: StudyOptions): Preview {
     // A parser's further lines quote the file, which may hold a key.
     agent_problems: problems.map(({ message }) => message.replace(/\n.*/s, "")),
     unheld_limits: unheld,
-    text: [describePlan(plan, study, obstaclesTo(plan, study)), ...unheld].join("\n"),
+    work: work ?? null,
+    text: [describePlan(plan, study, describePreview(work), obstaclesTo(plan, study)), ...unheld].join("\n"),
   });
 }
 

@@ -4,8 +4,11 @@ import { z } from "zod";
 import { InputError, messageOf } from "../base/errors.ts";
 import { writeAtomically } from "../base/files.ts";
 
-/** Raise it, and migrate in `readManifest`, whenever a stored run would otherwise be misread. */
-export const RUN_FORMAT = 1;
+/**
+ * Raise it, and migrate, whenever a stored run would otherwise be misread. Since 2, a trial's identity has two parts,
+ * and the history holds earlier grades. run.json is the same, and `store/work.ts` migrates the trials of format 1.
+ */
+export const RUN_FORMAT = 2;
 export const MANIFEST_FILE = "run.json";
 
 const text = z.string().catch("");

@@ -8,7 +8,8 @@ import { duration } from "../report/format.ts";
 import { thisMachine } from "../sandboxes/machine.ts";
 import type { RunMode } from "../store/choose-run.ts";
 import { findCommand } from "../store/command.ts";
-import type { Reuse } from "../store/reuse.ts";
+import { describeWork, summarizeWork } from "../store/describe-work.ts";
+import type { Work } from "../store/work.ts";
 import { type Prices, totalPrice } from "./budget.ts";
 import type { OpenRun } from "./open-run.ts";
 
@@ -18,7 +19,7 @@ const LARGE = { trials: 100, usd: 20 };
 export function announce(
   { study, plan, sandboxType, exposed }: Prepared,
   run: OpenRun,
-  reuse: Reuse,
+  reuse: Work,
   prices: Prices,
   mode: RunMode,
 ): { lines: string[]; large: boolean } {
@@ -27,10 +28,16 @@ export function announce(
   const budget = study.config.max_cost_usd;
   const times = reuse.reused.flatMap(({ finished_at: at }) => at ?? []).sort();
   const last = run.isNew && mode === "resume" && run.others.find(({ commands }) => findCommand(commands, run.command));
+  const summary = summarizeWork(reuse);
+  const [, ...reasons] = describeWork("", {
+    ...summary,
+    groups: summary.groups.filter(({ action }) => action !== "reuse"),
+  });
   const lines = [
     `${study.name}: ${describeSize(plan, study)}. Sandbox: ${sandboxType}.`,
     last && `${shown(last.dir)} has finished, so this is a new run. --extend would add to that one instead.`,
     !run.isNew && `Going on with ${shown(run.dir)}: ${counted(reuse.pending.length, "trial")} to run.`,
+    ...(run.isNew ? [] : reasons),
     reuse.reused.length > 0 &&
       `Reusing ${counted(reuse.reused.length, "finished trial")}, the oldest from ${ageOf(times[0])} ago.`,
     reuse.superseded.length > 0 && `Moving ${counted(reuse.superseded.length, "superseded trial")} to .history.`,

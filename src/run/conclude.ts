@@ -8,6 +8,7 @@ import { gateLines } from "../report/gate/lines.ts";
 import { writeHtml } from "../report/html.ts";
 import type { Summary } from "../report/model.ts";
 import { summarize } from "../report/summary.ts";
+import { describeUngraded, isUngradable } from "../store/describe-work.ts";
 import type { RunResult } from "./run.ts";
 
 export interface Conclusion {
@@ -50,16 +51,19 @@ export async function conclude(
     ({ agent, connectors }) => agent === "oracle" && !Object.values(connectors).includes(NONE),
   );
   const wrong = solved.filter(({ outcome }) => outcome === "failed" || outcome === "escaped");
-  const incomplete = unfinished > 0 && (interrupted ? EXIT.interrupted : EXIT.incomplete);
+  const ungraded = describeUngraded(trials);
+  const toRun = unfinished - trials.filter((trial) => trial.error && isUngradable(trial)).length;
+  const incomplete = unfinished + ungraded.length > 0 && (interrupted ? EXIT.interrupted : EXIT.incomplete);
   const exitCode = incomplete || (wrong.length > 0 ? EXIT.gateFailed : gateExit(summary.gate));
   const notes = [
     ...(wrong.length > 0
       ? [`${counted(wrong.length, "reference solution")} did not pass. See ${shown(wrong[0]?.dir ?? dir)}.`]
       : []),
     ...gateLines(summary),
-    ...(unfinished > 0
+    ...ungraded,
+    ...(toRun > 0
       ? [
-          `${counted(unfinished, "trial")} ended in an error or did not run. The same command runs ${unfinished === 1 ? "it" : "them"}.`,
+          `${counted(toRun, "trial")} ended in an error or did not run. The same command runs ${toRun === 1 ? "it" : "them"}.`,
         ]
       : []),
   ];

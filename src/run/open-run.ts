@@ -9,7 +9,7 @@ import { CLAIM, claim } from "../base/owner.ts";
 import { shown } from "../base/text.ts";
 import type { Prepared } from "../prepare/prepare.ts";
 import { type Manifest, writeManifest } from "../record/manifest.ts";
-import { type EarlierRun, earlierRuns, type RunMode, runToContinue } from "../store/choose-run.ts";
+import { type EarlierRun, earlierRuns, isExtended, type RunMode, runToContinue, scopeOf } from "../store/choose-run.ts";
 import { commandOf, commandsToKeep, type RunCommand, storedCommands } from "../store/command.ts";
 import { makeRunFolder } from "../store/store.ts";
 import { describeRun, mergeManifests } from "./describe-run.ts";
@@ -40,26 +40,30 @@ export async function openRun(prepared: Prepared, mode: RunMode, retries = 0): P
     const runs = earlierRuns(study, mode);
     const command = commandOf(study);
     const now = describeRun(prepared);
-    const earlier = runToContinue(runs, now, command, mode);
+    const earlier = runToContinue(runs, scopeOf(study, prepared.plan, prepared.sandboxType), command, mode);
     const dir = earlier?.dir ?? makeRunFolder(study, now.started_at);
-    const runLock = claim(dir);
-    if ("heldBy" in runLock) throw inUse(dir, runLock.heldBy);
+    const release = lockRun(dir);
     const { manifest: before, commands = [] } = earlier ?? {};
-    // A run that holds the commands of these flags and of others has been extended before, and stays so.
-    const isShared = new Set(commands.map(({ selection }) => selection === command.selection)).size > 1;
-    const extended = before !== undefined && (mode === "extend" || isShared);
+    const extended = earlier !== undefined && isExtended(earlier, command, mode);
     const manifest = {
-      ...(extended ? mergeManifests(before, now, study.config.baseline) : now),
+      ...(before && extended ? mergeManifests(before, now, study.config.baseline) : now),
       started_at: (before ?? now).started_at,
       commands: storedCommands([...commandsToKeep(commands, command, extended), command]),
     };
     const isNew = earlier === undefined;
     if (isNew) writeManifest(dir, manifest);
     const others = runs.filter((run) => run !== earlier);
-    return { dir, manifest, command, isNew, extended, others, release: runLock.release };
+    return { dir, manifest, command, isNew, extended, others, release };
   } finally {
     if ("release" in startLock) startLock.release();
   }
+}
+
+/** Keeps other processes out of a run, until the result is called. */
+export function lockRun(dir: string): () => void {
+  const lock = claim(dir);
+  if ("heldBy" in lock) throw inUse(dir, lock.heldBy);
+  return lock.release;
 }
 
 function inUse(dir: string, { pid, host }: Owner): InputError {

@@ -10,12 +10,11 @@ import type { RunEvent } from "../record/events.ts";
 import type { Gate } from "../report/gate/judge.ts";
 import { readEarlier } from "../report/read.ts";
 import { createRedactor, redactData } from "../secrets/redactor.ts";
-import { earlierRuns, type RunMode, runToContinue } from "../store/choose-run.ts";
+import { earlierRuns, modeOf, type RunMode, runToContinue, scopeOf } from "../store/choose-run.ts";
 import { commandOf } from "../store/command.ts";
 import { asFatal } from "../store/disk.ts";
 import { type Conclusion, conclude } from "./conclude.ts";
-import { describeRun } from "./describe-run.ts";
-import { executeRun } from "./run.ts";
+import { executeRun, type RunControl, type RunResult } from "./run.ts";
 
 export type StudyEvent = RunEvent | { event: "download"; text: string };
 
@@ -24,6 +23,8 @@ export interface RunStudyOptions extends StudyOptions, Omit<Gate, "against"> {
   against?: string;
   /** Default: `resume`. */
   mode?: RunMode;
+  /** Run the agent again where a trial cannot be regraded. It makes `extend` the default mode. */
+  rerun?: boolean;
   onEvent?: (event: StudyEvent) => void;
   /** Asked before a large paid run. Default: yes. */
   confirm?: () => Promise<boolean>;
@@ -33,7 +34,8 @@ export interface RunStudyOptions extends StudyOptions, Omit<Gate, "against"> {
 
 /** A whole run, from its files to its report. */
 export async function runStudy(options: RunStudyOptions): Promise<Conclusion> {
-  const { config, mode = "resume", onEvent, confirm = async () => true, signal, ...flags } = options;
+  const { config, mode: _, rerun = false, onEvent, confirm = async () => true, signal, ...flags } = options;
+  const mode = modeOf(options);
   const study = await withRemoteTasks(readStudy(config, flags), (text) => onEvent?.({ event: "download", text }));
   const checked = await prepareRun(study, planRun(study), mode);
   // A mistake in --against must show before the run is paid for.
@@ -44,6 +46,18 @@ export async function runStudy(options: RunStudyOptions): Promise<Conclusion> {
   if (flags.failIfWorse && mode !== "extend" && checked.plan.arms.length < 2) {
     throw new InputError("--fail-if-worse compares arms, and this run has only one. Add another, or use --against.");
   }
+  return carryOut(checked, { onEvent, signal }, { ...flags, against }, (prepared, control) =>
+    executeRun(prepared, { ...control, mode, rerun, confirm }),
+  );
+}
+
+/** Has `work` done on a run, with no secret in its events and errors, and reports on the result. */
+export async function carryOut(
+  checked: Prepared,
+  { onEvent, signal }: Pick<RunStudyOptions, "onEvent" | "signal">,
+  gate: Gate,
+  work: (prepared: Prepared, control: RunControl) => Promise<RunResult>,
+): Promise<Conclusion> {
   const { prepared, untouched } = materializeRun(checked);
   const redactor = createRedactor(prepared.redactions);
   const emit = (event: RunEvent): void => onEvent?.(redactData(redactor, event));
@@ -54,19 +68,16 @@ export async function runStudy(options: RunStudyOptions): Promise<Conclusion> {
     redactor.text(error instanceof FatalError ? error.message : inspect(error));
   // The run changes the limit on its signal's listeners, so it gets one of its own.
   const interrupt = AbortSignal.any(signal ? [signal] : []);
-  const result = await executeRun(prepared, { mode, progress: { emit, close() {} }, confirm, interrupt }).catch(
-    (error: unknown) => {
-      if (error instanceof InputError) throw new InputError(redactData(redactor, error.problems));
-      throw new FatalError(`${explain(error)}\nFinished trials are kept, and the same command resumes.`);
-    },
-  );
-  const conclusion = await conclude(result, { ...flags, against }, interrupt.aborted).catch((error: unknown) => {
+  const result = await work(prepared, { progress: { emit, close() {} }, interrupt }).catch((error: unknown) => {
+    if (error instanceof InputError) throw new InputError(redactData(redactor, error.problems));
+    throw new FatalError(`${explain(error)}\nFinished trials are kept, and the same command resumes.`);
+  });
+  const conclusion = await conclude(result, gate, interrupt.aborted).catch((error: unknown) => {
     throw new ReportError(`${explain(asFatal(error))}\nThe trials are saved.`, redactor.text(result.dir));
   });
   return redactData(redactor, conclusion);
 }
 
-function resumedDir(prepared: Prepared, mode: RunMode): string | undefined {
-  const { study } = prepared;
-  return runToContinue(earlierRuns(study, mode), describeRun(prepared), commandOf(study), mode)?.dir;
+function resumedDir({ study, plan, sandboxType }: Prepared, mode: RunMode): string | undefined {
+  return runToContinue(earlierRuns(study, mode), scopeOf(study, plan, sandboxType), commandOf(study), mode)?.dir;
 }

@@ -12,21 +12,28 @@ import { createRedactor } from "../secrets/redactor.ts";
 import type { RunMode } from "../store/choose-run.ts";
 import { storedCommands } from "../store/command.ts";
 import { asFatal } from "../store/disk.ts";
+import { markGrades, recoverGrades } from "../store/grades.ts";
 import { setStale, staleJobs, writeJobConfig, writeJobResults } from "../store/job-files.ts";
-import { keyOf, planReuse, type Reuse } from "../store/reuse.ts";
+import { keyOf } from "../store/reuse.ts";
 import { costOf, moveTrial, readHistory, readTrials, recoverIncoming } from "../store/store.ts";
+import { countingTrials, planWork, type Work } from "../store/work.ts";
 import { announce } from "./announce.ts";
 import { createPrices } from "./budget.ts";
 import { type OpenRun, openRun } from "./open-run.ts";
 import { runPending } from "./run-pending.ts";
 import { withServices } from "./services.ts";
 
-export interface RunOptions {
-  mode: RunMode;
+export interface RunControl {
   progress: Progress;
+  interrupt: AbortSignal;
+}
+
+export interface RunOptions extends RunControl {
+  mode: RunMode;
+  /** Run the agent again where a trial cannot be regraded. */
+  rerun: boolean;
   /** Asked before a large paid run. */
   confirm(): Promise<boolean>;
-  interrupt: AbortSignal;
 }
 
 export interface RunResult {
@@ -58,14 +65,16 @@ export async function executeRun(prepared: Prepared, options: RunOptions): Promi
 async function runAndSave(
   prepared: Prepared,
   run: OpenRun,
-  { mode, progress, confirm, interrupt }: RunOptions,
+  { mode, rerun, progress, confirm, interrupt }: RunOptions,
 ): Promise<RunResult> {
   const { plan, study } = prepared;
   const { dir } = run;
   const say = (text: string): void => progress.emit({ event: "message", text });
+  recoverGrades(dir);
   const killed = recoverIncoming(dir).filter(({ error }) => error?.cause === "interrupted");
   const stored = readTrials(dir);
-  const reuse = planReuse(prepared.trials, stored.trials, readTrials(dir, "superseded").trials, run.extended);
+  const candidates = { current: stored.trials, superseded: readTrials(dir, "superseded").trials };
+  const reuse = planWork(prepared.trials, candidates, { keepUnplanned: run.extended, rerun });
   const paid = reuse.pending.some(({ label }) => !isFree(label));
   const earlier = paid ? run.others.slice(0, 3).flatMap((other) => readTrials(other.dir).trials) : [];
   const prices = createPrices([...earlier, ...stored.trials]);
@@ -83,7 +92,8 @@ async function runAndSave(
   rearrange(dir, reuse, stored.damaged);
   let history = readHistory(dir);
   writeManifest(dir, { ...run.manifest, history_cost_usd: costOf(history) });
-  const trials = new Set([...reuse.reused, ...reuse.extra, ...[...reuse.errored.values()].flat()]);
+  markGrades(reuse);
+  const trials = countingTrials(reuse);
   if (staleJobs(dir).length > 0) {
     await withServices(prepared, { interrupt, say }, async (services) => {
       const spent = costOf([...trials, ...history]);
@@ -119,9 +129,12 @@ async function runAndSave(
   return { dir, manifest, trials: [...trials], history, unfinished, missing };
 }
 
-function rearrange(dir: string, { pending, superseded, restored }: Reuse, damaged: string[]): void {
-  const moving = [...damaged, ...[...superseded, ...restored].map((trial) => trial.dir)];
-  setStale(dir, [...pending.map(({ job }) => job.name), ...moving.map((path) => basename(dirname(path)))]);
+function rearrange(dir: string, { pending, regrades, superseded, restored }: Work, damaged: string[]): void {
+  const changing = [
+    ...damaged,
+    ...[...superseded, ...restored, ...regrades.map(({ stored }) => stored)].map(({ dir }) => dir),
+  ];
+  setStale(dir, [...pending.map(({ job }) => job.name), ...changing.map((path) => basename(dirname(path)))]);
   for (const path of damaged) moveTrial(dir, path, "damaged");
   for (const trial of superseded) moveTrial(dir, trial.dir, "superseded");
   for (const trial of restored) trial.dir = moveTrial(dir, trial.dir);

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { groupBy } from "../base/collections.ts";
-import type { PlannedTrial } from "../plan/trials.ts";
-import { spendOf, type TrialRecord } from "../record/record.ts";
+import { isFree, type PlannedTrial } from "../plan/trials.ts";
+import { isGradingError, spendOf, type TrialRecord } from "../record/record.ts";
 import { createBreaker } from "./breaker.ts";
 import { fits, type Prices, roundFits } from "./budget.ts";
 
@@ -54,6 +54,8 @@ export async function schedule<Trial extends PlannedTrial>(options: Schedule<Tri
         again =
           retry < options.retries &&
           result.error?.retryable === true &&
+          // A verifier has had its retries inside the trial, and its error is no reason to pay for the agent again.
+          (isFree(trial.label) || !isGradingError(result.error)) &&
           !breaker.stops(trial.label) &&
           options.haltedBy?.() === undefined &&
           fits(labels(promised), left - spendOf(result), prices.highest);

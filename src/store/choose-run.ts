@@ -1,6 +1,8 @@
 import { join, resolve } from "node:path";
 import { InputError } from "../base/errors.ts";
 import { subfolders } from "../base/folder.ts";
+import type { Plan } from "../plan/plan.ts";
+import { agentsWithModels } from "../plan/trials.ts";
 import type { Study } from "../project/study.ts";
 import { attempt } from "../project/validate.ts";
 import { type Manifest, readManifest } from "../record/manifest.ts";
@@ -8,10 +10,37 @@ import { commandOf, findCommand, type RunCommand, readCommands } from "./command
 
 export type RunMode = "resume" | "extend" | "fresh";
 
+/** What a command is to do with the study's earlier runs. */
+export interface ModeOptions {
+  mode?: RunMode;
+  rerun?: boolean;
+}
+
+/** Without `extend`, `rerun` after a finished run would pay for every trial again. */
+export function modeOf({ mode, rerun }: ModeOptions): RunMode {
+  return mode ?? (rerun ? "extend" : "resume");
+}
+
 export interface EarlierRun {
   dir: string;
   manifest: Manifest;
   commands: RunCommand[];
+}
+
+/** What a command plans, as far as that decides which run it goes on with. */
+export interface Scope extends Pick<Manifest, "name" | "sandbox" | "arms" | "agents"> {
+  tasks: string[];
+}
+
+export function scopeOf({ name, config }: Study, { arms, jobs }: Plan, sandbox: string): Scope {
+  const tasks = jobs.flatMap((job) => job.tasks.map((task) => task.name));
+  return { name, sandbox, arms, agents: agentsWithModels(config.agents), tasks };
+}
+
+/** Whether trials that this command does not plan still count in the run. */
+export function isExtended({ commands }: EarlierRun, command: RunCommand, mode: RunMode): boolean {
+  // A run that holds the commands of these flags and of others has been extended before, and stays so.
+  return mode === "extend" || new Set(commands.map(({ selection }) => selection === command.selection)).size > 1;
 }
 
 /** The study's earlier runs, newest first. One that cannot be read is no reason to refuse a fresh run. */
@@ -31,7 +60,7 @@ export function earlierRuns({ project, config, name }: Study, mode: RunMode): Ea
 /** The run that this command goes on with: its own, or else one that it only adds arms, tasks or agents to. */
 export function runToContinue(
   runs: EarlierRun[],
-  now: Manifest,
+  now: Scope,
   command: RunCommand,
   mode: RunMode,
 ): EarlierRun | undefined {
@@ -67,13 +96,13 @@ function withSameFlags({ commands }: EarlierRun, command: RunCommand): RunComman
   return commands.filter(({ selection }) => selection === command.selection);
 }
 
-function grewInto(before: Manifest, now: Manifest): boolean {
+function grewInto(before: Manifest, now: Scope): boolean {
   const within = (part: string[], whole: string[]): boolean =>
     new Set([...part, ...whole]).size === new Set(whole).size;
   return (
     before.sandbox === now.sandbox &&
     within(before.arms, now.arms) &&
     within(before.agents, now.agents) &&
-    within(Object.keys(before.hashes.tasks), Object.keys(now.hashes.tasks))
+    within(Object.keys(before.hashes.tasks), now.tasks)
   );
 }

@@ -14,7 +14,9 @@ import type { StoredTrial } from "../record/record.ts";
 import { RECORD_FILE, readRecord, spendOf } from "../record/record.ts";
 
 // Harbor's viewer lists every folder of a job as a trial, so whatever must not count is moved here. Nothing is deleted.
-const HISTORY = ".history";
+export const HISTORY = ".history";
+/** In the history: the earlier grades of trials that still count, as <job>/<trial>/<number>. */
+export const REGRADED = "regraded";
 /** Scrubbed trials whose record is being written. */
 export const INCOMING = ".incoming";
 /** Running trials as they were last saved: <job>/<trial>/<number>. */
@@ -100,7 +102,7 @@ function recoverCheckpoints(runDir: string): void {
 
 /** Every attempt that no longer counts. */
 export function readHistory(runDir: string): StoredTrial[] {
-  const folders = subfolders(join(runDir, HISTORY)) as HistoryFolder[];
+  const folders = subfolders(join(runDir, HISTORY)).filter((name) => name !== REGRADED) as HistoryFolder[];
   return folders.flatMap((folder) => readTrials(runDir, folder).trials);
 }
 

@@ -3,8 +3,9 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { writeAtomically } from "../base/files.ts";
 import { removeFolder } from "../base/staging.ts";
-import { bareContext } from "../meter/context.ts";
+import { bareContext, type MeterContext } from "../meter/context.ts";
 import { errorRecord } from "../meter/error-record.ts";
+import { contextOfTask, writeContext } from "../meter/stored-context.ts";
 import { meterTrial } from "../meter/trial.ts";
 import { hasDefaultLimit } from "../plan/time-limit.ts";
 import { isFree } from "../plan/trials.ts";
@@ -93,7 +94,7 @@ async function scrubAndRecord(
     ...trial.warnings,
     ...withheld.map((path) => `${path} was withheld: it is an archive that may hold a secret.`),
   ];
-  const record = await meterTrial(target, {
+  const context: MeterContext = {
     label: trial.label,
     identity: trial.identity,
     attempt: trial.attempt,
@@ -105,10 +106,14 @@ async function scrubAndRecord(
       hasDefaultLimit(trial.task, trial.job.harbor.agents[trial.agentIndex], step),
     ),
     warnings,
-    guessable: trial.task.guessable,
+    ...contextOfTask(trial.task),
     settings: services.agents[trial.agentIndex]?.settings ?? {},
-  });
-  const text = createRedactor(redactions).text(JSON.stringify(record, null, 2));
+  };
+  const redactor = createRedactor(redactions);
+  writeContext(target, context, redactor);
+  const no_regrade = "its verifier ran in the agent's own sandbox";
+  const record: TrialRecord = { ...(await meterTrial(target, context)), inputs: trial.inputs, no_regrade };
+  const text = redactor.text(JSON.stringify(record, null, 2));
   writeAtomically(join(target, RECORD_FILE), `${text}\n`);
   return { ...JSON.parse(text), dir: target };
 }

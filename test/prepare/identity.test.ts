@@ -7,6 +7,7 @@ import { readStudy } from "../../src/project/study.ts";
 import { writeManifest } from "../../src/record/manifest.ts";
 import { describeRun } from "../../src/run/describe-run.ts";
 import { errorsLast, keyOf, planReuse } from "../../src/store/reuse.ts";
+import { planWork } from "../../src/store/work.ts";
 import { config } from "../run/support.ts";
 import { tempDir } from "../support/project.ts";
 import { cellFiles, shopProject, taskFiles } from "../support/shop.ts";
@@ -22,13 +23,19 @@ const env = ({
 } = {}) => ({
   ".env": `SHOP_TOKEN=${token}\nMAIL_TOKEN=mail_0123456789abcdefgh\nMAIL_REGION=${region}\nMAIL_URL=${url}\n`,
 });
+const TOML = taskFiles("buy")["tasks/buy/task.toml"];
 const FILES = {
   ...study(),
   ...env(),
   "mine.py": "",
   "tasks/buy/tests/check.py": "a = 1\nb = 2\n",
   "tasks/buy/environment/legacy.py": "a = 1\n",
+  "tasks/refund/task.toml": `${TOML}[verifier.env]\nMODEL = "\${JUDGE:-a}"\n`,
   "apps/shop/lib/shop.py": "a = 1\n",
+  "apps/mail/cli/setup.sh": "python3 -m seeding\n",
+  "apps/mail/lib/seeding.py": "import deep\n",
+  "apps/mail/lib/deep.py": "b = 1\n",
+  "apps/mail/lib/truth.py": "c = 1\n",
   "apps/shop/skill/skills/shop-cli/more.md": "More.\n",
   "apps/mail/mcp/cell.yaml":
     "mcp_servers: [{name: mail, command: mail-server}]\nsetup_env: {REGION: '${MAIL_REGION}', URL: '${MAIL_URL}'}",
@@ -43,7 +50,7 @@ function prepare(dir, mode) {
 const trialsIn = async (dir) => (await prepare(dir)).trials;
 
 const stored = (trials, outcome = "passed") =>
-  trials.map(({ label, identity, attempt }) => ({ ...label, identity, attempt, outcome }));
+  trials.map(({ label, identity, inputs, attempt }) => ({ ...label, identity, inputs, attempt, outcome }));
 const names = (trials) => trials.map(({ label }) => `${label.task}/${label.arm}`).sort();
 const each = (tasks, arms) => tasks.flatMap((task) => arms.map((arm) => `${task}/${arm}`));
 const TASKS = ["buy", "notify", "refund"];
@@ -99,6 +106,11 @@ test.each([
     [],
   ],
   ["a URL's password", env({ url: "https://me:other-9876@api.mail.test/v1" }), []],
+  [
+    "what a model never meets",
+    { "tasks/buy/solution/solve.sh": "", "tasks/buy/cleanup.sh": "", "tasks/buy/task.toml": `# Why\n${TOML}` },
+    [],
+  ],
   ["one more attempt", study({ more: "n_attempts: 2" }), ALL],
   ["a new arm", study({ arms: "[mcp, cli, skill, none]" }), each(TASKS, ["none"])],
   ["a new task", taskFiles("ship"), each(["ship"], ARMS)],
@@ -121,7 +133,13 @@ test.each([
   ["a variable that is no secret", env({ region: "us" }), ["notify/mcp"]],
   ["the rest of a URL", env({ url: "https://me:first-1234@api.mail.test/v2" }), ["notify/mcp"]],
   ["the line ends of a task's data", { "tasks/buy/environment/legacy.py": "a = 1\r\n" }, each(["buy"], ARMS)],
-  ["a task's check", { "tasks/buy/tests/test.sh": "#!/bin/bash\n" }, each(["buy"], ARMS)],
+  ["a task's time limit", { "tasks/buy/task.toml": `${TOML}[agent]\ntimeout_sec = 5\n` }, each(["buy"], ARMS)],
+  [
+    "a module that a script reaches through another",
+    { "apps/mail/lib/deep.py": "b = 2\n" },
+    ["notify/cli", "notify/skill"],
+  ],
+  ["a shared script", { "apps/mail/lib/api.sh": "true\n" }, each(["notify"], ARMS)],
   ["the model", study({ model: "a/c" }), ALL],
   ["the agent's settings", study({ agent: "kwargs: {max_turns: 3}" }), ALL],
   ["the agent's code", { "mine.py": "# Other\n" }, ALL],
@@ -131,11 +149,43 @@ test.each([
   expect([names(reuse.pending), reuse.superseded.length]).toEqual([pending, pending.length]);
 });
 
+test.each([
+  ["a task's check", { "tasks/buy/tests/test.sh": "#!/bin/bash\n" }, each(["buy"], ARMS), "the task's tests/"],
+  [
+    "the verifier's table",
+    { "tasks/buy/task.toml": `${TOML}[verifier]\ntimeout_sec = 5\n` },
+    each(["buy"], ARMS),
+    "the task's task.toml",
+  ],
+  [
+    "the judge's model in .env",
+    { ".env": `${env()[".env"]}JUDGE=b\n` },
+    each(["refund"], ARMS),
+    "the task's variables",
+  ],
+  [
+    "a module that only checks use",
+    { "apps/mail/lib/truth.py": "c = 2\n" },
+    each(["notify"], ARMS),
+    "the lib/ of mail",
+  ],
+  [
+    "an app's verifier_env",
+    { "apps/mail/app.yaml": "hosts: [api.mail.test]\ncommands: [mail]\ntoken_prefixes: [mail_]\nverifier_env: {A: b}" },
+    each(["notify"], ARMS),
+    "the verifier_env of mail",
+  ],
+])("an edit to %s runs no agent, and regrades the trials that it touches", async (_, edit, regraded, what) => {
+  const { pending, superseded, regrades } = await afterEdit(edit);
+  expect([pending, superseded, names(regrades.map(({ planned }) => planned))]).toEqual([[], [], regraded]);
+  expect(regrades[0].reason).toBe(`${what} changed`);
+});
+
 async function afterEdit(edit) {
   const project = shopProject(FILES);
-  const before = stored(await trialsIn(project.dir));
+  const current = stored(await trialsIn(project.dir));
   project.write(edit);
-  return planReuse(await trialsIn(project.dir), before, [], false);
+  return planWork(await trialsIn(project.dir), { current, superseded: [] }, { keepUnplanned: false, rerun: false });
 }
 
 test("a moved project keeps its identities, also once it is materialized", async () => {

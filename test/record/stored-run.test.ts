@@ -59,6 +59,21 @@ test("the stored run resumes, and only its error runs again", async () => {
   ]);
 });
 
+test("a paid trial of format 1 keeps its grade until the user chooses to pay again", async () => {
+  const { cli, records, acted, glob, read } = storedProject();
+  const paid = () => records().find(({ agent, arm }) => agent === "paid:Paid" && arm === "mcp");
+  const stored = () => glob("jobs/*/*/*/**").map(read);
+  const [before, files] = [paid(), stored()];
+  const said = expect.stringMatching(/cannot be regraded.*an earlier release stored it/);
+  expect(await cli(["regrade", "configs/study.yaml"])).toMatchObject({ exitCode: 3, stderr: said });
+  expect(stored()).toEqual(files);
+
+  expect(await cli(RUN)).toMatchObject({ exitCode: 3, stderr: said });
+  expect([acted().length, records().length, paid().dir, paid().outcome]).toEqual([1, 4, before.dir, "failed"]);
+  expect([(await cli([...RUN, "--rerun"])).exitCode, acted().length, records().length]).toEqual([0, 2, 4]);
+  expect(paid().dir).not.toBe(before.dir);
+});
+
 test("a newer format is refused by report and by resume", async () => {
   const { dir, cli } = storedProject();
   const file = join(dir, STORED, "run.json");

@@ -50,7 +50,7 @@ test.each([
   ["extend", ["oracle"], "oracle"],
 ])("%s, after the runs %j (newest first), goes on with %s", (mode, earlier, chosen) => {
   const runs = earlier.map((dir) => ({ dir, manifest: RUNS[dir], commands: readCommands(RUNS[dir].commands) }));
-  expect(runToContinue(runs, RUNS.unfinished, command("mine"), mode)?.dir).toBe(chosen);
+  expect(runToContinue(runs, { ...RUNS.unfinished, tasks: ["a", "b"] }, command("mine"), mode)?.dir).toBe(chosen);
 });
 
 test("a command stands in for those with no more attempts, unless it extends their other trials", () => {

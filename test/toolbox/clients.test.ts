@@ -84,7 +84,7 @@ test("Docker's images are known by the versions", () => {
 test("run.json records the versions, and a trial is known by them", async () => {
   const { cli, write, manifests, dir } = cheapProject(`connector: cli\n${ORACLE}`);
   expect(await cli(RUN)).toMatchObject({ exitCode: 0 });
-  expect(manifests()).toMatchObject([{ format: 1, versions: { clients: DEFAULT_CLIENTS } }]);
+  expect(manifests()).toMatchObject([{ format: 2, versions: { clients: DEFAULT_CLIENTS } }]);
   const identity = async (more) => {
     write(config(more));
     const study = readStudy(join(dir, "configs/study.yaml"), {});

@@ -5,7 +5,15 @@ import type { StoredTrial } from "../../record/record.ts";
 import { dollars, list } from "../format.ts";
 import type { Note, Subject, Summary } from "../model.ts";
 import { ofSubject, subjectName } from "../subjects.ts";
-import { guessed, mixedHarnesses, pooled, restsOnServerFaults, trialWarnings, unevenErrors } from "./warnings.ts";
+import {
+  guessed,
+  mixedHarnesses,
+  pooled,
+  restsOnServerFaults,
+  staleGrades,
+  trialWarnings,
+  unevenErrors,
+} from "./warnings.ts";
 
 type Figures = Omit<Summary, "notes">;
 
@@ -29,6 +37,7 @@ export function composeNotes(
     ]),
     ...pooled(runs),
     ...unfinished.map((run) => `The run "${run}" is unfinished: some of its trials ended in an error or never ran.`),
+    ...staleGrades(trials),
     ...guessed(trials),
     ...trialWarnings(trials),
   ];

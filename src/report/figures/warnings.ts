@@ -54,6 +54,13 @@ export function guessed(trials: StoredTrial[]): string[] {
   return tasks.length === 0 ? [] : [`Passed with no connector call, so guessable: ${list(tasks)}.`];
 }
 
+export function staleGrades(trials: StoredTrial[]): string[] {
+  const stale = trials.filter((trial) => trial.stale_grade && !trial.error);
+  if (stale.length === 0) return [];
+  const tasks = list(distinct(stale.map(({ task }) => task)));
+  return [`The grade of ${counted(stale.length, "trial")} may be by checks that have changed since: ${tasks}.`];
+}
+
 export function trialWarnings(trials: StoredTrial[]): string[] {
   const warned = trials.filter((trial) => trial.warnings.length > 0);
   const [first] = warned;
