@@ -50,3 +50,11 @@ export async function allEnded<Value>(work: Promise<Value>[]): Promise<Value[]> 
   await Promise.allSettled(work);
   return Promise.all(work);
 }
+
+/** JSON data with each of its texts changed. Keys stay. */
+export function mapTexts<Value>(value: Value, change: (text: string) => string): Value {
+  if (typeof value === "string") return change(value) as Value;
+  if (Array.isArray(value)) return value.map((item) => mapTexts(item, change)) as Value;
+  if (typeof value !== "object" || value === null) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapTexts(item, change)])) as Value;
+}

@@ -5,7 +5,7 @@ import { apiOf } from "./model/usage.ts";
 import { watchForRefusal } from "./observer/refusals.ts";
 import { admit } from "./policy/admit.ts";
 import { requireRead } from "./policy/read-only.ts";
-import { isModelServer, judgeTarget } from "./policy/rules.ts";
+import { hasAgentLimits, isModelServer, judgeTarget } from "./policy/rules.ts";
 import { recordingFor, requestHash } from "./recording.ts";
 import type { RequestTarget } from "./spec.ts";
 import { forward } from "./transport/forward.ts";
@@ -53,7 +53,7 @@ export async function handleRequest(
 
     const app = trial.spec.apps.find(({ name }) => name === verdict.app);
     const { readOnly } = trial.spec;
-    if (app && readOnly && ["agent", "leftover"].includes(context.phase)) await requireRead(request, target, readOnly);
+    if (app && readOnly && hasAgentLimits(context.phase)) await requireRead(request, target, readOnly);
     cleanHeaders(request.headers, to, app !== undefined || toModel);
     const credential = app && (await trial.credentials.authorize(request, to, contextOf(trial, to.tags)));
     if (closed) return;

@@ -1,12 +1,13 @@
-import { basename, resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import type { Place, Problem } from "../base/errors.ts";
+import { existing, isFolder } from "../base/folder.ts";
 import { memoize } from "../base/memoize.ts";
 import { shown } from "../base/text.ts";
 import { COMMAND_LINE, type Task } from "./model.ts";
 import { downloadedTasks, gitAddress, type RemoteSource } from "./remote.ts";
 import type { Study } from "./study.ts";
 import { readSuite } from "./suite.ts";
-import { suiteAppsAsWritten } from "./suite-files.ts";
+import { suiteAppsAsWritten, suiteFiles } from "./suite-files.ts";
 import { readTask } from "./task.ts";
 import { appsAsWritten, filterTasks, findTasks, isOtherApp } from "./tasks.ts";
 import { attempt } from "./validate.ts";
@@ -38,7 +39,14 @@ export function selectTasks(study: Omit<Study, keyof Selection>, known: Task[]):
       tasksOfSuite(file, study, known, isDownloaded).map((task) => read.set(task.dir, task) && task.dir),
     );
   const inSuite = { own: suiteFolders(false), downloaded: suiteFolders(true) };
+  // A short task has no folder, but can be named as if it had one beside its suite.
+  const shortTasksAt = (path: string): string[] =>
+    (existing(path) || isFolder(path) ? [] : suiteFiles(dirname(path)))
+      .flatMap(inSuite.own)
+      .filter((dir) => [basename(dir), read.get(dir)?.short?.key].includes(basename(path)));
   const localFolders = (path: string, place: Place, isDownloaded = false): string[] => {
+    const named = isDownloaded ? [] : shortTasksAt(resolve(project.root, path));
+    if (named.length > 0) return named;
     const { folders = [], suites = [] } = attempt(problems, () => findTasks(resolve(project.root, path), place)) ?? {};
     return [...folders, ...suites.flatMap(isDownloaded ? inSuite.downloaded : inSuite.own)];
   };

@@ -71,7 +71,7 @@ export function requireName(what: keyof typeof NAME_RULES, name: string): void {
   if (!pattern.test(name)) throw new InputError(`${JSON.stringify(name)} cannot name the ${what}. ${fix}`);
 }
 
-function requireFree(path: string): string {
+export function requireFree(path: string): string {
   if (!isTaken(path)) return path;
   throw new InputError([{ file: shown(path), message: "is there already. Edit it, or choose another name." }]);
 }

@@ -1,6 +1,9 @@
+import { dirname, join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
+import { flawsOfSkill } from "../../src/project/skill-flaws.ts";
 import { tempProject } from "../support/project.ts";
+import { shopProject } from "../support/shop.ts";
 
 test("init makes a project with the demo and nothing else, whose secrets and runs git ignores", async () => {
   const project = tempProject();
@@ -52,4 +55,14 @@ test("every command's help has an example", async () => {
     return [path, ...(await Promise.all(names.map(([, name]) => commandsOf([...path, name])))).flat()];
   };
   expect(await commandsOf([])).toEqual(expect.arrayContaining([["run"], ["check"], ["add", "task"]]));
+});
+
+test("init --skill installs a skill with no flaw, whose example is a valid suite", async () => {
+  const project = shopProject();
+  await project.cli(["init", "--skill"]);
+  const copies = project.glob(".{agents,claude}/skills/*/SKILL.md");
+  expect(copies.map((path) => flawsOfSkill(dirname(join(project.dir, path))))).toEqual([[], []]);
+  project.write({ "tasks/shop.yaml": project.read(copies[0]).match(/^```yaml\n(.*?)^```/ms)[1] });
+  const plan = project.plan("connectors: [mcp, cli]\ntasks: [tasks/shop.yaml]\n");
+  expect([plan.problems, plan.trials]).toEqual([[], 4]);
 });
