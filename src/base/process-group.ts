@@ -2,7 +2,7 @@ export function killGroup(leader: number | undefined, signal: NodeJS.Signals = "
   if (leader !== undefined) unlessGone(() => process.kill(-leader, signal));
 }
 
-/** Processes and their descriptors come and go, also while /proc is read. */
+/** Processes, descriptors and files come and go, also while they are read. */
 export function unlessGone<T>(use: () => T): T | undefined {
   try {
     return use();

@@ -6,7 +6,7 @@ import { packagePath } from "../base/package.ts";
 
 /** Our programs in the sandbox, by their paths from RUNTIME_DIR. They are the same for every trial. */
 export function runtimeFiles(): FileContent[] {
-  return [...read("dist/guest", ["*.cjs"]), ...read("src/guest", ["bin/*", "shell/*", "python/*.py"])];
+  return [...read("dist/guest", ["*.cjs"]), ...read("src/guest", ["bin/*", "shell/*", "python/**/*.py"])];
 }
 
 function read(folder: string, patterns: string[]): FileContent[] {

@@ -26,7 +26,8 @@ export interface TrialSetup extends CommandSetup {
 
 /** Run as root just before the agent, who may be another user and must be able to append events. */
 export const BEGIN_AGENT_PHASE = `bash ${RUNTIME_DIR}/shell/place-stubs.sh; chmod 666 ${CALLS_FILE} && : > ${AGENT_PHASE_FILE}`;
-export const END_AGENT_PHASE = `rm -f ${AGENT_PHASE_FILE}`;
+/** Prints the path if the agent has removed it. */
+export const END_AGENT_PHASE = `rm -r ${AGENT_PHASE_FILE} || echo ${AGENT_PHASE_FILE}`;
 
 /** What one trial adds to its sandbox, by absolute path. */
 export function trialFiles(setup: TrialSetup): FileContent[] {

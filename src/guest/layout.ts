@@ -25,12 +25,19 @@ export const WORKDIR = "/app";
 /** The gateway's certificate, and the system's together with it. */
 export const CA_FILE = `${TRIAL_DIR}/ca.pem`;
 export const CA_BUNDLE_FILE = `${TRIAL_DIR}/ca-bundle.pem`;
-/** Taps and shims append a line of JSON for each event. */
+/** Taps and shims send a line of JSON for each event to this port of the daemon. Where none runs, they use the file. */
+export const CALLS_PORT = 31_281;
 export const CALLS_FILE = `${TRIAL_DIR}/calls.jsonl`;
 /** Exists while the agent works. */
 export const AGENT_PHASE_FILE = `${TRIAL_DIR}/agent-phase`;
 /** For the verifier: the last message of the agent, or all that the solution printed. */
 export const FINAL_MESSAGE_FILE = `${TRIAL_DIR}/final-message.txt`;
+/** For the verifier: the agent's calls. */
+export const VERIFIER_CALLS_FILE = `${TRIAL_DIR}/calls.json`;
+/** For a verifier that stands apart: the agent's files that would change how it runs, each under its own path. */
+export const ASIDE_DIR = `${ROOT}/aside`;
+/** The paths of all the agent's files there, separated by zero bytes. python/apart/sitecustomize.py reads it. */
+export const AGENT_FILES_LIST = `${ASIDE_DIR}.list`;
 export const SERVERS_FILE = `${TRIAL_DIR}/servers.json`;
 export const MCP_CONFIG_FILE = `${TRIAL_DIR}/mcp.json`;
 
@@ -39,6 +46,7 @@ export const SERVER_START_SECONDS = 60;
 /** For a harness that cannot limit its own wait: the tap ends a server that is silent for this long at its start. */
 export const SERVER_WAIT_VARIABLE = "CONNECTOR_EVALS_SERVER_WAIT_MS";
 
+export const LOOPBACK = "127.0.0.1";
 export const PROXY_PORT = 31_280;
 /** A tap or shim lists its apps here, separated by commas, for the process that it starts. The gateway adds a tag too. */
 export const TAGS_VARIABLE = "CONNECTOR_EVALS_TAGS";

@@ -1,6 +1,7 @@
-import type { Duplex } from "node:stream";
+import type { Duplex, Readable } from "node:stream";
 import type { FileContent } from "../base/files.ts";
 import type { Room, SizedFile } from "../base/room.ts";
+import type { Author, Snapshot } from "./snapshot.ts";
 
 export interface ExecRequest {
   /** Run by `bash -c`. Neither it nor `env` appears in an argument list outside the sandbox. */
@@ -11,6 +12,8 @@ export interface ExecRequest {
   /** On a timeout or an abort the command's process group is killed, and the call rejects. */
   timeoutSec?: number;
   signal?: AbortSignal;
+  /** Leaves that killing to `endWork`, which spares a server in the group. */
+  outlivesAbort?: boolean;
 }
 
 export interface ExecResult {
@@ -44,6 +47,22 @@ export interface Redirects {
   ports: number[];
 }
 
+/** Where a server listens: on a TCP port, or on a Unix socket. */
+export type Address = { host: string; port: number } | { path: string };
+
+/** What runs in a sandbox, beside the daemon. */
+export interface Running {
+  processes: number;
+  servers: Address[];
+}
+
+/** The paths of a snapshot that were not put in their place. */
+export interface Restored {
+  /** They would have changed how the verifier runs. */
+  aside: string[];
+  failed: string[];
+}
+
 /** A sandbox in which our daemon runs. */
 export interface Sandbox extends Shell {
   uploadFile(source: string, target: string): Promise<void>;
@@ -53,6 +72,20 @@ export interface Sandbox extends Shell {
   downloadDir(source: string, target: string, bounds?: { skip: string[]; room: Room }): Promise<SizedFile[]>;
   /** Opens the proxy's port and the redirects. */
   listen(redirects: Redirects, accept: (connection: Outbound) => void): Promise<void>;
+  /** Opens the port for taps and shims. Resolves to their lines, as they come. */
+  calls(): Promise<Readable>;
+  /** Notes the present files and processes, so that the agent's can be told from them. */
+  mark(): Promise<void>;
+  /** Kills the processes that have started since the mark, except for servers. */
+  endWork(): Promise<void>;
+  /** The files that have changed since the mark, or else since the start. */
+  snapshot(author: Author): Promise<Snapshot>;
+  restore(snapshot: Snapshot, author: Author): Promise<Restored>;
+  running(): Promise<Running>;
+  /** Connects to a server in the sandbox. */
+  reach(address: Address): Duplex;
+  /** Listens in the sandbox. */
+  offer(address: Address, accept: (client: Duplex) => void): Promise<void>;
   /** Resolves when every process of the sandbox is gone. */
   stop(): Promise<void>;
 }

@@ -46,7 +46,8 @@ interface TrialMethods {
   agentStart(params: { user: string | null; policy: NetworkPolicy }): Variables;
   /** Gives the task's own instruction with the values of its set-up. */
   instruction(params: { text: string }): string;
-  agentEnd(params: { last: boolean }): void;
+  /** `cut_off`: the agent did not end by itself. */
+  agentEnd(params: { last: boolean; cut_off: boolean }): void;
   verifierStart(params: InSandbox): Variables;
   verifierEnd(): void;
   warn(params: { text: string }): void;

@@ -9,6 +9,8 @@ export interface ConnectorCall {
   bytes_in: number;
   bytes_out: number;
   ms: number | null;
+  /** When it began, where that was recorded. */
+  at?: number;
 }
 
 /** How often the agent used its connectors; null where nothing tells. */

@@ -78,6 +78,8 @@ export interface Task {
   /** The steps for which task.toml gives the agent no time limit. A task without steps is one step, named "". */
   untimed: string[];
   guessable: boolean;
+  /** Whether the verifier runs among the agent's own processes and programs. */
+  sharedVerifier?: boolean;
   setup?: string;
   cleanup?: string;
   /** The folder that is copied to /app. */

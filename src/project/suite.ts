@@ -75,6 +75,7 @@ export function parseSuite(
         harborEnv: rubric && judge ? [{ path: ["verifier", "env"], variables: judgeEnv(judge) }] : [],
         allowedHosts: [],
         untimed: entry.timeout_sec === undefined ? [""] : [],
+        sharedVerifier: entry.shared_verifier,
         guessable: entry.guessable ?? expectsNoCall,
         setup: entry.setup && join(dir, "setup.sh"),
         cleanup: entry.cleanup && join(dir, "cleanup.sh"),

@@ -35,6 +35,7 @@ export const taskSchema = phases.extend({
     connectors: z.array(name).min(1).optional(),
     env: variables.default({}),
     guessable: z.boolean().default(false),
+    shared_verifier: z.boolean().default(false),
     setup_values: z.boolean().default(false),
   }).optional(),
 });

@@ -37,6 +37,7 @@ export function readTask(dir: string, base: BaseImage, problems: Problem[], down
     ),
     allowedHosts: tables.flatMap(({ table }) => table.allowed_hosts ?? []),
     untimed: untimedSteps(file),
+    sharedVerifier: own?.shared_verifier,
     guessable: own?.guessable ?? false,
     setup: existing(join(dir, "setup.sh")),
     cleanup: existing(join(dir, "cleanup.sh")),

@@ -1,9 +1,11 @@
 import { createInterface } from "node:readline";
+import { Readable } from "node:stream";
 import { json } from "node:stream/consumers";
 import { z } from "zod";
-import { toWire, type WireConnection, type WireExec } from "../guest/daemon/protocol.ts";
+import { type Operation, toWire, type WireConnection, type WireExec } from "../guest/daemon/protocol.ts";
 import { RUNTIME_DIR } from "../guest/layout.ts";
-import type { ExecRequest, ExecResult, Outbound, Redirects, Sandbox } from "../guest/sandbox.ts";
+import type { ExecRequest, ExecResult, Outbound, Restored, Running, Sandbox } from "../guest/sandbox.ts";
+import { encodeSnapshot, inBatches, readSnapshot } from "../guest/snapshot.ts";
 import { type Channel, type DaemonProcess, openChannel } from "./channel.ts";
 import { relayedSocket } from "./relayed.ts";
 import { transfersOver } from "./transfer.ts";
@@ -18,6 +20,10 @@ const connectionSchema: z.ZodType<WireConnection> = z.object({
   port: z.int(),
   tags: z.array(z.string()).nullable(),
 });
+const runningSchema: z.ZodType<Running> = z.object({
+  processes: z.int(),
+  servers: z.array(z.union([z.object({ host: z.string(), port: z.int() }), z.object({ path: z.string() })])),
+});
 
 /** The sandbox in which `child` runs the daemon. Resolves once the daemon answers. */
 export async function connectDaemon(child: DaemonProcess): Promise<Sandbox> {
@@ -29,7 +35,18 @@ export async function connectDaemon(child: DaemonProcess): Promise<Sandbox> {
       await channel.call("write-files", { body: JSON.stringify(files.map(toWire)) }, json);
     },
     ...transfersOver(channel),
-    listen: (redirects, accept) => listen(channel, redirects, accept),
+    listen: (redirects, accept) => listen(channel, "listen", redirects, accept),
+    calls: () => channel.call("calls", {}, async (lines) => lines),
+    mark: async () => void (await channel.call("mark", {}, json)),
+    endWork: async () => void (await channel.call("end-work", {}, json)),
+    snapshot: (author) => channel.call("snapshot", { argument: author }, readSnapshot),
+    async restore(snapshot, author) {
+      const body = Readable.from(inBatches(encodeSnapshot(snapshot)));
+      return (await channel.call("restore", { argument: author, body }, json)) as Restored;
+    },
+    running: async () => runningSchema.parse(await channel.call("running", {}, json)),
+    reach: (address) => relayedSocket(channel.open("reach", JSON.stringify(address))),
+    offer: (address, accept) => listen(channel, "offer", address, ({ socket }) => accept(socket)),
     stop: channel.close,
   };
 }
@@ -51,8 +68,13 @@ async function exec(channel: Channel, { timeoutSec, signal, ...request }: ExecRe
   }
 }
 
-function listen(channel: Channel, redirects: Redirects, accept: (connection: Outbound) => void): Promise<void> {
-  return channel.call("listen", { body: JSON.stringify(redirects) }, async (input) => {
+function listen(
+  channel: Channel,
+  operation: Operation,
+  where: object,
+  accept: (connection: Outbound) => void,
+): Promise<void> {
+  return channel.call(operation, { body: JSON.stringify(where) }, async (input) => {
     const lines = createInterface({ input }).on("error", () => {});
     lines.on("line", (line) => {
       try {

@@ -11,6 +11,7 @@ import type { Redactor } from "../secrets/redactor.ts";
 import type { IdentifiedTrial } from "../store/reuse.ts";
 import type { Spend } from "./spend.ts";
 import type { TrialStop } from "./stop.ts";
+import type { VerifierInputs } from "./verifier-inputs.ts";
 
 /** What all the trials of a run share. */
 export interface Services extends Pick<Prepared, "study" | "plan" | "agents" | "appLayers" | "exposed" | "redactions"> {
@@ -50,6 +51,8 @@ export interface TrialContext extends IdentifiedTrial {
   /** Aborts when its scripts have had their time after an interrupt. */
   deadline: AbortController;
   stop: TrialStop;
+  /** One for each step whose verifier has started. */
+  verifierInputs?: VerifierInputs[];
   onPhase(phase: Phase): void;
 }
 

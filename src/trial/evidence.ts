@@ -10,22 +10,16 @@ export function jsonLines(events: object[]): string {
   return events.map((event) => `${JSON.stringify(event)}\n`).join("");
 }
 
-/** Brings what the taps and shims wrote into the trial's folder. Resolves to a fault if the agent never had its tools. */
+/** Brings the events of taps and shims into the trial's folder. Resolves to a fault if the agent never had its tools. */
 export async function collectCalls(
-  { context, started }: TrialSandbox,
+  sandbox: TrialSandbox,
   probed: CallEvent[],
+  streamed: string | undefined,
 ): Promise<TrialError | undefined> {
+  const { context } = sandbox;
   const file = join(context.dir, EVIDENCE.calls);
-  writeAtomically(file, "");
-  try {
-    await started.shell.downloadFile(CALLS_FILE, file);
-  } catch {
-    // An empty file would say that there were no calls.
-    rmSync(file, { force: true });
-    context.warnings.push("The record of connector calls was gone from the sandbox, so only a trajectory shows calls.");
-    return undefined;
-  }
-  const recorded = readFileSync(file, "utf8");
+  const recorded = streamed ?? (await downloadCalls(sandbox, file));
+  if (recorded === undefined) return undefined;
   writeAtomically(file, jsonLines(probed) + recorded);
   if (!context.services.agents[context.agentIndex]?.listsTools) return undefined;
   const listings = recorded.split("\n").filter((line) => line.includes('"type":"tools"'));
@@ -36,4 +30,17 @@ export async function collectCalls(
   if (unseen?.type !== "tools") return undefined;
   const message = `The agent never got the tools of the server "${unseen.server}", although it answered the probe.`;
   return { cause: "tools missing", message, retryable: true, app: unseen.app };
+}
+
+async function downloadCalls({ context, started }: TrialSandbox, file: string): Promise<string | undefined> {
+  writeAtomically(file, "");
+  try {
+    await started.shell.downloadFile(CALLS_FILE, file);
+    return readFileSync(file, "utf8");
+  } catch {
+    // An empty file would say that there were no calls.
+    rmSync(file, { force: true });
+    context.warnings.push("The record of connector calls was gone from the sandbox, so only a trajectory shows calls.");
+    return undefined;
+  }
 }

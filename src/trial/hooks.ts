@@ -1,7 +1,7 @@
 import { messageOf } from "../base/errors.ts";
 import type { TrialGateway } from "../gateway/gateway.ts";
-import { BEGIN_AGENT_PHASE, END_AGENT_PHASE, verifierFiles } from "../generate/trial-files.ts";
-import { LIB_DIR, PROXY_PORT } from "../guest/layout.ts";
+import { BEGIN_AGENT_PHASE, END_AGENT_PHASE } from "../generate/trial-files.ts";
+import { AGENT_PHASE_FILE, LIB_DIR, PROXY_PORT } from "../guest/layout.ts";
 import type { ExecResult } from "../guest/sandbox.ts";
 import type { ParamsOf, TrialHandlers } from "../harbor/protocol.ts";
 import { verifierVariables } from "../plan/job-config.ts";
@@ -10,6 +10,7 @@ import type { CallEvent } from "../record/evidence.ts";
 import type { TrialError } from "../record/record.ts";
 import type { Sidecars } from "../sandboxes/sandboxes.ts";
 import type { AppServer } from "./app-server.ts";
+import { type CallLog, openCallLog } from "./call-log.ts";
 import { type TrialContext, TrialFault } from "./context.ts";
 import { collectCalls } from "./evidence.ts";
 import { withoutModelHosts } from "./gateway-spec.ts";
@@ -27,14 +28,18 @@ import {
   type TrialSandbox,
   trialVariables,
 } from "./sandbox.ts";
-import { cleanUp, hasCleanup, setUp, tearDown } from "./scripts.ts";
+import { cleanUp, hasCleanup, setUpCells, setUpData, tearDown } from "./scripts.ts";
 import type { SecretScope, TrialSecrets } from "./secrets.ts";
 import { fillInstruction } from "./setup-values.ts";
+import { VerifierApart } from "./verifier-apart.ts";
+import { giveInputs, readInputs, type VerifierInputs } from "./verifier-inputs.ts";
 
 /** Harbor cannot grade without these folders, and an agent can remove them. Prints those that it had to make. */
 const RESTORE_LOGS = `for dir in /logs /logs/agent /logs/verifier /logs/artifacts; do
   [ -d $dir ] || { rm -f $dir; mkdir -m 777 $dir; echo $dir; }
 done`;
+
+const NOT_RECORDED = "The agent switched off the recording of its calls, so later ones are missing.";
 
 /** Answers Harbor at each phase of one trial. */
 export class TrialHooks implements TrialHandlers {
@@ -49,6 +54,15 @@ export class TrialHooks implements TrialHandlers {
   readonly #sandboxes = new Map<string, Promise<TrialSandbox>>();
   /** The agent's sandbox. */
   #main: TrialSandbox | undefined;
+  /** Absent where the verifier runs in the agent's sandbox. */
+  #apart: VerifierApart | undefined;
+  #calls: CallLog | undefined;
+  /** Of the latest step, once its verifier has started. */
+  #inputs: VerifierInputs | undefined;
+  /** Whether a solution works now. Unlike a harness, it starts a server in its own process group. */
+  #solving = false;
+  /** A cleanup may have to stop such a process, which it can only do in the agent's sandbox. */
+  #setupLeftProcess = false;
   #user: string | undefined;
   #verifier: SecretScope | undefined;
   #probed: CallEvent[] | undefined;
@@ -77,7 +91,8 @@ export class TrialHooks implements TrialHandlers {
     // Harbor records only a trial's first exception, which may be the agent's.
     const { observed } = this.#shared.context;
     if (this.#verifier) signal.addEventListener("abort", () => (observed.verifierTimedOut = true));
-    return execIn(await this.#sandbox(session), { ...request, env, signal });
+    const outlivesAbort = this.#solving && this.#apart !== undefined;
+    return execIn(await this.#sandbox(session), { ...request, env, signal, outlivesAbort });
   }
 
   async transfer(params: ParamsOf<"transfer">): Promise<void> {
@@ -109,10 +124,12 @@ export class TrialHooks implements TrialHandlers {
       this.#user = user ?? undefined;
       sandbox.gateway?.setAgentPolicy(withoutModelHosts(policy, sandbox.context));
       if (this.#probed === undefined) this.#probed = await this.#prepare(sandbox, signal);
-      else if (sandbox.started.hasRuntime) await removeVerifierFiles(sandbox);
+      else if (sandbox.started.hasRuntime && !this.#apart) await removeVerifierFiles(sandbox);
       const solves = sandbox.context.job.harbor.agents[sandbox.context.agentIndex]?.name === "oracle";
       const hide = solves ? "" : `rm -rf ${LIB_DIR}; `;
-      if (sandbox.started.hasRuntime) await execIn(sandbox, { command: hide + BEGIN_AGENT_PHASE, user: "root" });
+      const begin = (): Promise<unknown> => execIn(sandbox, { command: hide + BEGIN_AGENT_PHASE, user: "root" });
+      if (sandbox.started.hasRuntime) await (this.#apart?.beforeAgent(begin) ?? begin());
+      [this.#solving, this.#inputs] = [solves, undefined];
       enterPhase(sandbox, "agent");
       return { ...(solves && libVariables(sandbox)), ...agentEnv(sandbox) };
     });
@@ -122,17 +139,25 @@ export class TrialHooks implements TrialHandlers {
     return fillInstruction(this.#shared.context, text);
   }
 
-  agentEnd({ last }: ParamsOf<"agentEnd">): Promise<void> {
+  agentEnd({ last, cut_off }: ParamsOf<"agentEnd">): Promise<void> {
     return this.#notingFault(async () => {
       const sandbox = this.#main;
       if (sandbox === undefined) return;
       this.agentDone = last && !sandbox.context.services.interrupt.aborted;
       enterPhase(sandbox, "teardown");
+      this.#solving = false;
+      if (cut_off && this.#apart) await sandbox.started.sandbox?.endWork();
       await noteLimits(sandbox);
       if (sandbox.started.hasRuntime) {
-        const { stdout } = await execIn(sandbox, { command: `${END_AGENT_PHASE}; ${RESTORE_LOGS}`, user: "root" });
-        sandbox.context.observed.logsRemoved ||= stdout.includes("/logs/agent");
-        const missing = await collectCalls(sandbox, this.#probed ?? []);
+        const { observed, warnings } = sandbox.context;
+        const end = async (first = ":"): Promise<void> => {
+          const command = `${first}; ${END_AGENT_PHASE}; ${RESTORE_LOGS}`;
+          const { stdout } = await execIn(sandbox, { command, user: "root" });
+          observed.logsRemoved ||= stdout.includes("/logs/agent");
+          if (stdout.includes(AGENT_PHASE_FILE)) warnings.push(NOT_RECORDED);
+        };
+        const streamed = await (this.#calls?.upTo(end) ?? end());
+        const missing = await collectCalls(sandbox, this.#probed ?? [], streamed ?? undefined);
         this.fault ??= missing;
         await sandbox.started.shell.writeFiles(libFiles(sandbox.context));
       }
@@ -143,17 +168,25 @@ export class TrialHooks implements TrialHandlers {
   /** Resolves to the verifier's variables. */
   verifierStart({ session }: ParamsOf<"verifierStart">): Promise<Variables> {
     return this.#notingFault(async () => {
-      const sandbox = await this.#sandbox(session);
-      const { context, started, secrets, gateway } = sandbox;
-      // Reward Kit would take a file that the agent put among the tests for a check.
-      if (sandbox === this.#main && !context.task.needs.ownImage && started.hasRuntime) {
-        await execIn(sandbox, { command: "rm -rf /tests /logs/verifier/*", user: "root" });
+      const given = await this.#sandbox(session);
+      const { context, started, secrets, gateway } = given;
+      const apart = given === this.#main ? this.#apart : undefined;
+      context.observed.grading = apart ? "apart" : given === this.#main ? "shared" : "separate";
+      if (this.#inputs === undefined) {
+        this.#inputs = { files: await apart?.files(), ...readInputs(given) };
+        context.verifierInputs = [...(context.verifierInputs ?? []), this.#inputs];
       }
-      if (started.hasRuntime) await started.shell.writeFiles([...verifierFiles(), ...libFiles(context)]);
+      // Reward Kit would take a file that the agent put among the tests for a check.
+      if (context.observed.grading === "shared" && !context.task.needs.ownImage && started.hasRuntime) {
+        await execIn(given, { command: "rm -rf /tests /logs/verifier/*", user: "root" });
+      }
+      const sandbox = (await apart?.open()) ?? given;
+      const variables = await giveInputs(sandbox, this.#inputs);
+      await apart?.offerServers();
       enterPhase(sandbox, "verifier");
       this.#verifier = secrets.open("task", gateway);
       return {
-        ...libVariables(sandbox),
+        ...variables,
         ...this.#verifier.resolve(verifierVariables(context.job.appCells)),
         ...trialVariables(context),
         ...(gateway && { CONNECTOR_EVALS_GATEWAY_PORTS: [PROXY_PORT, ...gateway.redirects.ports].join(",") }),
@@ -176,7 +209,7 @@ export class TrialHooks implements TrialHandlers {
     const sandbox = await this.#sandboxes.get(session)?.catch(() => undefined);
     if (sandbox !== undefined && sandbox === this.#main && (this.#owed.teardown || this.#owed.cleanup)) return false;
     if (sandbox !== undefined) await noteLimits(sandbox);
-    await sandbox?.started.sandbox?.stop();
+    await Promise.all([sandbox?.started.sandbox?.stop(), sandbox === this.#main && this.#apart?.close()]);
     return true;
   }
 
@@ -188,8 +221,10 @@ export class TrialHooks implements TrialHandlers {
       if (sandbox !== undefined) await this.#tearDown(sandbox);
       if (sandbox !== undefined && this.#owed.cleanup) {
         enterPhase(sandbox, "cleanup");
-        await sandbox.started.shell.writeFiles(libFiles(sandbox.context)).catch(() => {});
-        await cleanUp(sandbox);
+        // It has the verifier's rights, so it too keeps away from the agent's processes and programs.
+        const place = (this.#setupLeftProcess ? undefined : this.#apart?.current) ?? sandbox;
+        await place.started.shell.writeFiles(libFiles(sandbox.context)).catch(() => {});
+        await cleanUp(place);
       }
       this.#owed.cleanup = false;
       await Promise.all([...this.#sandboxes.keys()].map((session) => this.stop({ session })));
@@ -200,7 +235,7 @@ export class TrialHooks implements TrialHandlers {
   async #start(params: ParamsOf<"start">, signal: AbortSignal): Promise<TrialSandbox> {
     const role = this.#sandboxes.size === 0 ? "agent" : "verifier";
     const sandbox = await openTrialSandbox(this.#shared, { ...params, role, signal });
-    if (role === "agent") this.#main = sandbox;
+    if (role === "agent") [this.#main, this.#apart] = [sandbox, VerifierApart.of(sandbox, params)];
     return sandbox;
   }
 
@@ -208,7 +243,13 @@ export class TrialHooks implements TrialHandlers {
     const { job } = sandbox.context;
     await Promise.all(this.#servers.map((server) => server.ready(signal)));
     this.#owed = { teardown: job.appCells.some(({ cell }) => cell?.teardown), cleanup: hasCleanup(sandbox.context) };
-    await setUp(sandbox, this.#user, signal);
+    const { sandbox: ours, hasRuntime } = sandbox.started;
+    if (ours && hasRuntime) this.#calls = await openCallLog(ours, sandbox.context.warnings);
+    const processes = async (): Promise<number> => (this.#owed.cleanup && (await ours?.running())?.processes) || 0;
+    const before = await processes();
+    await setUpData(sandbox, this.#user, signal);
+    this.#setupLeftProcess = (await processes()) > before;
+    await setUpCells(sandbox, this.#user, signal);
     enterPhase(sandbox, "probe");
     return probe(sandbox, this.#user, signal);
   }
@@ -224,8 +265,11 @@ export class TrialHooks implements TrialHandlers {
     sandbox.agentSecrets.revoke();
   }
 
-  #sandbox(session: string): Promise<TrialSandbox> {
-    return this.#sandboxes.get(session) ?? Promise.reject(new Error("The sandbox has not started"));
+  /** Harbor takes a verifier that stands apart to be in the agent's sandbox. */
+  async #sandbox(session: string): Promise<TrialSandbox> {
+    const sandbox = await this.#sandboxes.get(session);
+    if (sandbox === undefined) throw new Error("The sandbox has not started");
+    return (this.#verifier && sandbox === this.#main && this.#apart?.current) || sandbox;
   }
 
   async #sidecars({ session, service }: ParamsOf<"serviceStop">): Promise<Sidecars> {

@@ -25,8 +25,8 @@ interface Script {
   user?: string;
 }
 
-/** The task's files, each app's setup.sh, the task's, and then each cell's. The first failure ends the trial. */
-export async function setUp(sandbox: TrialSandbox, user: string | undefined, signal: AbortSignal): Promise<void> {
+/** The task's files, each app's setup.sh, and the task's. The first failure ends the trial. */
+export async function setUpData(sandbox: TrialSandbox, user: string | undefined, signal: AbortSignal): Promise<void> {
   const { context, started } = sandbox;
   await copyFiles(sandbox, user);
   for (const script of fixtureScripts(context, "setup")) {
@@ -34,6 +34,10 @@ export async function setUp(sandbox: TrialSandbox, user: string | undefined, sig
     if (keepValues(context, printed) && started.hasRuntime) await started.shell.writeFiles(valuesFiles(context));
   }
   requireValues(context);
+}
+
+export async function setUpCells(sandbox: TrialSandbox, user: string | undefined, signal: AbortSignal): Promise<void> {
+  const { context } = sandbox;
   for (const cell of cellsOf(sandbox.context.job.appCells)) {
     // A server that the script leaves running is the cell's own, and may run the app's programs.
     const variables = { ...sandbox.agentSecrets.resolve(cell.env.setup), [TAGS_VARIABLE]: insideTag(cell.app) };

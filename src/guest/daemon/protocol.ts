@@ -6,7 +6,23 @@ import type { FileContent } from "../../base/files.ts";
 import type { ExecRequest } from "../sandbox.ts";
 
 export type Operation =
-  "ping" | "exec" | "write-files" | "put-file" | "get-file" | "put-dir" | "get-dir" | "listen" | "accept";
+  | "ping"
+  | "exec"
+  | "write-files"
+  | "put-file"
+  | "get-file"
+  | "put-dir"
+  | "get-dir"
+  | "listen"
+  | "accept"
+  | "calls"
+  | "mark"
+  | "end-work"
+  | "snapshot"
+  | "restore"
+  | "running"
+  | "reach"
+  | "offer";
 
 /** Cancelling the request kills the command. */
 export type WireExec = Omit<ExecRequest, "signal" | "timeoutSec">;
@@ -18,7 +34,7 @@ export function toWire({ path, content, executable = false }: FileContent): Wire
   return { path, executable, base64: Buffer.from(content).toString("base64") };
 }
 
-/** A line of the answer to `listen`. The host takes the connection with `accept?<id>`. */
+/** A line of the answer to `listen` or `offer`. The host takes the connection with `accept?<id>`. */
 export interface WireConnection {
   id: string;
   port: number;

@@ -1,32 +1,39 @@
 import { once } from "node:events";
 import { appendFileSync } from "node:fs";
 import { constants, type ServerHttp2Stream } from "node:http2";
-import { createServer, type Socket } from "node:net";
+import { createServer, type ListenOptions, type Socket } from "node:net";
 import { PassThrough } from "node:stream";
-import { PROXY_PORT } from "../layout.ts";
+import { LOOPBACK, PROXY_PORT } from "../layout.ts";
 import type { Redirects } from "../sandbox.ts";
 import { findTags } from "./process-tags.ts";
 import { readRequest, type WireConnection } from "./protocol.ts";
 
-const LOOPBACK = "127.0.0.1";
-
 const waiting = new Map<string, Socket>();
 let connections = 0;
 
-/** Opens the ports, then announces each connection: in HTTP/2 only the client can open a two-way stream. */
 export async function listen(stream: ServerHttp2Stream): Promise<void> {
   const { names, ports } = await readRequest<Redirects>(stream);
   if (names.length > 0) appendFileSync("/etc/hosts", names.map((name) => `${LOOPBACK} ${name}\n`).join(""));
+  const addresses = [...new Set([PROXY_PORT, ...ports])].map((port) => ({ host: LOOPBACK, port }));
+  await announce(stream, addresses, findTags);
+}
+
+/** Listens, then announces each connection: in HTTP/2 only the client can open a two-way stream. */
+export async function announce(
+  stream: ServerHttp2Stream,
+  addresses: ListenOptions[],
+  tagsOf: typeof findTags,
+): Promise<void> {
   const announcements = new PassThrough();
-  for (const port of new Set([PROXY_PORT, ...ports])) {
+  for (const address of addresses) {
     const server = createServer({ allowHalfOpen: true, noDelay: true, pauseOnConnect: true }, (socket) => {
-      const connection: WireConnection = { id: String(connections++), port, tags: findTags(socket) };
+      const connection: WireConnection = { id: String(connections++), port: address.port ?? 0, tags: tagsOf(socket) };
       // A reset shows as the socket's close.
       socket.on("error", () => {});
       waiting.set(connection.id, socket);
       announcements.write(`${JSON.stringify(connection)}\n`);
     });
-    await once(server.listen(port, LOOPBACK), "listening");
+    await once(server.listen(address), "listening");
   }
   stream.respond();
   announcements.pipe(stream);
@@ -36,6 +43,10 @@ export async function accept(stream: ServerHttp2Stream, id: string): Promise<voi
   const socket = waiting.get(id);
   waiting.delete(id);
   if (socket === undefined || socket.destroyed) throw new Error("the connection is gone");
+  joinTo(stream, socket);
+}
+
+export function joinTo(stream: ServerHttp2Stream, socket: Socket): void {
   // First, since answering throws if the host has hung up already.
   stream.once("close", () => socket.destroySoon());
   stream.respond();

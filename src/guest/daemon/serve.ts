@@ -1,8 +1,14 @@
 import { constants, type IncomingHttpHeaders, type ServerHttp2Stream } from "node:http2";
 import { messageOf } from "../../base/errors.ts";
+import { streamCalls } from "./calls.ts";
+import { markFiles } from "./changes.ts";
+import { endWork, markProcesses } from "./end-work.ts";
 import { exec } from "./exec.ts";
 import type { Operation } from "./protocol.ts";
 import { accept, listen } from "./relay.ts";
+import { restore } from "./restore.ts";
+import { offer, reach, running } from "./servers.ts";
+import { sendSnapshot } from "./snapshot.ts";
 import { getDir, getFile, putDir, putFile, putFiles } from "./transfer.ts";
 
 /** A handler that has not responded when it resolves is answered with its result, as JSON. */
@@ -18,6 +24,17 @@ const HANDLERS: Record<Operation, Handler> = {
   "get-dir": getDir,
   listen,
   accept,
+  calls: streamCalls,
+  async mark() {
+    markFiles();
+    markProcesses();
+  },
+  "end-work": endWork,
+  snapshot: sendSnapshot,
+  restore,
+  running,
+  reach,
+  offer,
 };
 
 export async function serve(stream: ServerHttp2Stream, headers: IncomingHttpHeaders): Promise<void> {

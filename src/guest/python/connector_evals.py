@@ -14,6 +14,16 @@ def answer(path: str | Path) -> str:
     return Path(path).read_text(encoding="utf-8").strip()
 
 
+def final_message() -> str:
+    """The agent's last message, or all that the solution printed. It is empty if there was none."""
+    return Path(os.environ["CONNECTOR_EVALS_FINAL_MESSAGE_FILE"]).read_text(encoding="utf-8")
+
+
+def calls() -> list[dict[str, Any]]:
+    """The agent's calls through its connectors, in order. Each has `app`, `tool` and `failed`."""
+    return list(json.loads(Path(os.environ["CONNECTOR_EVALS_CALLS_FILE"]).read_bytes()))
+
+
 def request_json(url: str, *, headers: dict[str, str], method: str = "GET", body: Any = None) -> Any:
     """The JSON that the server answers with, or None for an empty answer. An error status raises HTTPError."""
     data = None if body is None else json.dumps(body).encode()

@@ -37,7 +37,8 @@ ce_clock() {
   ce_now=$((${ce_now//[!0-9]/} / 1000))
 }
 
-# One short write to a file that is open for appending is never mixed with another.
+# To the daemon, which takes it out of the sandbox. A cloud sandbox has none, and there one short write to a file that
+# is open for appending is never mixed with another.
 ce_append() {
-  printf '%s\n' "$1" >>"$ce_trial/calls.jsonl"
+  { printf '%s\n' "$1" >/dev/tcp/127.0.0.1/31281; } 2>/dev/null || printf '%s\n' "$1" >>"$ce_trial/calls.jsonl"
 }

@@ -4,6 +4,7 @@
 # shellcheck source=SCRIPTDIR/common.sh
 source /opt/connector-evals/runtime/shell/common.sh
 LC_ALL=C
+trap '' HUP INT QUIT TERM
 
 open=()
 while read -r key call; do

@@ -1,8 +1,8 @@
-import { appendFileSync, existsSync } from "node:fs";
-import type { CallEvent } from "../../record/evidence.ts";
-import { AGENT_PHASE_FILE, CALLS_FILE } from "../layout.ts";
+import { existsSync } from "node:fs";
+import { AGENT_PHASE_FILE } from "../layout.ts";
 import { listingOf } from "../listing.ts";
 import { type Message, messageReader, requestBytes, responseBytes, toolTotals } from "../messages.ts";
+import { openEvents } from "./events.ts";
 import type { OpenCall, Watchdog } from "./watchdog.ts";
 
 type Settle = (response: Message) => void;
@@ -19,6 +19,7 @@ export function createRecorder(
   origin: { app: string; server: string },
   watchdog: Watchdog,
 ): { fromClient: Listener; fromServer: Listener } {
+  const append = openEvents();
   const pending = new Map<Message["id"], Settle>();
   /** Calls whose server has asked the client for input. The client then sends them again, and they are still one call. */
   const awaitingInput: Begun[] = [];
@@ -95,12 +96,4 @@ export function createRecorder(
       if (message.method === undefined) settle(message.id, message);
     }),
   };
-}
-
-function append(event: CallEvent): void {
-  try {
-    appendFileSync(CALLS_FILE, `${JSON.stringify(event)}\n`);
-  } catch (error) {
-    console.error(`connector-evals: a call was not recorded: ${error}`);
-  }
 }

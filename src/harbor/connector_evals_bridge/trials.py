@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from uuid import UUID
 from harbor.job_plan import JobPlan
 from harbor.models.job.config import JobConfig
 from harbor.models.task.id import LocalTaskId
+from harbor.trial.errors import AgentTimeoutError
 from harbor.trial.hooks import TrialEvent, TrialHookEvent
 from harbor.trial.trial import Trial
 
@@ -98,7 +100,9 @@ def _add_hooks(trial: Trial) -> None:
 
     async def agent_end(event: TrialHookEvent) -> None:
         agent_variables.close()
-        await ask("agentEnd", last=len(event.result.step_results or []) == len(steps))
+        # Harbor calls this hook from a `finally`.
+        cut_off = isinstance(sys.exception(), AgentTimeoutError | asyncio.CancelledError)
+        await ask("agentEnd", last=len(event.result.step_results or []) == len(steps), cut_off=cut_off)
 
     trial.add_hook(TrialEvent.AGENT_START, agent_start)
     trial.add_hook(TrialEvent.AGENT_END, agent_end)
