@@ -118,6 +118,6 @@ function prepareHarness(
   };
 }
 
-function isAddress(url: string): boolean {
+export function isAddress(url: string): boolean {
   return /^https?:\/\//.test(url) && URL.canParse(url);
 }

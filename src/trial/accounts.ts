@@ -63,7 +63,7 @@ export function openAccounts(context: TrialContext, journal: string, ifKilled: (
       // Once the verdict is in, there is nothing left to cut off.
       if (call.phase !== "cleanup") {
         spend.hasCutOff = true;
-        stop.withError(call.phase === "verifier" ? JUDGE_CUT_OFF : CUT_OFF);
+        stop.withError(["verifier", "leftover"].includes(call.phase) ? JUDGE_CUT_OFF : CUT_OFF);
       }
       return "the run's budget is spent.";
     },
@@ -80,4 +80,11 @@ export function openAccounts(context: TrialContext, journal: string, ifKilled: (
       }
     },
   };
+}
+
+/** For a trial whose agent has ended. */
+export function capWarnings({ services, label }: TrialContext, calls: ModelCallEvent[]): string[] {
+  const isHeld = calls.some((call) => isAgentCall(call) && call.cost_usd !== null);
+  if (isHeld || isFree(label) || services.study.config.max_trial_cost_usd === undefined) return [];
+  return ["The cap on a trial's cost did not apply, since the gateway could price none of the agent's model calls."];
 }

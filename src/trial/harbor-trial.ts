@@ -9,6 +9,7 @@ import { harborJob } from "../prepare/harbor-job.ts";
 import { EVIDENCE } from "../record/evidence.ts";
 import { writeModelCalls } from "../record/model-calls.ts";
 import type { TrialError } from "../record/record.ts";
+import { capWarnings } from "./accounts.ts";
 import { startAppServer } from "./app-server.ts";
 import type { TrialContext, TrialKind } from "./context.ts";
 import { jsonLines } from "./evidence.ts";
@@ -71,6 +72,7 @@ export async function runHarborTrial(
     if (requests) writeAtomically(join(dir, EVIDENCE.requests), jsonLines(requests));
     const calls = gateway?.models.calls() ?? [];
     if (calls.length > 0) writeModelCalls(dir, calls);
+    if (hooks.agentDone && stop.reason === undefined) context.warnings.push(...capWarnings(context, calls));
   }
 }
 

@@ -1,11 +1,14 @@
+import { isLoopback } from "../base/addresses.ts";
 import { distinct, mapValues } from "../base/collections.ts";
+import { hostOfUrl } from "../base/hosts.ts";
 import { memoize } from "../base/memoize.ts";
-import { expandAll } from "../base/references.ts";
+import { expandAll, referencesIn } from "../base/references.ts";
 import { CLIENT_ENV } from "../gateway/client-setup.ts";
 import type { ModelAccess, ModelKey } from "../gateway/spec.ts";
 import { HARNESSES } from "../harnesses/harnesses.ts";
 import { CLI_DOCKER, CLI_ENVIRONMENT, verifierVariables } from "../plan/job-config.ts";
 import type { Job } from "../plan/plan.ts";
+import { isAddress } from "../prepare/agents.ts";
 import { isReferenceAgent } from "../project/flags.ts";
 import type { Variables } from "../project/model.ts";
 import { judgeUrls, MODEL_KEY, urlsOfKey } from "../secrets/model-providers.ts";
@@ -22,6 +25,7 @@ const AWS = /\.(amazonaws\.com|api\.aws)(\/|$)/;
 const RENEWS_TOKENS = /^https:\/\/(oauth2|auth)\./;
 const OWN_TLS = /_CLIENT_CERT$|^NODE_TLS_REJECT_UNAUTHORIZED$/;
 const ADDRESS_SETTING = /(base_?url|api_?base|endpoint)$/i;
+const JUDGE_ADDRESS = /(JUDGE|LLM|MODEL)\w*(URL|BASE|ENDPOINT)$|^(BASE_URL|API_BASE)$/;
 /** As in codex's `env_key = "MY_KEY"`, opencode's `{env:MY_KEY}`, and Harbor's own `${MY_KEY}`. */
 const NAMED_KEY = /^(?:\{env:|\$\{)?([A-Z]\w*)\}?$/;
 
@@ -69,7 +73,7 @@ function agentAccess({ agents, study }: Services, index: number): Access {
     ...Object.entries(own).filter(([variable]) => variable.startsWith(prefixOf(config.model_name))),
     ...settings,
   ]
-    .filter(([key, value]) => ADDRESS_SETTING.test(key) && /^https?:\/\//.test(value) && URL.canParse(value))
+    .filter(([key, value]) => ADDRESS_SETTING.test(key) && isAddress(value))
     .map(([, url]) => url);
   // A signature covers the headers, so such a request is passed on untouched.
   const signed = env.AWS_BEARER_TOKEN_BEDROCK ? [] : modelUrls.filter((url) => AWS.test(url));
@@ -120,9 +124,19 @@ function taskAccess(
     task.harborEnv.filter(({ path }) => path.includes("verifier") === isVerifier).map(({ variables }) => variables);
   const accessOf = (table: Variables, beside: Variables, forAgent: boolean): Access => {
     const env = mapValues(reveal({ ...beside, ...table }), cleanToken);
+    // A check of the task's own may take its judge's address from any such variable.
+    const others = Object.entries(env)
+      .filter(([name, url]) => JUDGE_ADDRESS.test(name) && isAddress(url) && !isLoopback(hostOfUrl(url).host))
+      .map(([, url]) => url);
+    const urlsOf = (name: string, text: string): string[] => {
+      const harness = [...HARNESSES.values()].find(({ logins }) => isSecretVariable(name) && logins.includes(name));
+      const names = [harness?.keyVariable ?? name, ...referencesIn(text).map((reference) => reference.name)];
+      const usual = names.flatMap((each) => urlsOfKey(each, env));
+      return usual.length > 0 ? [...usual, ...others] : [];
+    };
     const keys = Object.entries(table)
       .filter(([name, text]) => text.includes("${") && isWorthHiding(env[name] ?? ""))
-      .map(([name]) => ({ name, value: env[name] ?? "", urls: urlsOfKey(name, env), forAgent }));
+      .map(([name, text]) => ({ name, value: env[name] ?? "", urls: urlsOf(name, text), forAgent }));
     const lost = keys.find(({ name, urls }) => urls.length === 0 && MODEL_KEY.test(name) && name.endsWith("_API_KEY"));
     return {
       urls: judgeUrls(env),

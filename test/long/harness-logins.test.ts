@@ -143,6 +143,9 @@ test.each([
 
   const reached = cloud.seen.map(({ headers, url }) => headers.host + url);
   expect(reached, stderr).toEqual(expect.arrayContaining(reaches.map((pattern) => expect.stringMatching(pattern))));
+  const isExposed = env === AWS_KEYS || file !== undefined || "CLAUDE_CODE_USE_VERTEX" in (agent.env ?? {});
+  expect(stderr.includes("real key goes into the sandbox"), stderr).toBe(isExposed);
+  if (!isExposed) expect(JSON.stringify(cloud.seen.map(({ headers }) => headers))).toContain(MODEL_KEY);
   // A ChatGPT account's own connectors are at /ps/mcp.
   expect(reached.filter((url) => url.endsWith("/mcp"))).toEqual([]);
   expect(project.glob("jobs/**/requests.jsonl").map(project.read)).toEqual([expect.not.stringContaining('"blocked"')]);

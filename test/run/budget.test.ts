@@ -58,12 +58,15 @@ async function callerProject(script, more, files = {}) {
     );
   });
   const agents = "agents: [{import_path: 'caller:Caller', model_name: openrouter/deepseek/deepseek-v4-flash}]";
-  const project = cheapProject(`${more}\n${agents}\nroutes: {openrouter.ai: '${provider.url}'}\n`, {
-    "caller.py": CALLER,
-    "agent.sh": script,
-    ".env": `OPENROUTER_API_KEY=${MODEL_KEY}\nJUDGE_KEY=${JUDGE_KEY}\n`,
-    ...files,
-  });
+  const project = cheapProject(
+    `${more}\n${agents}\nroutes: {openrouter.ai: &model '${provider.url}', proxy.test: *model}\n`,
+    {
+      "caller.py": CALLER,
+      "agent.sh": script,
+      ".env": `OPENROUTER_API_KEY=${MODEL_KEY}\nJUDGE_KEY=${JUDGE_KEY}\n`,
+      ...files,
+    },
+  );
   const run = (...flags) => project.cli([...RUN, ...flags], withoutModelKeys());
   return { ...project, run, billed, keys: () => provider.seen.map(({ headers }) => headers.authorization.slice(7)) };
 }
@@ -98,6 +101,16 @@ ${CALL} 1 && echo 42 > /app/answer.txt`;
   ]);
   const forms = [MODEL_KEY, JUDGE_KEY].flatMap((key) => [key, reversed(key)]);
   expect(filesHolding(project.dir, forms)).toEqual([]);
+});
+
+test("a check reaches its judge through variables of its own", async () => {
+  const toml = '[verifier.env]\nMY_KEY = "${OPENROUTER_API_KEY}"\nJUDGE_URL = "https://proxy.test/v1"';
+  const check =
+    '#!/bin/bash\ncurl -H "Authorization: Bearer $MY_KEY" $JUDGE_URL/chat/completions -d 1 && echo 1 > /logs/verifier/reward.txt\n';
+  const project = await callerProject("true", "connector: cli", taskFiles("buy", { toml, "tests/test.sh": check }));
+  const { stderr } = await project.run();
+  expect(project.keys(), stderr).toEqual([MODEL_KEY]);
+  expect(project.records()).toMatchObject([{ outcome: "passed", judge: { cost_usd: 1 } }]);
 });
 
 test("four arms that would spend $18 of $1 are cut off, and only calls in flight go over", async () => {
@@ -168,10 +181,11 @@ test("where no placeholder can work, the run says so once and goes on", async ()
     ...taskFiles("buy", { toml, "tests/test.sh": check }),
     ".env": `JUDGE_KEY=${JUDGE_KEY}\n`,
   });
-  const { stdout, stderr } = await project.cli(RUN, withoutModelKeys());
+  const { stdout, stderr } = await project.cli([...RUN, "--max-trial-cost", "0.5"], withoutModelKeys());
   expect(stderr.match(/real key goes into the sandbox, since .*TOGETHER_API_BASE/g)).toHaveLength(1);
   expect(project.records()).toMatchObject(
     Array(2).fill({ outcome: "passed", usage: { cost_usd: 1, source: "harness" } }),
   );
+  expect(project.records()[0].warnings).toEqual([expect.stringContaining("cap on a trial's cost did not apply")]);
   expect(stdout.replace(/\s+/g, " ")).toContain("for 2 of 2 trials it is the harness's own figure");
 });

@@ -26,8 +26,8 @@ async function play(trials, options, end = () => ({})) {
     async run(trial, again) {
       seen.peaks.push([...seen.running.add(trial)]);
       await tick();
-      const { cost = 0.1, error = null, outcome = error ? "error" : "passed" } = end(trial, seen.records);
-      const record = { ...trial.label, trial, outcome, error, usage: { cost_usd: cost } };
+      const { cost = 0.1, source, error = null, outcome = error ? "error" : "passed" } = end(trial, seen.records);
+      const record = { ...trial.label, trial, outcome, error, usage: { cost_usd: cost, source } };
       seen.running.delete(trial);
       seen.records.push(record);
       again(record);
@@ -145,6 +145,14 @@ test("at -n 32, a budget holds through a first round that is cheap, and a retry 
   expect(await spend({ budget: 5000 }, dearer)).toMatchObject({ trials: trials.length, peak: 32 });
   const failing = (_, before) => ({ cost: 10, error: before.length < 3 ? null : { cause: "script", retryable: true } });
   expect(await spend({ budget: 65, retries: 3 }, failing)).toMatchObject({ spent: 60 });
+});
+
+test("rounds that the gateway can cut off need no margin to run side by side", async () => {
+  const peakWith = async (source) => {
+    const { peaks } = await play(trialsOf(), { concurrency: 32, budget: 15 }, () => ({ cost: 1, source }));
+    return Math.max(...peaks.map((running) => running.length));
+  };
+  expect([await peakWith("gateway"), await peakWith("harness")]).toEqual([12, 3]);
 });
 
 test("a budget that cannot be kept, for want of a price, stops the run", async () => {
