@@ -8,6 +8,7 @@ import { checkAgents } from "../run/check-agents.ts";
 import { withServices } from "../run/services.ts";
 import { HARBOR_VERSION } from "../toolbox/harbor.ts";
 import { judgeConnector } from "./connectors.ts";
+import { judgeFinding } from "./judges.ts";
 import type { ConnectorFinding, Findings } from "./model.ts";
 import { planRehearsal, rehearseAll } from "./rehearsal.ts";
 import { ANSWERS, judgeTask } from "./soundness.ts";
@@ -27,15 +28,15 @@ export async function check(survey: Survey, scope: Scope, options: CheckOptions)
   const scratch = openStaging();
   try {
     const subjects = chooseSubjects(survey, scope, scratch.dir);
-    const [connectors = [], tasks = []] = [subjects.connectors, subjects.tasks].map((list) =>
-      list.map((subject): TriedSubject => ({ subject })),
+    const [connectors = [], tasks = [], judges = []] = [subjects.connectors, subjects.tasks, subjects.judges].map(
+      (list) => list.map((subject): TriedSubject => ({ subject })),
     );
     const judge = (tried: TriedSubject): ConnectorFinding => judgeConnector(tried, subjects.clients, scope.tasks);
     const { run } = survey;
     const problems = [...survey.problems];
     let machine: Findings["machine"] = null;
     const runTrials = async (): Promise<void> => {
-      const prepared = await prepareRunnable(subjects, [...connectors, ...tasks], problems);
+      const prepared = await prepareRunnable(subjects, [...connectors, ...judges, ...tasks], problems);
       if (prepared === undefined) return;
       const layers = lastOfEach([...prepared.layers, ...(run?.layers ?? [])], ({ name }) => name);
       await withServices({ ...prepared, layers }, options, async (services) => {
@@ -43,7 +44,7 @@ export async function check(survey: Survey, scope: Scope, options: CheckOptions)
         if (run) await checkAgents(services.bridge, run.study, run.agents).catch(noteIn(problems));
         options.begin();
         const runner = { services, trials: prepared.trials, dir: scratch.dir, say: options.say };
-        await attemptAll(runner, connectors, ["oracle"], subjects.clients);
+        await attemptAll(runner, [...connectors, ...judges], ["oracle"], subjects.clients);
         const broken = connectors.filter(({ oracle }) => oracle?.trial.error).map(judge);
         for (const tried of tasks) tried.obstacle ??= obstacleAmong(broken, tried.subject);
         const chosen = subjects.clients.filter((client) => client.chosen);
@@ -51,7 +52,9 @@ export async function check(survey: Survey, scope: Scope, options: CheckOptions)
       });
     };
     await runTrials().catch(noteIn(problems));
-    const notes = [...survey.notes];
+    const ofJudges = subjects.judges.map((probe, index) => judgeFinding(probe, judges[index]));
+    problems.push(...ofJudges.filter((finding) => typeof finding !== "string"));
+    const notes = [...survey.notes, ...distinct(ofJudges.filter((finding) => typeof finding === "string"))];
     if (!options.interrupt.aborted) notes.push(...(await rehearse(survey, subjects, connectors, scratch.dir, options)));
     const results = connectors.map(judge);
     const toolsOf = ({ job }: CheckSubject): string[] =>

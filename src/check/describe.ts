@@ -121,8 +121,8 @@ function grouped(pairs: (readonly [name: string, text: string])[]): string[] {
 
 function verdictOf({ problems, connectors, tasks }: Findings): string {
   const cellCount = (status: Status): number => connectors.filter((result) => result.status === status).length;
-  const taskCount = (status: Status): number =>
-    new Set(tasks.filter((t) => t.status === status).map((t) => t.task)).size;
+  const taskCount = (...statuses: Status[]): number =>
+    new Set(tasks.filter((t) => statuses.includes(t.status)).map((t) => t.task)).size;
   const parts = (counts: Record<string, number>): string[] =>
     Object.entries(counts).flatMap(([noun, count]) => (count > 0 ? [counted(count, noun)] : []));
   const wrong = parts({
@@ -131,7 +131,10 @@ function verdictOf({ problems, connectors, tasks }: Findings): string {
     "unsound task": taskCount("unsound"),
     "task error": taskCount("error"),
   });
-  const left = parts({ connector: cellCount("not checked") + cellCount("unproven"), task: taskCount("not checked") });
+  const left = parts({
+    connector: cellCount("not checked") + cellCount("unproven"),
+    task: taskCount("not checked", "unproven"),
+  });
   const rest = left.length > 0 ? ` Not proven: ${list(left)}.` : "";
   return `${wrong.length > 0 ? `Found ${list(wrong)}.` : "Found nothing wrong."}${rest}`;
 }

@@ -43,7 +43,8 @@ export interface HarnessFinding {
 export interface TaskFinding {
   task: string;
   arm: string;
-  status: "sound" | "unsound" | "error" | "not checked";
+  /** `unproven`: a short task has no solution for the arm, and nothing else is wrong with it. */
+  status: "sound" | "unsound" | "unproven" | "error" | "not checked";
   faults: string[];
   notes: string[];
 }

@@ -29,10 +29,10 @@ export function faultsOfInstruction({ job, task }: CheckSubject, tools: string[]
 }
 
 /** Whether the agent's prompt and skills contain all of these values. */
-export function promptHolds({ job, task }: CheckSubject, values: string[]): boolean {
+export function promptHolds({ job, task }: CheckSubject, values: string[], instruction = instructionOf(task)): boolean {
   const cells = cellsOf(job.appCells);
   const prompt = [
-    instructionOf(task),
+    instruction,
     ...cells.map((cell) => readText(cell.instruction)),
     ...cells.flatMap((cell) => cell.skills.map((dir) => readText(join(dir, "SKILL.md")))),
   ].join("\n");
@@ -40,6 +40,7 @@ export function promptHolds({ job, task }: CheckSubject, values: string[]): bool
 }
 
 function instructionOf(task: Task): string {
+  if (task.short) return task.short.entry.ask;
   const skip = (path: string): boolean => !/^(instruction\.md|steps(\/[^/]+(\/instruction\.md)?)?)$/.test(path);
   return readFolder(task.dir, { skip })
     .map(({ content }) => String(content))

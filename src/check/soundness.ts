@@ -6,6 +6,7 @@ import { WORKDIR } from "../guest/layout.ts";
 import { describeLosses, hiddenFrom, leavesOf, type McpClient, readToolResults } from "./mcp-clients.ts";
 import type { TaskFinding } from "./model.ts";
 import { faultsOfInstruction, promptHolds } from "./prompt.ts";
+import { askedIn, notesOnCalls, unprovedIn } from "./short-tasks.ts";
 import { attemptAs, type CheckTrial, type TriedSubject } from "./tried.ts";
 
 /** Harbor brings the working folder back, to tell the files that the solution wrote from those that were there. */
@@ -17,25 +18,36 @@ export function judgeTask(tried: TriedSubject, tools: string[], clients: McpClie
   const errors = [oracle, nop].flatMap((attempt) => attempt?.trial.error?.message ?? []);
   const solved = oracle?.trial.outcome === "passed";
   const uncalled = solved && !task.guessable ? oracle.trial.apps.filter(({ tools: used }) => used.length === 0) : [];
-  const answers = solved && nop ? answersOf(oracle, nop) : [];
+  const ran = [oracle, nop].find((attempt) => attempt?.trial.error === null);
+  const asked = task.short && ran && askedIn(task.short.entry, ran);
+  const answers = asked?.answers ?? (solved && nop ? answersOf(oracle, nop) : []);
+  const unproved = unprovedIn(subject);
   const hasServers = job.appCells.some(({ cell }) => cell?.servers.length);
   const byHarness = (solved && hasServers ? clients : []).map((client) => judgeAs(client, tried, answers));
   const faults = [
     ...faultsOfInstruction(subject, tools),
-    oracle?.trial.outcome === "failed" && `Its solution does not pass.${outputExcerpt(oracle.output)}`,
+    oracle?.trial.outcome === "failed" &&
+      `Its solution does not pass.${oracle.trial.reason ? ` ${oracle.trial.reason}` : ""}${outputExcerpt(oracle.output)}`,
     oracle?.trial.outcome === "escaped" &&
       `Its solution goes around the connector, through ${oracle.trial.escapes[0]?.detail}.`,
     nop?.trial.outcome === "passed" && "It passes when the agent does nothing. Make its check stricter.",
     ...uncalled.map(({ app }) => `Its solution makes no call to ${app}. Fetch the answer through the connector.`),
     ...byHarness.flatMap((found) => found.faults),
     !task.guessable &&
-      promptHolds(subject, answers) &&
+      promptHolds(subject, answers, asked?.ask) &&
       "The expected answer is in the prompt. Ask for something that only the app knows.",
   ].filter((fault) => typeof fault === "string");
-  const untried = oracle && nop ? [] : [obstacle ?? "It did not run."];
+  const untried = (oracle ?? unproved) && nop ? [] : [obstacle ?? "It did not run."];
   const status =
-    faults.length > 0 ? "unsound" : errors.length > 0 ? "error" : untried.length > 0 ? "not checked" : "sound";
-  const notes = distinct(byHarness.flatMap((found) => found.notes));
+    (faults.length > 0 && "unsound") ||
+    (errors.length > 0 && "error") ||
+    (untried.length > 0 && "not checked") ||
+    (unproved ? "unproven" : "sound");
+  const notes = distinct([
+    ...(unproved && status === "unproven" ? [unproved] : []),
+    ...byHarness.flatMap((found) => found.notes),
+    ...notesOnCalls(tried, tools),
+  ]);
   return { task: task.name, arm: job.arm, status, faults: distinct([...faults, ...errors, ...untried]), notes };
 }
 

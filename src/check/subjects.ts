@@ -8,6 +8,7 @@ import type { AgentSettings } from "../project/config-schema.ts";
 import type { Task } from "../project/model.ts";
 import type { Study } from "../project/study.ts";
 import { probeTask } from "./connectors.ts";
+import { type JudgeProbe, judgeProbes } from "./judges.ts";
 import { type McpClient, mcpClientsOf, RESULTS_FILE } from "./mcp-clients.ts";
 import type { Survey } from "./survey.ts";
 
@@ -28,6 +29,7 @@ export interface CheckSubjects {
   plan: Plan;
   connectors: CheckSubject[];
   tasks: CheckSubject[];
+  judges: (CheckSubject & JudgeProbe)[];
   clients: McpClient[];
 }
 
@@ -41,6 +43,9 @@ export function chooseSubjects({ study: given, plan: planned }: Survey, scope: S
   const cells = new Set(used.filter(inScope).flatMap(({ cell }) => cell ?? []));
   const probes = distinct(used.map(({ app }) => app)).map((app) => probeTask(app, project, scratch));
   const tasks = scope.tasks ? given.tasks.map((task) => ({ ...task, apps: config.apps ?? task.apps })) : [];
+  const named = given.tasks.filter((task) => scope.apps?.some((app) => task.apps?.includes(app)) ?? true);
+  const judges = judgeProbes(named, project, scratch);
+  const madeUp = [...probes, ...judges.map(({ task }) => task)];
   const clients = mcpClientsOf(config.agents);
   const traitLists = distinct(clients.flatMap(({ traits }) => traits || []));
   const oracle = (env: Record<string, string>): AgentSettings => ({
@@ -51,7 +56,8 @@ export function chooseSubjects({ study: given, plan: planned }: Survey, scope: S
     ...given,
     problems: [],
     unresolved: [],
-    tasks: [...probes, ...tasks],
+    proving: true,
+    tasks: [...madeUp, ...tasks],
     config: {
       ...config,
       ...(!planned && { connectors: distinct([...cells].map((cell) => cell.connector)) }),
@@ -64,7 +70,7 @@ export function chooseSubjects({ study: given, plan: planned }: Survey, scope: S
   const plan = planRun(study);
   const all = plan.jobs.flatMap((job) => job.tasks.map((task) => ({ job, task })));
   const fitsTask = ({ job, task }: CheckSubject): boolean =>
-    !probes.includes(task) &&
+    !madeUp.includes(task) &&
     job.appCells.every(({ cell }) => cell !== undefined) &&
     (job.appCells.length === 0 ? !scope.apps && !scope.connectors : job.appCells.some(inScope)) &&
     findClashes(job.appCells).length === 0;
@@ -76,5 +82,8 @@ export function chooseSubjects({ study: given, plan: planned }: Survey, scope: S
       (cell) => all.find(({ job, task }) => probes.includes(task) && job.appCells[0]?.cell === cell) ?? [],
     ),
     tasks: all.filter(fitsTask),
+    judges: judges.flatMap((probe) =>
+      all.filter(({ task }) => task === probe.task).map(({ job }) => ({ ...probe, job })),
+    ),
   };
 }

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { readTail } from "../base/read.ts";
 import { MCP_TRAITS_VARIABLE } from "../guest/layout.ts";
+import { lackingSolve } from "../plan/missing.ts";
 import type { Phase } from "../record/evidence.ts";
 import type { StoredTrial } from "../record/record.ts";
 import { createPrices } from "../run/budget.ts";
@@ -54,6 +55,7 @@ export async function attemptAll(
     const { job, task } = tried.subject;
     const hasServers = job.appCells.some(({ cell }) => cell?.servers.length);
     for (const trial of runner.trials.filter((each) => each.job.name === job.name && each.task === task)) {
+      if (trial.label.agent === "oracle" && lackingSolve(task, job)) continue;
       const isPlain = agents.some((agent) => agent === trial.label.agent);
       if (isPlain || (hasServers && clientOf(trial))) wanted.set(trial, tried);
     }

@@ -1,5 +1,6 @@
 import type { ResourceLimit } from "../plan/limits.ts";
 import type { Kind } from "../project/cell-schema.ts";
+import type { CallRules } from "../project/suite-schema.ts";
 import type { Limit, TrialError, TrialLabel } from "../record/record.ts";
 
 /** One app of a trial, and how the trial's arm is meant to reach it. */
@@ -44,6 +45,7 @@ export interface MeterContext {
   defaultLimitSteps?: string[];
   warnings: string[];
   guessable: boolean;
+  calls?: CallRules;
   settings: Record<string, string>;
 }
 

@@ -16,8 +16,8 @@ const contextSchema = z.looseObject({
 });
 
 /** What a task says about how its trials are judged. When the meter runs again, it is today's. */
-export function contextOfTask(task: Task): Pick<MeterContext, "guessable"> {
-  return { guessable: task.guessable };
+export function contextOfTask(task: Task): Pick<MeterContext, "guessable" | "calls"> {
+  return { guessable: task.guessable, calls: task.calls };
 }
 
 export function writeContext(dir: string, context: MeterContext, redactor: Redactor): void {

@@ -1,11 +1,12 @@
 import { join } from "node:path";
 import { readAgentWork } from "../harbor/agent-work.ts";
 import { RESULT_FILE, readPlannedSteps, readResult, secondsOf, stepsOf, type TrialResult } from "../harbor/result.ts";
-import { readGrading } from "../harbor/verifier.ts";
+import { readGrading, readReason } from "../harbor/verifier.ts";
 import { readEvents } from "../record/evidence.ts";
 import { readModelCalls } from "../record/model-calls.ts";
 import type { TrialRecord } from "../record/record.ts";
 import { appUseOf } from "./app-use.ts";
+import { judgeCalls } from "./call-rules.ts";
 import type { MeterContext } from "./context.ts";
 import { contextUseOf } from "./context-use.ts";
 import { contextFields, corruption, errorRecord, unfinished } from "./error-record.ts";
@@ -59,6 +60,8 @@ export async function meterResult(dir: string, result: TrialResult, context: Met
     started_at: result.started_at ?? null,
     finished_at: result.finished_at ?? null,
     ...measured,
+    reason: judgement.outcome === "failed" ? work.map(readReason).findLast(Boolean) : undefined,
+    call_rules: context.calls && judgeCalls(context.calls, measured, context.apps, events.calls),
     agent_version: result.agent_info?.version ?? null,
   };
 }

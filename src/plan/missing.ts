@@ -2,8 +2,8 @@ import type { Problem } from "../base/errors.ts";
 import { referencesIn } from "../base/references.ts";
 import { shown } from "../base/text.ts";
 import { solutionFor } from "../guest/short-task/spec.ts";
-import type { AgentSettings } from "../project/config-schema.ts";
 import type { App, Task } from "../project/model.ts";
+import type { Study } from "../project/study.ts";
 import { problemAt } from "../project/validate.ts";
 import type { AppCell } from "./assign.ts";
 import { armVariables } from "./job-config.ts";
@@ -35,13 +35,13 @@ export function appCellsOf(app: App): AppCell[] {
 }
 
 /** A downloaded task cannot be given a solution, so it does not hold up the rest of its dataset. */
-export function missingSolutions(jobs: Job[], agents: AgentSettings[]): Problem[] {
-  if (!agentNames(agents).includes("oracle")) return [];
+export function missingSolutions(jobs: Job[], { config, proving }: Study): Problem[] {
+  if (!agentNames(config.agents).includes("oracle")) return [];
   const message = "does not exist, and the oracle agent runs it. Create it, or choose another agent with --agent.";
   return jobs.flatMap((job) =>
     job.tasks.flatMap((task): Problem | Problem[] => {
       if (task.downloaded) return [];
-      const lacks = lackingSolve(task, job);
+      const lacks = proving ? undefined : lackingSolve(task, job);
       if (lacks === undefined) return task.unsolved.map((path) => ({ file: shown(path), message }));
       const fix = "the oracle agent runs it. Add it, or choose another agent with --agent.";
       return problemAt(task.source, [], `${task.name} has no ${lacks}, and ${fix}`);

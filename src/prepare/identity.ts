@@ -112,7 +112,10 @@ export function createIdentities(study: Study, plan: Plan, sandboxType: string, 
         sandbox: shared,
         agent: agents[agentIndex] ?? "",
         ...taskInputs(of).agent,
-        ...variables(uses.filter((use) => !isForGrading(use))),
+        ...variables([
+          ...uses.filter((use) => !isForGrading(use)),
+          ...job.appCells.flatMap(({ app }) => usesOfSetup(app, of)),
+        ]),
         ...(config.agents[agentIndex]?.name === "oracle" && { "task:solution/": solved() }),
         ...Object.assign({}, ...cells.map((cell) => cell.agent)),
         ...Object.fromEntries(job.appCells.map(({ app }) => [`lib:${app.name}`, lib(app, scripts)])),
@@ -145,6 +148,12 @@ function hashEntries(files: FileContent[]): Hashes {
   return Object.fromEntries([...byEntry(files)].map(([entry, within]) => [`task:${entry}`, hashSources(within)]));
 }
 
+/** The app's `verifier_env`, where a script that makes the agent's data gets it too. */
+function usesOfSetup(app: App, task: Task): Use[] {
+  const isGiven = app.setup !== undefined || (task.setup !== undefined && task.placeholders !== undefined);
+  return isGiven ? usesOfAppCell({ app, cell: undefined }).filter(isForGrading) : [];
+}
+
 function isForGrading({ role, path }: Use): boolean {
   return role === "verifier" || (role === "harbor" && path?.[0] === "verifier");
 }
@@ -164,7 +173,8 @@ function appFiles(app: App): FileContent[] {
   const served = words.flatMap((word) =>
     existing(join(app.settingsDir, word)) ? [readFile(join(app.settingsDir, word), word)] : [],
   );
-  return [...served, ...(appLayer(app)?.files ?? [])];
+  const setup = app.setup ? [readFile(app.setup, "setup.sh")] : [];
+  return [...served, ...setup, ...(appLayer(app)?.files ?? [])];
 }
 
 function cellFiles(cell: Cell): FileContent[] {

@@ -37,7 +37,7 @@ export async function prepareRun(study: Study, plan: Plan, mode: RunMode = "fres
   const problems: Problem[] = [
     ...plan.problems,
     ...plan.variables.missing,
-    ...missingSolutions(plan.jobs, study.config.agents),
+    ...missingSolutions(plan.jobs, study),
     ...sandboxRefusals(sandboxType, plan.jobs, study),
     ...exposure.problems,
     ...secretsAskedByDownloads(plan, study),

@@ -18,14 +18,14 @@ export function lineProgress(write: (line: string) => void): Progress {
 }
 
 export function describeTrial(
-  { outcome, task, arm, agent, attempt, seconds, usage, error, warnings }: StoredTrial,
+  { outcome, task, arm, agent, attempt, seconds, usage, error, reason, warnings }: StoredTrial,
   retrying: boolean,
 ): string {
   const figures = [
     seconds.total !== null && `${seconds.total.toFixed(1)} s`,
     usage.cost_usd ? `$${usage.cost_usd.toFixed(3)}` : false,
   ];
-  const notes = [error && `${error.cause}: ${error.message}`, ...warnings, retrying && "It will be retried."];
+  const notes = [error && `${error.cause}: ${error.message}`, reason, ...warnings, retrying && "It will be retried."];
   return [outcome.padEnd(7), task, arm, `${agent} #${attempt}`, ...figures, ...notes]
     .filter(Boolean)
     .join("  ")

@@ -3,8 +3,9 @@ import { appSchema } from "./app-schema.ts";
 import { cellSchema } from "./cell-schema.ts";
 import { configSchema } from "./config-schema.ts";
 import { shorthands } from "./fields.ts";
+import { suiteSchema } from "./suite-schema.ts";
 
-export const SCHEMAS = { config: configSchema, cell: cellSchema, app: appSchema };
+export const SCHEMAS = { config: configSchema, cell: cellSchema, app: appSchema, suite: suiteSchema };
 export type SchemaName = keyof typeof SCHEMAS;
 
 /** What an editor needs to complete and check one kind of file. */

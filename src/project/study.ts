@@ -25,6 +25,8 @@ export interface Study extends Selection {
   problems: Problem[];
   /** The arms in which the agent may only read, each with its MCP tools that do. `draft` sets it. */
   readOnly?: Map<string, string[]>;
+  /** Set by `check`, which gives the oracle only those short tasks that have a solution. */
+  proving?: true;
 }
 
 /** For a command that reads many configs, `known` saves reading its project and its tasks again. */

@@ -30,9 +30,10 @@ export function validate<Schema extends z.ZodType>(
 
 function narrowed(issue: z.core.$ZodIssue): z.core.$ZodIssue[] {
   if (issue.code !== "invalid_union") return [issue];
-  const isOtherForm = ({ code, path }: z.core.$ZodIssue): boolean => code === "invalid_type" && path.length === 0;
-  const inner = issue.errors.find((issues) => !issues.some(isOtherForm));
-  return inner?.flatMap((each) => narrowed({ ...each, path: [...issue.path, ...each.path] })) ?? [issue];
+  const isOtherForm = ({ code, path }: z.core.$ZodIssue): boolean =>
+    /^invalid_(type|union)$/.test(code) && path.length === 0;
+  const inner = issue.errors.map((issues) => issues.flatMap(narrowed)).find((issues) => !issues.some(isOtherForm));
+  return inner?.map((each) => ({ ...each, path: [...issue.path, ...each.path] })) ?? [issue];
 }
 
 /** Runs one step of reading. If the input stops it, that is noted and the other steps go on. */

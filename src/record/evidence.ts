@@ -29,7 +29,14 @@ const server = { app: name, server: name };
 const command = { at: amount, apps: z.array(name), command: name, words: z.array(name) };
 
 const callSchema = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("tools"), at: amount, ...server, tools: amount, schema_bytes: amount }),
+  z.object({
+    type: z.literal("tools"),
+    at: amount,
+    ...server,
+    tools: amount,
+    schema_bytes: amount,
+    names: z.array(name).optional(),
+  }),
   z.object({ type: z.literal("mcp"), ...traffic, ...server, tool: name, failed: z.boolean() }),
   z.object({ type: z.literal("cli"), ...traffic, ...command, code: z.number(), escape: z.boolean() }),
   z.object({ type: z.literal("refused"), ...command }),

@@ -119,6 +119,8 @@ const escapeSchema = z.object({
   succeeded: z.boolean(),
 });
 
+const ruleResultSchema = z.object({ rule: z.string(), held: z.boolean() });
+
 /** All that is known of one finished trial. What is unknown is null, never zero. */
 const recordSchema = labelSchema.extend({
   /** What resume knows the trial by. Null for a trial that another tool ran. */
@@ -158,6 +160,10 @@ const recordSchema = labelSchema.extend({
   escapes: z.array(escapeSchema),
   /** The task says that it can be passed without its apps. */
   marked_guessable: z.boolean(),
+  /** What a failed check expected and what came, where the verifier says. */
+  reason: z.string().optional(),
+  /** Those of the task's `calls` that apply to the arm. They change no outcome. */
+  call_rules: z.array(ruleResultSchema).optional(),
   agent_version: text,
   /** Harness settings that change cost. */
   settings: texts,
@@ -169,6 +175,7 @@ export type Consumption = z.output<typeof consumptionSchema>;
 export type Usage = z.output<typeof usageSchema>;
 export type ToolUse = z.output<typeof toolUseSchema>;
 export type AppUse = z.output<typeof appUseSchema>;
+export type RuleResult = z.output<typeof ruleResultSchema>;
 export type Escape = z.output<typeof escapeSchema>;
 export type TrialRecord = z.output<typeof recordSchema>;
 export type Outcome = TrialRecord["outcome"];

@@ -86,8 +86,9 @@ function tagOf(
   return errors > 0 ? "error" : undefined;
 }
 
-function describeTrial({ dir, outcome, cause, error }: TrialSummary): string {
-  return `${shown(dir)}: ${outcome}${cause ? ` (${cause})` : ""}${error ? `: ${error.message}` : ""}`;
+function describeTrial({ dir, outcome, cause, error, reason }: TrialSummary): string {
+  const why = error?.message ?? reason;
+  return `${shown(dir)}: ${outcome}${cause ? ` (${cause})` : ""}${why ? `: ${why}` : ""}`;
 }
 
 function totals(cases: TestCase[]): Record<string, number | string> {

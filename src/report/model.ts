@@ -1,6 +1,16 @@
 import type { ContextPart } from "../record/context.ts";
 import type { Skipped } from "../record/manifest.ts";
-import type { Cause, ErrorCause, Escape, Outcome, ToolUse, TrialError, TrialRecord, Usage } from "../record/record.ts";
+import type {
+  Cause,
+  ErrorCause,
+  Escape,
+  Outcome,
+  RuleResult,
+  ToolUse,
+  TrialError,
+  TrialRecord,
+  Usage,
+} from "../record/record.ts";
 
 /** Every figure of a report, as `--format json` prints it. What is unknown is null, never zero. */
 export interface Summary {
@@ -13,6 +23,7 @@ export interface Summary {
   errors: ErrorGroup[];
   escapes: EscapeGroup[];
   tools: ToolSummary[];
+  call_rules: RuleSummary[];
   skipped: Skipped[];
   notes: Note[];
   trials: TrialSummary[];
@@ -239,6 +250,15 @@ export interface Note {
   text: string;
 }
 
+/** How often one of a task's `calls` held in an arm that it applies to. */
+export interface RuleSummary extends Subject {
+  arm: string;
+  task: string;
+  rule: string;
+  held: number;
+  trials: number;
+}
+
 export interface TrialSummary extends Subject, Usage {
   /** It is no part of `cost_usd`. */
   judge_cost_usd: number | null;
@@ -249,6 +269,9 @@ export interface TrialSummary extends Subject, Usage {
   outcome: Outcome;
   /** Why it did not pass, where that is known. */
   cause: Cause | null;
+  /** What a failed check expected and what came. */
+  reason: string | null;
+  call_rules: RuleResult[];
   reward: number | null;
   rewards: Record<string, number> | null;
   connector_calls: number | null;

@@ -4,6 +4,7 @@ import type { Skipped } from "../record/manifest.ts";
 import type { StoredTrial } from "../record/record.ts";
 import { composeAnswer } from "./figures/answer.ts";
 import { summarizeArm, usualAttempts } from "./figures/arms.ts";
+import { summarizeRules } from "./figures/call-rules.ts";
 import { failedOnServerFault } from "./figures/causes.ts";
 import { type Choice, chooseArm, countPairs, passingVerdict } from "./figures/choice.ts";
 import { compareArms } from "./figures/comparisons.ts";
@@ -50,6 +51,7 @@ export function summarize(input: SummaryInput): Summary {
     errors: arms.flatMap(groupErrors).sort((a, b) => b.trials - a.trials),
     escapes: arms.flatMap(groupEscapes).sort((a, b) => b.succeeded - a.succeeded || b.blocked - a.blocked),
     tools: arms.flatMap(summarizeTools).sort((a, b) => b.bytes_out - a.bytes_out),
+    call_rules: arms.flatMap(summarizeRules),
     skipped: input.skipped ?? [],
     trials: trials.map(summarizeTrial),
   };

@@ -39,7 +39,7 @@ export async function probe(
       });
       const { names, instructions, ...totals } = JSON.parse(output);
       servers.push({ name: server, names, instructions });
-      events.push({ type: "tools", at, app: cell.app, server, ...totals });
+      events.push({ type: "tools", at, app: cell.app, server, ...totals, names });
     }
     if (cell.probe !== undefined) await ask(cell, "probe", `set -eo pipefail\n${cell.probe}`);
     return events;

@@ -15,6 +15,8 @@ export function summarizeTrial(trial: StoredTrial): TrialSummary {
     attempt: trial.attempt,
     outcome: trial.outcome,
     cause: causeOf(trial),
+    reason: trial.reason ?? null,
+    call_rules: trial.call_rules ?? [],
     reward: trial.reward,
     rewards: trial.rewards,
     connector_calls: connectorCalls(trial),

@@ -36,6 +36,8 @@ export function trialFacts(trial: TrialSummary): Child[] {
   return [
     el("dl", "facts", ...facts.map(([name, text]) => el("div", {}, el("dt", {}, name), el("dd", {}, text)))),
     trial.error && el("p", "notice", trial.error.message),
+    trial.reason && el("p", "notice", trial.reason),
+    ...trial.call_rules.map(({ rule, held }) => !held && el("p", "notice", `Did not hold, and is not scored: ${rule}`)),
     ...trial.warnings.map((text) => el("p", "notice", text)),
     ...trial.escape_attempts.map(({ app, way, detail, succeeded }) =>
       el("p", "notice", el("b", {}, succeeded ? "Escaped" : "Blocked"), ` to ${app} by ${way}: ${detail}`),

@@ -1,0 +1,61 @@
+import { groupsOf, sum } from "../../base/collections.ts";
+import { counted } from "../../base/strings.ts";
+import { shorten } from "../format.ts";
+import type { RuleSummary, TrialSummary } from "../model.ts";
+import { type Column, type Section, section } from "./section.ts";
+
+const ARM: Column<{ arm: string }> = { head: "arm", align: "left", entry: ({ arm }) => arm };
+const TASK: Column<{ task: string }> = { head: "task", align: "left", entry: ({ task }) => task };
+const KINDS = ["uses", "avoids", "at most", "loads the skill", "leaves the skill"];
+
+/** What the checks of failed trials expected, and what came. */
+export function reasonSection(trials: TrialSummary[], most: number): Section[] {
+  const failed = trials.filter(({ reason, arm }) => reason !== null && arm !== "none");
+  const rows = groupsOf(failed, ({ task, arm }) => JSON.stringify([task, arm]))
+    .sort((a, b) => b.length - a.length)
+    .map((group) => ({ ...group[0], trials: group.length }));
+  const more =
+    rows.length > most ? [`${rows.length - most} more. Each trial has its own in the HTML and the JSON.`] : [];
+  return section(
+    "Why checks failed",
+    rows.slice(0, most),
+    [
+      TASK,
+      ARM,
+      { head: "trials", entry: (row) => String(row.trials) },
+      { head: "for example", align: "left", entry: ({ reason }) => shorten(reason ?? "", 400) },
+    ],
+    more,
+  );
+}
+
+/** Each kind of rule by arm, which for a skill is its trigger test, and then the rules that were broken. */
+export function ruleSections(rules: RuleSummary[], most: number): Section[] {
+  const arms = groupsOf(rules, ({ arm }) => arm).map((group) => ({ arm: group[0].arm, group }));
+  const share = (rows: RuleSummary[]): string | undefined =>
+    rows.length === 0 ? undefined : `${sum(rows.map(({ held }) => held))}/${sum(rows.map(({ trials }) => trials))}`;
+  const kinds = KINDS.map(
+    (kind): Column<(typeof arms)[number]> => ({
+      head: kind,
+      entry: ({ group }) => share(group.filter(({ rule }) => rule.startsWith(kind))),
+    }),
+  );
+  const broken = rules
+    .filter(({ held, trials }) => held < trials)
+    .sort((a, b) => a.held / a.trials - b.held / b.trials);
+  const more = broken.length > most ? [`${counted(broken.length - most, "other rule")} in the JSON.`] : [];
+  return [
+    ...section("Expected calls that held, not scored", arms, [ARM, ...kinds]),
+    ...section(
+      "Expected calls that did not hold",
+      broken.slice(0, most),
+      [
+        TASK,
+        ARM,
+        { head: "rule", align: "left", entry: ({ rule }) => rule },
+        { head: "held", entry: (row) => share([row]) },
+      ],
+      more,
+    ),
+  ];
+}
