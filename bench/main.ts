@@ -7,6 +7,7 @@ import { commands, planning } from "./parts/commands.ts";
 import { firstDemo } from "./parts/first-demo.ts";
 import { harnesses } from "./parts/harnesses.ts";
 import { soak, throughput } from "./parts/load.ts";
+import { regrading } from "./parts/regrading.ts";
 import { storedRun, trajectories } from "./parts/stored.ts";
 import { streams } from "./parts/streams.ts";
 import { connectors, SPEEDUP, sideBySide } from "./parts/trial.ts";
@@ -14,7 +15,7 @@ import { connectors, SPEEDUP, sideBySide } from "./parts/trial.ts";
 type Part = (sandboxes: string[]) => AsyncIterable<Figure>;
 
 const USUAL = { sideBySide, connectors, harnesses, calls, streams, commands, planning, storedRun, trajectories };
-const PARTS: Record<string, Part> = { ...USUAL, throughput, soak, firstDemo };
+const PARTS: Record<string, Part> = { ...USUAL, throughput, soak, regrading, firstDemo };
 
 const { values: flags, positionals } = parseArgs({
   options: { json: { type: "boolean" }, all: { type: "boolean" } },

@@ -93,6 +93,6 @@ export function replayConversation(
     client.end();
   });
   client.once("close", () => clearTimeout(waiting)).on("error", () => {});
-  // A check may only try whether the port is open, which it was.
-  if (fitting.length > 0) answer();
+  // Some servers speak first.
+  answer();
 }

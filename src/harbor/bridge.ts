@@ -18,7 +18,7 @@ export interface Bridge {
     signal?: AbortSignal,
   ): Promise<ReturnType<HarborMethods[Method]>>;
   /** Routes a trial's calls to these handlers, until the returned function is called. */
-  register(trial: string, handlers: TrialHandlers): () => void;
+  register(trial: string, handlers: Partial<TrialHandlers>): () => void;
   /** Throws the reason if the bridge has died. */
   throwIfDead(): void;
   /** Waits only a moment. A bridge that is still busy then ends after this process has. */
@@ -41,7 +41,7 @@ export function startBridge(python: string, options: BridgeOptions): Bridge {
   });
   const waiting = new Map<number, { resolve(result: unknown): void; reject(error: Error): void }>();
   const serving = new Map<number, AbortController>();
-  const trials = new Map<string, TrialHandlers>();
+  const trials = new Map<string, Partial<TrialHandlers>>();
   const send = (message: object): boolean => child.stdin.write(`${JSON.stringify(message)}\n`);
   let nextId = 0;
   let stderr = "";
@@ -53,8 +53,9 @@ export function startBridge(python: string, options: BridgeOptions): Bridge {
     serving.set(id, controller);
     try {
       const handlers = trials.get(trial);
-      if (handlers === undefined) throw new Error(`Trial ${trial} takes no "${method}" now`);
-      send({ id, result: await handlers[method](params, controller.signal) });
+      const handler: TrialHandlers[Method] | undefined = handlers?.[method];
+      if (handler === undefined) throw new Error(`Trial ${trial} takes no "${method}" now`);
+      send({ id, result: await handler.call(handlers, params, controller.signal) });
     } catch (error) {
       send({ id, error: messageOf(error) });
     }

@@ -3,6 +3,7 @@ import type { ExecRequest, ExecResult } from "../guest/sandbox.ts";
 import type { JobConfig } from "../plan/job-config.ts";
 import type { AgentSettings } from "../project/config-schema.ts";
 import type { KeyPath, Variables } from "../project/model.ts";
+import type { Step } from "./result.ts";
 
 /** What the CLI may ask of Python. `HANDLERS` in connector_evals_bridge/__main__.py has the same names. */
 export interface HarborMethods {
@@ -22,6 +23,8 @@ export interface HarborMethods {
     task_dir: string;
     fallback_sec: number;
   }): void;
+  /** Runs the verifier of a task without steps, in a sandbox in which no agent has worked. */
+  verifyAlone(params: { job: JobConfig; job_id: string; name: string }): Verdict;
   /** Ends the agent as its time limit would, in this step and in every later one. */
   stopAgent(params: { name: string }): void;
   /** Null if the trial has ended. `failure` says why the copy lacks the agent's logs. */
@@ -48,8 +51,12 @@ interface TrialMethods {
   instruction(params: { text: string }): string;
   /** `cut_off`: the agent did not end by itself. */
   agentEnd(params: { last: boolean; cut_off: boolean }): void;
+  /** Before each start of a verifier. `agent_raised`: Harbor's result has an exception already. */
+  verifierBegins(params: { agent_raised: boolean }): void;
   verifierStart(params: InSandbox): Variables;
   verifierEnd(): void;
+  /** After each. Says whether to start it again. */
+  verifierAgain(params: Omit<Verdict, "verifier">): boolean;
   warn(params: { text: string }): void;
   stop(params: InSandbox): boolean;
   finish(): void;
@@ -69,6 +76,9 @@ type InTrial = InSandbox & { trial: string };
 type Paths = { source: string; target: string };
 type Download = "downloadFile" | "downloadDir";
 type JobRefusal = { file: string | null; path: KeyPath; message: string };
+
+/** The verifier's part of Harbor's result. */
+export type Verdict = Pick<Step, "verifier" | "verifier_result" | "exception_info">;
 
 export type NetworkPolicy = { network_mode: "public" | "no-network" | "allowlist"; allowed_hosts: string[] };
 

@@ -36,7 +36,7 @@ export function updateGridState(state: GridState, event: Extract<RunEvent, { key
   const { trial, retrying } = event;
   const runsAgain = retrying || trial.error?.cause === "interrupted";
   state.running.delete(event.key);
-  state.spent += spendOf(trial);
+  state.spent += event.regraded?.cost_usd ?? spendOf(trial);
   move(countsOf(state, trial), "running", runsAgain ? "waiting" : trial.outcome);
 }
 

@@ -1,4 +1,4 @@
-import type { Progress } from "../record/events.ts";
+import type { Progress, Regraded } from "../record/events.ts";
 import type { StoredTrial } from "../record/record.ts";
 
 /** One plain line for each trial, for logs and pipes. */
@@ -11,7 +11,7 @@ export function lineProgress(write: (line: string) => void): Progress {
       if (event.event === "begin") total = event.pending.length;
       if (event.event !== "trial") return;
       if (!event.retrying) done++;
-      write(`[${done}/${total}] ${describeTrial(event.trial, event.retrying)}`);
+      write(`[${done}/${total}] ${describeTrial(event.trial, event.retrying && !event.regraded)}${regrading(event)}`);
     },
     close() {},
   };
@@ -30,4 +30,9 @@ export function describeTrial(
     .filter(Boolean)
     .join("  ")
     .replace(/\s*\n\s*/g, " ");
+}
+
+function regrading({ regraded }: { regraded?: Regraded }): string {
+  if (regraded === undefined) return "";
+  return regraded.done ? `  Regraded, and was: ${regraded.was}.` : "  Not regraded.";
 }

@@ -15,6 +15,7 @@ import { costOf, readHistory, readTrials, recoverIncoming } from "../store/store
 import { planRegrading } from "../store/work.ts";
 import { remeter } from "../trial/remeter.ts";
 import { lockRun } from "./open-run.ts";
+import { labelOf, regradePending } from "./regrade-pending.ts";
 import type { RunControl, RunResult } from "./run.ts";
 import { withServices } from "./services.ts";
 
@@ -64,6 +65,11 @@ async function regradeAndSave(
   );
   if (staleJobs(dir).length > 0) {
     await withServices(prepared, { interrupt, say }, async (services) => {
+      const spent_usd = costOf([...trials, ...readHistory(dir)]);
+      services.spend.note("earlier commands", spent_usd);
+      const pending = work.regrades.map(({ stored }) => labelOf(stored));
+      progress.emit({ event: "begin", dir, arms: before.arms, pending, reused: work.reused, spent_usd });
+      await regradePending({ services, dir, work, runsAgain: () => false, progress });
       await writeJobResults(services.bridge, dir, prepared.plan.jobs);
     });
   }

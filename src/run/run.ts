@@ -20,6 +20,7 @@ import { countingTrials, planWork, type Work } from "../store/work.ts";
 import { announce } from "./announce.ts";
 import { createPrices } from "./budget.ts";
 import { type OpenRun, openRun } from "./open-run.ts";
+import { regradePending } from "./regrade-pending.ts";
 import { runPending } from "./run-pending.ts";
 import { withServices } from "./services.ts";
 
@@ -74,11 +75,11 @@ async function runAndSave(
   const killed = recoverIncoming(dir).filter(({ error }) => error?.cause === "interrupted");
   const stored = readTrials(dir);
   const candidates = { current: stored.trials, superseded: readTrials(dir, "superseded").trials };
-  const reuse = planWork(prepared.trials, candidates, { keepUnplanned: run.extended, rerun });
-  const paid = reuse.pending.some(({ label }) => !isFree(label));
+  const work = planWork(prepared.trials, candidates, { keepUnplanned: run.extended, rerun });
+  const paid = work.pending.some(({ label }) => !isFree(label));
   const earlier = paid ? run.others.slice(0, 3).flatMap((other) => readTrials(other.dir).trials) : [];
   const prices = createPrices([...earlier, ...stored.trials]);
-  const { lines, large } = announce(prepared, run, reuse, prices, mode);
+  const { lines, large } = announce(prepared, run, work, prices, mode);
   for (const line of lines) say(line);
   if (killed.length > 0) {
     const cost = costOf(killed).toFixed(2);
@@ -89,25 +90,27 @@ async function runAndSave(
   if (large && !(await confirm())) throw new InputError("Nothing was run.");
 
   for (const job of plan.jobs) writeJobConfig(dir, job, createRedactor(prepared.redactions).text);
-  rearrange(dir, reuse, stored.damaged);
+  rearrange(dir, work, stored.damaged);
   let history = readHistory(dir);
   writeManifest(dir, { ...run.manifest, history_cost_usd: costOf(history) });
-  markGrades(reuse);
-  const trials = countingTrials(reuse);
+  markGrades(work);
+  const trials = countingTrials(work);
   if (staleJobs(dir).length > 0) {
     await withServices(prepared, { interrupt, say }, async (services) => {
       const spent = costOf([...trials, ...history]);
       services.spend.note("earlier commands", spent);
-      const budget = study.config.max_cost_usd === undefined ? undefined : study.config.max_cost_usd - spent;
       progress.emit({
         event: "begin",
         dir,
         arms: plan.arms,
-        pending: reuse.pending.map(({ label }) => label),
-        reused: reuse.reused,
+        pending: [...work.regrades.map(({ planned }) => planned), ...work.pending].map(({ label }) => label),
+        reused: work.reused,
         spent_usd: spent,
       });
-      await runPending({ services, dir, reuse, trials, budget, prices, progress });
+      const runsAgain = (label: TrialLabel): boolean => rerun || isFree(label);
+      const judged = await regradePending({ services, dir, work, runsAgain, progress });
+      const budget = study.config.max_cost_usd === undefined ? undefined : study.config.max_cost_usd - spent - judged;
+      await runPending({ services, dir, reuse: work, trials, budget, prices, progress });
       // After a trial was given up, Harbor may be hung. The jobs stay stale, and the next command sums them up.
       if (!services.gaveUpOnTrial) await writeJobResults(services.bridge, dir, plan.jobs);
     });

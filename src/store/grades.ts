@@ -13,7 +13,7 @@ const NEW_GRADES = join(INCOMING, ".grades");
 const READY = "ready-";
 
 /** Says in each record whether its grade is by today's checks, so that a report of the run can. */
-export function markGrades({ reused, regrades, ungradable }: Work): void {
+export function markGrades({ reused, regrades, ungradable }: Pick<Work, "reused" | "regrades" | "ungradable">): void {
   const mark = (trial: StoredTrial, stale_grade: StoredTrial["stale_grade"]): void => {
     if (isDeepStrictEqual(trial.stale_grade, stale_grade)) return;
     trial.stale_grade = stale_grade;

@@ -33,6 +33,7 @@ export interface WorkOptions {
 
 const EARLIER_RELEASE =
   "an earlier release stored it, and kept too little to grade it again or to tell what has changed";
+const NOT_APART = "its verifier now needs the agent's own sandbox, or an image of its own";
 const UNPLANNED = "the checks changed, and this command leaves out its arm or agent";
 
 export function planWork(
@@ -98,6 +99,8 @@ export function planRegrading(planned: IdentifiedTrial[], current: StoredTrial[]
 /** Undefined if the trial's verdict holds, or if its agent has to run again anyway. */
 function regradeOf(like: IdentifiedTrial, stored: StoredTrial): Regrade | undefined {
   if (stored.error && !isGradingError(stored.error)) return undefined;
+  // Some of an agent's endings fail a trial with no check run.
+  if (!stored.error && stored.seconds.verifier === null) return undefined;
   const changed = changedInputs(stored.inputs?.grading ?? like.inputs.grading, like.inputs.grading);
   if (changed.length === 0 && !stored.error) return undefined;
   const reason = changed.length > 0 ? describeChanges(changed) : "its verifier ended in an error";
@@ -105,8 +108,9 @@ function regradeOf(like: IdentifiedTrial, stored: StoredTrial): Regrade | undefi
 }
 
 /** Why it cannot be regraded, as far as that shows before its verifier runs. */
-function obstacleTo({ stored }: Regrade): string | undefined {
-  return stored.inputs === undefined ? EARLIER_RELEASE : stored.no_regrade;
+function obstacleTo({ planned: { task }, stored }: Regrade): string | undefined {
+  if (stored.inputs === undefined) return EARLIER_RELEASE;
+  return stored.no_regrade ?? (task.sharedVerifier || task.needs.verifierImage ? NOT_APART : undefined);
 }
 
 /** The trial stays in its job, at least until a successor is there. */

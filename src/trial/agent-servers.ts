@@ -21,7 +21,8 @@ export async function offerServers(
       if (offered.has(JSON.stringify(address)) || offered.size >= MOST_SERVERS) continue;
       offered.add(JSON.stringify(address));
       // An address that is in use there stays the verifier's own.
-      await verifier.offer(address, (client) => relay(context, address, client, agent)).catch(() => {});
+      const offering = verifier.offer(address, (client) => relay(context, address, client, agent));
+      await offering.then(() => context.met.offered(address)).catch(() => {});
     }
     return processes > 0;
   };
@@ -34,9 +35,9 @@ export async function offerServers(
 
 /** Every connection of the verifier's to the agent's sandbox passes through here. */
 function relay(context: TrialContext, address: Address, client: Duplex, agent: Sandbox): void {
-  context.observed.reachedServer = true;
   const server = agent.reach(address);
   client.pipe(server).pipe(client);
+  context.met.connected(address, client, server);
   server.once("close", () => (server.readableEnded ? client.end() : client.destroy()));
   client.once("close", () => (client.readableEnded ? server.end() : server.destroy()));
 }

@@ -12,6 +12,7 @@ import type { IdentifiedTrial } from "../store/reuse.ts";
 import type { Spend } from "./spend.ts";
 import type { TrialStop } from "./stop.ts";
 import type { VerifierInputs } from "./verifier-inputs.ts";
+import type { VerifierMet } from "./verifier-met.ts";
 
 /** What all the trials of a run share. */
 export interface Services extends Pick<Prepared, "study" | "plan" | "agents" | "appLayers" | "exposed" | "redactions"> {
@@ -47,12 +48,13 @@ export interface TrialContext extends IdentifiedTrial {
   /** CONNECTOR_EVALS_TRIAL_ID. */
   id: string;
   warnings: string[];
-  observed: Observed & { grading?: "apart" | "shared" | "separate"; reachedServer?: boolean };
+  observed: Observed & { grading?: "apart" | "shared" | "separate" };
   /** Aborts when its scripts have had their time after an interrupt. */
   deadline: AbortController;
   stop: TrialStop;
   /** One for each step whose verifier has started. */
   verifierInputs?: VerifierInputs[];
+  met: VerifierMet;
   onPhase(phase: Phase): void;
 }
 

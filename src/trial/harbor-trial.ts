@@ -35,7 +35,8 @@ export async function runHarborTrial(
       return startAppServer(app, env, join(dir, "scripts", `${app.name}-server.log`));
     }),
   );
-  const gateway = services.gateway?.openTrial(gatewaySpec(context, secrets, servers), accounts);
+  const recording = context.met.recorder;
+  const gateway = services.gateway?.openTrial({ ...gatewaySpec(context, secrets, servers), recording }, accounts);
   const hooks = new TrialHooks(context, secrets, gateway, servers);
   const unregister = services.bridge.register(name, hooks);
   const windDown = windDownOn(context, hooks);
@@ -65,7 +66,7 @@ export async function runHarborTrial(
     unregister();
     // The call that an agent was ended in is billed too, and its answer ends with the bill.
     if (gateway) await untilInterrupt(gateway.models.settled(), services.interrupt);
-    const requests = gateway?.requests();
+    const requests = hooks.retries.requests();
     gateway?.close();
     await gateway?.models.settled();
     await Promise.all(servers.map((server) => server.stop()));

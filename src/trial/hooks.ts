@@ -1,10 +1,9 @@
 import { messageOf } from "../base/errors.ts";
 import type { TrialGateway } from "../gateway/gateway.ts";
 import { BEGIN_AGENT_PHASE, END_AGENT_PHASE } from "../generate/trial-files.ts";
-import { AGENT_PHASE_FILE, LIB_DIR, PROXY_PORT } from "../guest/layout.ts";
+import { AGENT_PHASE_FILE, LIB_DIR } from "../guest/layout.ts";
 import type { ExecResult } from "../guest/sandbox.ts";
 import type { ParamsOf, TrialHandlers } from "../harbor/protocol.ts";
-import { verifierVariables } from "../plan/job-config.ts";
 import type { Variables } from "../project/model.ts";
 import type { CallEvent } from "../record/evidence.ts";
 import type { TrialError } from "../record/record.ts";
@@ -26,13 +25,14 @@ import {
   openTrialSandbox,
   removeVerifierFiles,
   type TrialSandbox,
-  trialVariables,
+  verifierEnv,
 } from "./sandbox.ts";
 import { cleanUp, hasCleanup, setUpCells, setUpData, tearDown } from "./scripts.ts";
 import type { SecretScope, TrialSecrets } from "./secrets.ts";
 import { fillInstruction } from "./setup-values.ts";
 import { VerifierApart } from "./verifier-apart.ts";
 import { giveInputs, readInputs, type VerifierInputs } from "./verifier-inputs.ts";
+import { VerifierRetries } from "./verifier-retries.ts";
 
 /** Harbor cannot grade without these folders, and an agent can remove them. Prints those that it had to make. */
 const RESTORE_LOGS = `for dir in /logs /logs/agent /logs/verifier /logs/artifacts; do
@@ -49,6 +49,7 @@ export class TrialHooks implements TrialHandlers {
   agentDone = false;
   /** Whether the verdict is in too. */
   judged = false;
+  readonly retries: VerifierRetries;
   readonly #shared: Pick<TrialSandbox, "context" | "gateway" | "secrets" | "agentSecrets">;
   readonly #servers: AppServer[];
   readonly #sandboxes = new Map<string, Promise<TrialSandbox>>();
@@ -63,6 +64,7 @@ export class TrialHooks implements TrialHandlers {
   #solving = false;
   /** A cleanup may have to stop such a process, which it can only do in the agent's sandbox. */
   #setupLeftProcess = false;
+  #faultBeforeVerifier: TrialError | undefined;
   #user: string | undefined;
   #verifier: SecretScope | undefined;
   #probed: CallEvent[] | undefined;
@@ -73,6 +75,7 @@ export class TrialHooks implements TrialHandlers {
   constructor(context: TrialContext, secrets: TrialSecrets, gateway: TrialGateway | undefined, servers: AppServer[]) {
     this.#shared = { context, secrets, gateway, agentSecrets: secrets.open("agent", gateway) };
     this.#servers = servers;
+    this.retries = new VerifierRetries(context, gateway);
   }
 
   async start(params: ParamsOf<"start">, signal: AbortSignal): Promise<void> {
@@ -165,6 +168,20 @@ export class TrialHooks implements TrialHandlers {
     });
   }
 
+  verifierBegins(params: ParamsOf<"verifierBegins">): void {
+    this.#faultBeforeVerifier = this.fault;
+    this.judged = false;
+    this.retries.noteStart(params);
+  }
+
+  async verifierAgain(params: ParamsOf<"verifierAgain">, signal: AbortSignal): Promise<boolean> {
+    if (this.#faultBeforeVerifier) return false;
+    const again = await this.retries.again(params, signal);
+    // A fault since then is that of the verifier's own sandbox.
+    this.fault = again ? undefined : this.fault && { ...this.fault, in_verifier: true };
+    return again;
+  }
+
   /** Resolves to the verifier's variables. */
   verifierStart({ session }: ParamsOf<"verifierStart">): Promise<Variables> {
     return this.#notingFault(async () => {
@@ -185,12 +202,7 @@ export class TrialHooks implements TrialHandlers {
       await apart?.offerServers();
       enterPhase(sandbox, "verifier");
       this.#verifier = secrets.open("task", gateway);
-      return {
-        ...variables,
-        ...this.#verifier.resolve(verifierVariables(context.job.appCells)),
-        ...trialVariables(context),
-        ...(gateway && { CONNECTOR_EVALS_GATEWAY_PORTS: [PROXY_PORT, ...gateway.redirects.ports].join(",") }),
-      };
+      return { ...variables, ...verifierEnv(sandbox, this.#verifier) };
     });
   }
 

@@ -11,7 +11,7 @@ import { hasDefaultLimit } from "../plan/time-limit.ts";
 import { isFree } from "../plan/trials.ts";
 import type { Phase } from "../record/evidence.ts";
 import { RECORD_FILE, type StoredTrial, type TrialError, type TrialRecord } from "../record/record.ts";
-import { createRedactor } from "../secrets/redactor.ts";
+import { createRedactor, type Redactions } from "../secrets/redactor.ts";
 import { scrubFolder } from "../secrets/scrub.ts";
 import { jobId, restoreReferences } from "../store/job-files.ts";
 import type { IdentifiedTrial } from "../store/reuse.ts";
@@ -22,8 +22,10 @@ import type { Services, TrialContext } from "./context.ts";
 import { runHarborTrial } from "./harbor-trial.ts";
 import { meterApps } from "./meter-apps.ts";
 import { keepWhatFits } from "./oversized.ts";
+import { keepForRegrading, obstacleToRegrading } from "./regradable.ts";
 import { createTrialSecrets, type TrialSecrets } from "./secrets.ts";
 import { TrialStop } from "./stop.ts";
+import { VerifierMet } from "./verifier-met.ts";
 
 const KILLED: TrialError = {
   cause: "interrupted",
@@ -40,22 +42,11 @@ export async function runTrial(
 ): Promise<StoredTrial> {
   const id = randomBytes(6).toString("hex");
   const name = `${trial.task.name.replace(/[^\w-]/g, "_").slice(0, 40)}__${id}`;
-  const dir = join(services.staging, "trials", name);
-  const context: TrialContext = {
-    ...trial,
-    services,
-    name,
-    dir,
-    id,
-    warnings: [],
-    observed: {},
-    deadline: new AbortController(),
-    stop: new TrialStop(),
-    onPhase(phase) {
-      if (phase === "agent" && !isFree(trial.label)) checkpoints.begin();
-      onPhase(phase);
-    },
-  };
+  const context = newContext(trial, services, { name, id }, (phase) => {
+    if (phase === "agent" && !isFree(trial.label)) checkpoints.begin();
+    onPhase(phase);
+  });
+  const { dir } = context;
   const secrets = createTrialSecrets(trial.job, services);
   const jobDir = join(runDir, trial.job.name);
   const saves = join(runDir, CHECKPOINTS, trial.job.name, name);
@@ -64,15 +55,34 @@ export async function runTrial(
   );
   mkdirSync(dir, { recursive: true });
   const final = { dir: join(jobDir, name), jobId: jobId(jobDir) };
-  const ifKilled = (): TrialRecord =>
-    errorRecord({ ...bareContext(trial.label), identity: trial.identity, attempt: trial.attempt }, KILLED);
-  const accounts = openAccounts(context, join(saves, JOURNAL), ifKilled);
+  const accounts = openAccounts(context, join(saves, JOURNAL), () => recordIfKilled(trial));
   const fault = await runHarborTrial(context, secrets, accounts, final).finally(checkpoints.end);
   if (fault !== undefined) checkpoints.fillIn();
+  keepForRegrading(context);
   const stored = await scrubAndRecord(context, secrets, dir, join(runDir, INCOMING, trial.job.name, name), fault);
   services.spend.note(name, costOf([stored]));
   for (const folder of [saves, dir]) removeFolder(folder);
   return stored;
+}
+
+export function newContext(
+  trial: IdentifiedTrial,
+  services: Services,
+  { name, id }: Pick<TrialContext, "name" | "id">,
+  onPhase: TrialContext["onPhase"],
+): TrialContext {
+  const dir = join(services.staging, "trials", name);
+  const state = { warnings: [], observed: {}, deadline: new AbortController(), stop: new TrialStop() };
+  return { ...trial, services, name, dir, id, ...state, met: new VerifierMet(), onPhase };
+}
+
+export function recordIfKilled({ label, identity, attempt }: IdentifiedTrial): TrialRecord {
+  return errorRecord({ ...bareContext(label), identity, attempt }, KILLED);
+}
+
+/** The run's, and the tokens that were made for one trial. */
+export function redactionsWith({ redactions }: Services, { tokens }: TrialSecrets): Redactions {
+  return { ...redactions, values: [...redactions.values, ...Object.values(tokens)] };
 }
 
 /** The record is written last, so a folder that has one is whole. */
@@ -84,10 +94,7 @@ async function scrubAndRecord(
   fault: TrialError | undefined,
 ): Promise<StoredTrial> {
   const { services } = trial;
-  const redactions = {
-    ...services.redactions,
-    values: [...services.redactions.values, ...Object.values(secrets.tokens)],
-  };
+  const redactions = redactionsWith(services, secrets);
   restoreReferences(source, trial.job.stored.agents[trial.agentIndex]);
   const { withheld } = await keepWhatFits(trial, source, target, () => scrubFolder(source, target, redactions));
   const warnings = [
@@ -111,7 +118,7 @@ async function scrubAndRecord(
   };
   const redactor = createRedactor(redactions);
   writeContext(target, context, redactor);
-  const no_regrade = "its verifier ran in the agent's own sandbox";
+  const no_regrade = obstacleToRegrading(trial, target);
   const record: TrialRecord = { ...(await meterTrial(target, context)), inputs: trial.inputs, no_regrade };
   const text = redactor.text(JSON.stringify(record, null, 2));
   writeAtomically(join(target, RECORD_FILE), `${text}\n`);

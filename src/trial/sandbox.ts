@@ -5,12 +5,12 @@ import { referencesIn } from "../base/references.ts";
 import type { TrialGateway } from "../gateway/gateway.ts";
 import { stubbedPrograms } from "../generate/scripts.ts";
 import { trialFiles, verifierFiles } from "../generate/trial-files.ts";
-import { LIB_DIR, MCP_CONFIG_FILE, MCP_TRAITS_VARIABLE, PYTHON_DIR } from "../guest/layout.ts";
+import { LIB_DIR, MCP_CONFIG_FILE, MCP_TRAITS_VARIABLE, PROXY_PORT, PYTHON_DIR } from "../guest/layout.ts";
 import type { ExecRequest, ExecResult } from "../guest/sandbox.ts";
 import type { ParamsOf } from "../harbor/protocol.ts";
 import { harborShell } from "../harbor/provider.ts";
 import { cellsOf } from "../plan/assign.ts";
-import { agentVariables, armVariables } from "../plan/job-config.ts";
+import { agentVariables, armVariables, verifierVariables } from "../plan/job-config.ts";
 import type { McpServer } from "../project/cell-schema.ts";
 import type { Variables } from "../project/model.ts";
 import { handWrittenCommands } from "../project/project.ts";
@@ -108,6 +108,15 @@ export function trialVariables({ job, id, services, agentIndex }: TrialContext):
 
 export function agentEnv({ context, agentSecrets }: TrialSandbox): Variables {
   return { ...agentSecrets.resolve(agentVariables(context.job.appCells)), ...trialVariables(context) };
+}
+
+/** What a verifier gets beside its inputs, with the placeholders of its own scope. */
+export function verifierEnv({ context, gateway }: TrialSandbox, scope: SecretScope): Variables {
+  return {
+    ...scope.resolve(verifierVariables(context.job.appCells)),
+    ...trialVariables(context),
+    ...(gateway && { CONNECTOR_EVALS_GATEWAY_PORTS: [PROXY_PORT, ...gateway.redirects.ports].join(",") }),
+  };
 }
 
 /** Lets scripts, solutions and checks find the apps' shared code. */

@@ -50,7 +50,14 @@ function prepare(dir, mode) {
 const trialsIn = async (dir) => (await prepare(dir)).trials;
 
 const stored = (trials, outcome = "passed") =>
-  trials.map(({ label, identity, inputs, attempt }) => ({ ...label, identity, inputs, attempt, outcome }));
+  trials.map(({ label, identity, inputs, attempt }) => ({
+    ...label,
+    identity,
+    inputs,
+    attempt,
+    outcome,
+    seconds: { verifier: 1 },
+  }));
 const names = (trials) => trials.map(({ label }) => `${label.task}/${label.arm}`).sort();
 const each = (tasks, arms) => tasks.flatMap((task) => arms.map((arm) => `${task}/${arm}`));
 const TASKS = ["buy", "notify", "refund"];

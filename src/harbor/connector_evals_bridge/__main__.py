@@ -22,6 +22,7 @@ HANDLERS: dict[str, channel.Handler] = {
     "checkJobs": jobs.check_jobs,
     "checkAgent": preflight.check_agent,
     "runTrial": trials.run_trial,
+    "verifyAlone": trials.verify_alone,
     "stopAgent": stopping.stop_agent,
     "snapshotTrial": snapshot.snapshot_trial,
     "aggregateJob": jobs.aggregate_job,

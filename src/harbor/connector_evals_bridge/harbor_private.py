@@ -4,12 +4,14 @@ A test looks for each name in the class of the function's first parameter, or in
 """
 
 import contextvars
+from collections.abc import Callable
 from typing import Any
 
 from harbor.environments.base import BaseEnvironment, ExecResult
 from harbor.environments.docker.docker import DockerEnvironment
 from harbor.environments.factory import _load_environment_class
 from harbor.models.task.config import NetworkPolicy, StepConfig
+from harbor.trial.single_step import SingleStepTrial
 from harbor.trial.trial import Trial
 
 load_environment_class = _load_environment_class
@@ -26,6 +28,21 @@ def has_agent_logs(trial: Trial) -> bool:
 
 def recompute_timeouts(trial: Trial) -> None:
     trial._init_timeouts()
+
+
+def wrap_verifiers(trial: Trial, wrap: Callable[[Any], Any]) -> None:
+    """Each of the two gives one step's verifier its time limit, and returns the rewards or raises."""
+    trial._run_shared_verifier = wrap(trial._run_shared_verifier)  # type: ignore[method-assign]
+    trial._run_separate_verifier = wrap(trial._run_separate_verifier)  # type: ignore[method-assign]
+
+
+async def run_only_verifier(trial: SingleStepTrial) -> None:
+    trial._init_result()
+    try:
+        await trial._start_agent_environment()
+        await trial._run_verifier()
+    except Exception as error:
+        trial._record_exception(error)
 
 
 def close_log(trial: Trial) -> None:

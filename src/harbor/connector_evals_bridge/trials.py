@@ -13,12 +13,14 @@ from harbor.models.job.config import JobConfig
 from harbor.models.task.id import LocalTaskId
 from harbor.trial.errors import AgentTimeoutError
 from harbor.trial.hooks import TrialEvent, TrialHookEvent
+from harbor.trial.single_step import SingleStepTrial
 from harbor.trial.trial import Trial
 
 from .channel import ask, current_trial
-from .harbor_private import agent_policy, recompute_timeouts
+from .harbor_private import agent_policy, close_log, recompute_timeouts, run_only_verifier
 from .instruction import fill_when_agent_runs
 from .provider import stop_sandboxes
+from .retries import retry_verifier
 from .snapshot import running_trials
 from .stopping import stoppable
 
@@ -31,6 +33,7 @@ async def run_trial(
     trial = await create_trial(job, job_id, name)
     _limit_agent(trial, fallback_sec)
     _add_hooks(trial)
+    retry_verifier(trial)
     fill_when_agent_runs(trial)
     running_trials[name] = trial
     try:
@@ -44,6 +47,19 @@ async def run_trial(
             with contextlib.suppress(asyncio.CancelledError):
                 await asyncio.shield(finishing)
         _record_paths(trial, Path(final_dir), Path(task_dir))
+
+
+async def verify_alone(job: dict[str, Any], job_id: str, name: str) -> dict[str, Any]:
+    """The CLI puts the agent's work into the sandbox, and stops it afterwards."""
+    current_trial.set(name)
+    trial = await create_trial(job, job_id, name)
+    try:
+        if not isinstance(trial, SingleStepTrial):
+            raise ValueError("The task has steps.")
+        await run_only_verifier(trial)
+    finally:
+        close_log(trial)
+    return trial.result.model_dump(mode="json", include={"verifier", "verifier_result", "exception_info"})
 
 
 async def create_trial(job: dict[str, Any], job_id: str, name: str) -> Trial:
