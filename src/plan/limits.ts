@@ -15,7 +15,7 @@ export interface ResourceLimit {
   byTask: boolean;
 }
 
-export type Limits = Record<ResourceLimit["resource"], ResourceLimit> & { cpus?: number };
+export type Limits = Record<ResourceLimit["resource"], ResourceLimit> & { cpus?: number; role?: "verifier" };
 
 export interface Machine {
   memoryMb: number;
@@ -41,9 +41,9 @@ export function limitsOf(wanted: Resources, sandboxType: "local" | "docker", { m
   };
 }
 
-/** For a verifier, which needs room for its tests beside all that the agent left. */
-export function withSpareStorage(limits: Limits): Limits {
-  return { ...limits, storage: { ...limits.storage, amount: limits.storage.amount + SPARE_MB } };
+/** A verifier needs room for its tests beside all that the agent left. */
+export function forVerifier(limits: Limits): Limits {
+  return { ...limits, role: "verifier", storage: { ...limits.storage, amount: limits.storage.amount + SPARE_MB } };
 }
 
 /** A line for each limit that these tasks set, and that this kind of sandbox cannot hold as it is written. */

@@ -8,6 +8,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { execa } from "execa";
 import { InputError } from "../base/errors.ts";
 import { unlessGone } from "../base/process-group.ts";
+import type { Limits } from "../plan/limits.ts";
 import { installLayer, type Say } from "../toolbox/install.ts";
 import { packagesLayer } from "../toolbox/layers.ts";
 import type { DaemonProcess } from "./channel.ts";
@@ -52,7 +53,12 @@ interface Confined {
   emptied(): Promise<void>;
 }
 
-export function spawnConfined(bwrap: string, options: string[], command: string[], cpus?: number): Confined {
+export function spawnConfined(
+  bwrap: string,
+  options: string[],
+  command: string[],
+  { cpus, role }: Partial<Limits> = {},
+): Confined {
   // The options go through a pipe, since the sandbox can read this command line. In a session of its own, the
   // sandbox does not get the terminal's Ctrl-C, and is still there for teardowns.
   const child = spawn(bwrap, ["--args", "3", "--seccomp", "4", "--info-fd", "5", ...command], {
@@ -68,7 +74,7 @@ export function spawnConfined(bwrap: string, options: string[], command: string[
   // Bubblewrap starts nothing before it has its options, so all inherit what is set here. If the machine runs out of
   // memory, the kernel then ends a sandbox's process before any of the user's.
   unlessGone(() => writeFileSync(`/proc/${child.pid}/oom_score_adj`, "1000"));
-  if (cpus) pinToCores(child, cpus).then(begin, (error) => args.destroy() && child.emit("error", error));
+  if (cpus) pinToCores(child, cpus, role).then(begin, (error) => args.destroy() && child.emit("error", error));
   else begin();
   pipe(4)
     .resume()

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { Problem } from "../base/errors.ts";
 import { CLI_ENVIRONMENT } from "../plan/job-config.ts";
-import { limitsOf, withSpareStorage } from "../plan/limits.ts";
+import { forVerifier, limitsOf } from "../plan/limits.ts";
 import type { Task } from "../project/model.ts";
 import type { Study } from "../project/study.ts";
 import { prepareCloud } from "./cloud.ts";
@@ -53,7 +53,7 @@ export async function prepareSandboxes(needs: SandboxNeeds, resources: RunResour
     forTask: () => ({ environment: { import_path: CLI_ENVIRONMENT }, files: [] }),
     async start(request) {
       const own = limitsOf(request.settings, "local", thisMachine());
-      const limits = request.role === "verifier" ? withSpareStorage(own) : own;
+      const limits = request.role === "verifier" ? forVerifier(own) : own;
       const sandbox = await start(request.layers, request.programs, limits);
       return { shell: sandbox, sandbox, hasRuntime: true, limitsHit: sandbox.limitsHit };
     },

@@ -3,18 +3,19 @@ import { readFileSync } from "node:fs";
 import { execa } from "execa";
 import { findTaskset } from "./machine.ts";
 
-/** How many sandboxes are kept to each core. */
-let load: Map<number, number> | undefined;
+/** How many sandboxes are kept to each core. Verifiers are counted apart, since each waits while its agent works. */
+const loads: Partial<Record<"agent" | "verifier", Map<number, number>>> = {};
 
 /** Keeps a process, and all that it starts, to the `cpus` cores that have the fewest sandboxes. */
-export async function pinToCores(child: ChildProcess, cpus: number): Promise<void> {
+export async function pinToCores(child: ChildProcess, cpus: number, role: keyof typeof loads = "agent"): Promise<void> {
   const taskset = findTaskset();
   if (taskset === undefined) return;
-  load ??= new Map(allowedCores().map((core) => [core, 0]));
+  loads[role] ??= new Map(allowedCores().map((core) => [core, 0]));
+  const load = loads[role];
   const byLoad = [...load].sort(([, a], [, b]) => a - b);
   const cores = byLoad.slice(0, Math.ceil(cpus)).map(([core]) => core);
   const count = (change: number): void => {
-    for (const core of cores) load?.set(core, (load.get(core) ?? 0) + change);
+    for (const core of cores) load.set(core, (load.get(core) ?? 0) + change);
   };
   count(1);
   child.once("close", () => count(-1));

@@ -25,12 +25,12 @@ export async function startLimited(
   daemon: string[],
   limits: Limits,
 ): Promise<LimitedSandbox> {
-  // A trial that fills a storage of our choosing is not graded.
-  const reserved = limits.storage.byTask ? RESERVE.places : [];
+  // A trial that fills a storage of our choosing is not graded, and a verifier has room to spare.
+  const reserved = limits.storage.byTask && limits.role !== "verifier" ? RESERVE.places : [];
   const bytesOf = (place: string): number =>
     limits.storage.amount * 2 ** 20 + (reserved.includes(place) ? RESERVE.bytes : 0);
   const command = [...processCap(limits.process.amount), ...daemon];
-  const { child, init, emptied } = spawnConfined(bwrap, withSizes(options, bytesOf), command, limits.cpus);
+  const { child, init, emptied } = spawnConfined(bwrap, withSizes(options, bytesOf), command, limits);
   const sandbox = await connectDaemon(child);
   const watch = watchLimits(await init, limits);
   const reserves: FileHandle[] = [];

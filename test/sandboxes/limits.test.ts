@@ -64,7 +64,10 @@ test("too many processes are all killed, and the sandbox goes on", async () => {
 });
 
 test("sandboxes with cpus get different cores, and cannot take more", async () => {
-  const [first, second, free] = await Promise.all([limited({ cpus: 1 }), limited({ cpus: 0.5 }), limited({})]);
+  const first = await limited({ cpus: 1 });
+  // Each trial's verifier starts before the next trial's agent.
+  await limited({ cpus: 1 }, { role: "verifier" });
+  const [second, free] = await Promise.all([limited({ cpus: 0.5 }), limited({})]);
   const cores = await Promise.all([first, second].map(({ sh }) => sh(CORES)));
   expect(cores.join(" ")).toMatch(/^\d+ \d+$/);
   const all = (await free.sh(CORES)).split(" ");
@@ -72,4 +75,12 @@ test("sandboxes with cpus get different cores, and cannot take more", async () =
   expect(new Set(cores).size).toBe(Math.min(all.length, 2));
   expect(await first.sh(`taskset -c ${all.join(",")} ${CORES}`)).toBe(cores[0]);
   expect(await free.sh("cat /proc/self/oom_score_adj")).toBe("1000");
+});
+
+test("a sparse file that is larger than the storage reaches another sandbox whole", async () => {
+  const [agent, verifier] = await Promise.all([limited({ storage_mb: 2 }), limited({ storage_mb: 2 })]);
+  await agent.mark();
+  await agent.sh("seq 50000 >a; truncate -s 6M a; seq 50000 >>a; truncate -s 12M a");
+  expect(await verifier.restore(await agent.snapshot("agent"), "agent")).toMatchObject({ failed: [] });
+  expect(await verifier.sh("cksum a")).toBe(await agent.sh("cksum a"));
 });

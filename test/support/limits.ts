@@ -48,11 +48,12 @@ export async function checkOversized(sandbox) {
   const [record] = project.records();
   expect(record, stderr).toMatchObject({ outcome: "passed", usage: usageOf(model.requests) });
   expect(record.usage.cost_usd).toBeGreaterThan(0);
-  expect(record.warnings).toEqual(
-    ["/logs/agent/x", "/logs/artifacts/a [1]*"].map(
+  expect(record.warnings).toEqual([
+    ...["/logs/agent/x", "/logs/artifacts/a [1]*"].map(
       (path) => `${path} was left out: at 5120 MB, it is over the 256 MB that is kept of one file.`,
     ),
-  );
+    expect.stringMatching(/^The verifier did not get these files/),
+  ]);
   expect(project.glob("jobs/*/*/*/agent/trajectory.json").map(project.read).join()).toContain("truncate -s 5G");
   expect(project.glob("jobs/*/*/*/artifacts/**/b").map(project.read)).toEqual(["kept\n"]);
   expect(project.glob("jobs/**").filter((path) => statSync(join(project.dir, path)).size > 10e6)).toEqual([]);

@@ -90,10 +90,14 @@ test("a harness whose sandbox is full still logs its work", async () => {
 const ON_SMALL_DISK = `mount -t tmpfs -o size=200m tmpfs small && "$@" -o small/jobs; status=$?
 cp -r small/jobs jobs; exit $status`;
 
-test("with 200 MB free, an artifact of 300 MB or of 150 MB costs only itself, however it is collected", async () => {
+test("with 200 MB free, an artifact of 300 MB or of 110 MB costs only itself, however it is collected", async () => {
   const artifacts = '[[artifacts]]\nsource = "/app/out"\nexclude = ["*.tmp"]\n[[artifacts]]\nsource = "/app/huge.bin"';
   const project = tempProject({
-    ...task("large", `${ANSWER}; cd /logs/artifacts; truncate -s 300M a; truncate -s 150M b; echo >small`),
+    ...task(
+      "large",
+      `${ANSWER}; cd /logs/artifacts; truncate -s 300M a; truncate -s 110M b; echo >small`,
+      "[environment]\nstorage_mb = 10",
+    ),
     ...task(
       "packed",
       `${ANSWER}; mkdir out; echo >out/small; truncate -s 1T 'out/[a]' huge.bin /logs/agent/x`,
@@ -106,12 +110,14 @@ test("with 200 MB free, an artifact of 300 MB or of 150 MB costs only itself, ho
   await execa("unshare", ["-rm", "sh", "-c", ON_SMALL_DISK, "sh", ...run], { cwd: project.dir });
   const leftOut = ({ outcome, warnings }) => [
     outcome,
-    ...warnings.map((text) => text.split(" was left out")[0]).sort(),
+    ...warnings.flatMap((text) => text.match(/^.*(?= was left out)/) ?? []).sort(),
   ];
   expect(project.records().map(leftOut)).toEqual([
     ["passed", "artifacts/logs/artifacts/a", "artifacts/logs/artifacts/b"],
     ["passed", "/app/huge.bin", "/app/out/[a]", "/logs/agent/x"],
   ]);
-  expect(byTask(project).large.warnings[1]).toMatch(/at 150 MB, .* the disk's free space/);
+  // A sparse file takes no storage, in the verifier's sandbox either.
+  expect(byTask(project).large.warnings).toHaveLength(2);
+  expect(byTask(project).large.warnings[1]).toMatch(/at 110 MB, .* the disk's free space/);
   expect(project.glob("jobs/*/*/*/{artifacts/**/small,agent/oracle.txt}")).toHaveLength(4);
 });

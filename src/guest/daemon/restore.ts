@@ -16,7 +16,7 @@ export async function restore(stream: ServerHttp2Stream, author: string): Promis
   if (author === "agent") keepAccounts();
   const result: Restored = { aside: [], failed: [] };
   const placed: SnapshotHeader[] = [];
-  let file: { path: string; fd: number } | undefined;
+  let file: { path: string; fd: number; at: number } | undefined;
   const closeFile = (): void => {
     if (file !== undefined) fs.closeSync(file.fd);
     file = undefined;
@@ -27,8 +27,10 @@ export async function restore(stream: ServerHttp2Stream, author: string): Promis
     const path = fits ? entry.path : ASIDE_DIR + entry.path;
     if (!fits && !isFolder) result.aside.push(entry.path);
     if (!fits && !makeRoom({ ...entry, path }, NOTHING_OWN)) throw new Error("no room");
-    if (entry.type === "file") file = { path: entry.path, fd: fs.openSync(path, "w") };
-    else if (entry.type === "link") fs.symlinkSync(entry.target, path);
+    if (entry.type === "file") {
+      file = { path: entry.path, fd: fs.openSync(path, "w"), at: 0 };
+      fs.ftruncateSync(file.fd, entry.bytes);
+    } else if (entry.type === "link") fs.symlinkSync(entry.target, path);
     else if (entry.type === "folder") fillFolder(path, entry.names, own);
     placed.push({ ...entry, path });
   };
@@ -37,7 +39,7 @@ export async function restore(stream: ServerHttp2Stream, author: string): Promis
       if (!Buffer.isBuffer(item)) {
         closeFile();
         begin(item);
-      } else if (file !== undefined) fs.writeFileSync(file.fd, item);
+      } else if (file !== undefined) file.at = writeSparsely(file.fd, item, file.at);
     } catch {
       // One path that cannot be made must not cost the verdict.
       result.failed.push(Buffer.isBuffer(item) ? (file?.path ?? "") : item.path);
@@ -57,6 +59,14 @@ export async function restore(stream: ServerHttp2Stream, author: string): Promis
   fs.chmodSync("/logs/verifier", 0o777);
   fs.writeFileSync(AGENT_FILES_LIST, files.join("\0"));
   return result;
+}
+
+/** Zeros are left as holes, since a sparse file took none of the agent's storage. Gives the position after the piece. */
+function writeSparsely(fd: number, piece: Buffer, at: number): number {
+  const isHole = piece[0] === 0 && piece.subarray(1).equals(piece.subarray(0, -1));
+  for (let done = 0; !isHole && done < piece.length; )
+    done += fs.writeSync(fd, piece, done, piece.length - done, at + done);
+  return at + piece.length;
 }
 
 /** Whether the entry can now be made at its path, with no link on the way that would lead the write elsewhere. */
