@@ -13,19 +13,19 @@ export type { Conclusion, Preview, RegradeOptions, Report, ReportOptions, RunStu
 
 /** What `run` would do with these options. It starts and writes nothing. */
 export async function plan(options: RunStudyOptions): Promise<Preview> {
-  (await import("./library-options.ts")).checkStudyCall("plan", options);
+  (await import("./library/options.ts")).checkStudyCall("plan", options);
   return (await import("./prepare/preview.ts")).previewStudy(options);
 }
 
 /** Runs a study or resumes it, and writes its HTML report. */
 export async function run(options: RunStudyOptions): Promise<Conclusion> {
-  (await import("./library-options.ts")).checkStudyCall("run", options);
+  (await import("./library/options.ts")).checkStudyCall("run", options);
   return (await import("./run/run-study.ts")).runStudy(options);
 }
 
 /** Grades the study's latest run again with today's checks, and writes its HTML report. It never runs an agent. */
 export async function regrade(options: RegradeOptions): Promise<Conclusion> {
-  (await import("./library-options.ts")).checkRegradeCall(options);
+  (await import("./library/options.ts")).checkRegradeCall(options);
   return (await import("./run/regrade-study.ts")).regradeStudy(options);
 }
 
@@ -35,6 +35,6 @@ export async function report(
   options: ReportOptions = {},
   terminal: Terminal = { width: 80, color: false },
 ): Promise<Report> {
-  (await import("./library-options.ts")).checkReportCall(dirs, options, terminal);
+  (await import("./library/options.ts")).checkReportCall(dirs, options, terminal);
   return (await import("./report/report.ts")).makeReport(dirs, options, terminal);
 }

@@ -1,13 +1,13 @@
 // No compiler checks a JavaScript caller, and an option that is ignored can start a paid run or switch a gate off.
 import { inspect } from "node:util";
 import { z } from "zod";
-import { throwIfAny } from "./base/errors.ts";
-import { suggest } from "./base/suggest.ts";
-import { FORMATS } from "./report/formats.ts";
-import type { Gate } from "./report/gate/judge.ts";
-import type { ReportOptions } from "./report/report.ts";
-import type { Terminal } from "./report/table.ts";
-import type { RunStudyOptions } from "./run/run-study.ts";
+import { throwIfAny } from "../base/errors.ts";
+import { suggest } from "../base/suggest.ts";
+import { FORMATS } from "../report/formats.ts";
+import type { Gate } from "../report/gate/judge.ts";
+import type { ReportOptions } from "../report/report.ts";
+import type { Terminal } from "../report/table.ts";
+import type { RunStudyOptions } from "../run/run-study.ts";
 
 /** Each schema's description completes "Give ...". */
 type Shape<Options> = Record<keyof Options, z.ZodType>;
