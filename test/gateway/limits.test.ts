@@ -49,7 +49,8 @@ ${PASS}`;
     ),
     ...taskFiles("limits", {
       apps: ["acme"],
-      toml: `env = { ACME_TOKEN = "\${ACME_TOKEN}" }
+      toml: `shared_verifier = true
+env = { ACME_TOKEN = "\${ACME_TOKEN}" }
 [agent]\nnetwork_mode = "allowlist"\nallowed_hosts = ["a.other.test"]
 [verifier]\nnetwork_mode = "allowlist"\nallowed_hosts = ["b.other.test"]
 [verifier.env]

@@ -36,7 +36,7 @@ export async function checkMultiStep(sandbox, options = {}) {
     "apps/shop/app.yaml": "commands: [shop]\n",
     ...cellFiles("shop", "cli", "", {
       "setup.sh": `${note("setup")}printf '#!/bin/sh\\n' > /usr/local/bin/shop\nchmod +x /usr/local/bin/shop\n`,
-      "teardown.sh": note("teardown"),
+      "teardown.sh": `${note("teardown")}cat /tmp/journal\n`,
     }),
     ...steppedTask("partial", [{}, { rewards: { facts: 1, style: 0 } }]),
     ...steppedTask("stopped", [{ rewards: { facts: 0, style: 1 }, toml: "min_reward = { facts = 1 }" }, {}]),
@@ -46,10 +46,22 @@ export async function checkMultiStep(sandbox, options = {}) {
   expect(run.exitCode, run.stderr).toBe(3);
 
   const trials = Object.fromEntries(project.records().map((record) => [record.task, record]));
-  const journal = (task) => readFileSync(join(trials[task].dir, "scripts/task-cleanup.log"), "utf8").trim().split("\n");
-  expect(journal("partial")).toEqual(["task-setup", "setup", "s1", "check-s1", "s2", "teardown", "check-s2"]);
-  expect(journal("stopped")).toEqual(["task-setup", "setup", "s1", "check-s1", "teardown"]);
-  expect(journal("broken")).toEqual(["task-setup", "setup", "s1", "check-s1", "teardown"]);
+  const journal = (task, script) => readFileSync(join(trials[task].dir, `scripts/${script}.log`), "utf8").trim().split("\n");
+  const turns = {
+    partial: ["task-setup", "setup", "s1", "check-s1", "s2", "teardown", "check-s2"],
+    stopped: ["task-setup", "setup", "s1", "check-s1", "teardown"],
+    broken: ["task-setup", "setup", "s1", "check-s1", "teardown"],
+  };
+  for (const [task, all] of Object.entries(turns)) {
+    if (!["local", "docker"].includes(sandbox)) expect(journal(task, "task-cleanup")).toEqual(all);
+    else {
+      // Each verifier has a fresh copy of the agent's files, and the cleanup has the last verifier's.
+      const last = all.findLastIndex((turn) => turn.startsWith("check"));
+      const unchecked = (some) => some.filter((turn) => !turn.startsWith("check"));
+      expect(journal(task, "shop-cli-teardown")).toEqual(unchecked(all));
+      expect(journal(task, "task-cleanup")).toEqual([...unchecked(all.slice(0, last)), all[last]]);
+    }
+  }
 
   expect(trials.partial).toMatchObject({ outcome: "failed", reward: 0.75, rewards: { facts: 1, style: 0.5 } });
   expect(trials.partial.apps[0].tools).toMatchObject([{ calls: 2 }]);
