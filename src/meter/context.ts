@@ -1,7 +1,7 @@
 import type { ResourceLimit } from "../plan/limits.ts";
 import type { Kind } from "../project/cell-schema.ts";
 import type { CallRules } from "../project/suite-schema.ts";
-import type { Limit, TrialError, TrialLabel } from "../record/record.ts";
+import type { GradingPlace, Limit, TrialError, TrialLabel } from "../record/record.ts";
 
 /** One app of a trial, and how the trial's arm is meant to reach it. */
 export interface MeterApp {
@@ -26,6 +26,7 @@ export interface Observed {
   /** The agent removed its own logs, so they say nothing of what it did. */
   logsRemoved?: boolean;
   verifierTimedOut?: boolean;
+  grading?: GradingPlace;
   /** The limits that the trial's sandboxes reached. */
   limitsHit?: ResourceLimit[];
   /** The limit of ours at which the agent was ended. Harbor takes that for its time limit. */

@@ -33,10 +33,17 @@ export function errorRecord(context: MeterContext, error: TrialError): TrialReco
 }
 
 type ContextFields = MeterContext["label"] &
-  Pick<TrialRecord, "identity" | "attempt" | "marked_guessable" | "settings">;
+  Pick<TrialRecord, "identity" | "attempt" | "marked_guessable" | "settings" | "grading">;
 
-export function contextFields({ label, identity, attempt, guessable, settings }: MeterContext): ContextFields {
-  return { ...label, identity, attempt, marked_guessable: guessable, settings };
+export function contextFields({
+  label,
+  identity,
+  attempt,
+  guessable,
+  settings,
+  observed,
+}: MeterContext): ContextFields {
+  return { ...label, identity, attempt, marked_guessable: guessable, settings, grading: observed?.grading };
 }
 
 export function unfinished(missingFile: string): TrialError {

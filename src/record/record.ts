@@ -30,6 +30,9 @@ export type ErrorCause =
   | "corrupt file"
   | "interrupted";
 
+/** Where the verifier ran: in a fresh copy of the agent's sandbox, in that sandbox, or in Harbor's separate environment. */
+export type GradingPlace = "apart" | "shared" | "separate";
+
 export type Limit = "time" | "turns" | "budget" | "output" | "context" | "refusal" | Resource;
 
 /**
@@ -160,6 +163,8 @@ const recordSchema = labelSchema.extend({
   escapes: z.array(escapeSchema),
   /** The task says that it can be passed without its apps. */
   marked_guessable: z.boolean(),
+  /** Absent where no verifier started, and in a stored run. */
+  grading: openEnum<GradingPlace>().optional(),
   /** What a failed check expected and what came, where the verifier says. */
   reason: z.string().optional(),
   /** Those of the task's `calls` that apply to the arm. They change no outcome. */

@@ -48,7 +48,7 @@ export interface TrialContext extends IdentifiedTrial {
   /** CONNECTOR_EVALS_TRIAL_ID. */
   id: string;
   warnings: string[];
-  observed: Observed & { grading?: "apart" | "shared" | "separate" };
+  observed: Observed;
   /** Aborts when its scripts have had their time after an interrupt. */
   deadline: AbortController;
   stop: TrialStop;

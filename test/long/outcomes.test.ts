@@ -118,7 +118,11 @@ test("what the agent breaks is judged by its reward, and only our plumbing or th
   const error = (cause, words) => ({ outcome: "error", cause, error: { message: expect.stringContaining(words) } });
   const cases = {
     "dead-harness": [{ faults: ["none"], shell: "rm /app/answer.txt; kill -KILL $$" }, failed("harness")],
-    pipe: [{ shell: "mkfifo /app/answer.txt", toml: hasty }, failed("verifier timeout")],
+    pipe: [{ shell: "mkfifo /app/answer.txt" }, { outcome: "failed", reward: 0 }],
+    "shared-pipe": [
+      { shell: "mkfifo /app/answer.txt", toml: `shared_verifier = true\n${hasty}` },
+      failed("verifier timeout"),
+    ],
     "pipe-and-death": [{ shell: "shop; mkfifo /app/answer.txt; false", toml: hasty }, failed("harness")],
     "no-logs": [{ shell: "rm -rf /logs; true" }, failed(null)],
     "no-logs-but-right": [{ faults: ["none"], shell: "rm -rf /logs; true" }, { outcome: "passed" }],
