@@ -46,7 +46,10 @@ export async function checkMultiStep(sandbox, options = {}) {
   expect(run.exitCode, run.stderr).toBe(3);
 
   const trials = Object.fromEntries(project.records().map((record) => [record.task, record]));
-  const journal = (task, script) => readFileSync(join(trials[task].dir, `scripts/${script}.log`), "utf8").trim().split("\n");
+  const journal = (task, script) =>
+    readFileSync(join(trials[task].dir, `scripts/${script}.log`), "utf8")
+      .trim()
+      .split("\n");
   const turns = {
     partial: ["task-setup", "setup", "s1", "check-s1", "s2", "teardown", "check-s2"],
     stopped: ["task-setup", "setup", "s1", "check-s1", "teardown"],
