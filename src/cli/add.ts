@@ -11,7 +11,7 @@ const EXAMPLES = {
   connector-evals add cell shop mcp-beta --mcp-url https://beta.shop.example/mcp --token-env SHOP_TOKEN`,
   task: `  connector-evals add task order-total --app shop
   connector-evals add task order-total --app shop --instruction "Find the total of order 7." \\
-    --expect 1834.20 --tool get_order --input '{"id": 7}' --cli-args "orders get 7"`,
+    --expect 1834.20 --tool get_order --input '{"id": 7}' --pick .total --cli-args "orders get 7"`,
 };
 
 const actions = (): Promise<typeof import("./scaffold-actions.ts")> => import("./scaffold-actions.ts");
@@ -39,7 +39,10 @@ export function addAddCommand(program: Command): void {
     .argument("<connector>", "such as mcp-v2, cli, skill or mcpc")
     .action(async (app, connector, flags) => (await actions()).addCell(app, connector, flags));
 
-  subcommand("task", "write a task with its check and its solution; what no flag gives is marked TODO")
+  subcommand(
+    "task",
+    "add a task with its answer and its solution to tasks/<app>.yaml; what no flag gives is marked TODO",
+  )
     .argument("<name>", "the task")
     .option("--app <name>", "its app; repeatable (default: the one that starts its name, or your only one)", repeated)
     .option("--instruction <text>", "what the agent is asked")
@@ -47,6 +50,8 @@ export function addAddCommand(program: Command): void {
     .option("--tool <name>", "the MCP tool whose result has that answer")
     .option("--input <json>", "that tool's arguments")
     .option("--cli-args <words>", "the CLI's arguments that print that answer")
+    .option("--pick <jq>", "the filter that takes that answer from their JSON (default: look for the answer there)")
+    .option("--long", "write a folder with a check in Python, as for a task of several apps")
     .action(async (name, flags) => (await actions()).addTask(name, flags));
 }
 

@@ -5,6 +5,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { EXIT, FatalError, InputError } from "../base/errors.ts";
 import { addAddCommand } from "./add.ts";
 import { addCheckCommand } from "./check.ts";
+import { addDraftCommand } from "./draft.ts";
 import { addRegradeCommand } from "./regrade.ts";
 import { addReportCommand } from "./report.ts";
 import { addRunCommand } from "./run.ts";
@@ -49,6 +50,7 @@ program
   .option("--json", "print it as JSON")
   .addHelpText("after", "\nExample:\n  connector-evals list")
   .action(async (flags: { envFile?: string; json?: boolean }) => (await import("./list-action.ts")).listAction(flags));
+addDraftCommand(program);
 addCheckCommand(program);
 addRunCommand(program);
 addRegradeCommand(program);

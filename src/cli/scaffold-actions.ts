@@ -13,7 +13,8 @@ import { scaffoldCell } from "../scaffold/cell.ts";
 import type { ConnectionFlags } from "../scaffold/connection.ts";
 import { createFiles, newSuitePath, SCHEMA_DIR, type Scaffold } from "../scaffold/create.ts";
 import { authoringSkill, FIRST_CONFIG, initProject, shippedApps } from "../scaffold/shipped.ts";
-import { scaffoldTask, type TaskFlags } from "../scaffold/task.ts";
+import { addShortTask } from "../scaffold/short-task.ts";
+import { scaffoldTask, type TaskFlags, TODO } from "../scaffold/task.ts";
 import { asWord, printNext } from "./next.ts";
 
 export function initAction(dir: string, { skill = false }): void {
@@ -45,11 +46,16 @@ export function addCell(name: string, connector: string, flags: ConnectionFlags)
   printNext("See that it answers", `check --app ${name}`);
 }
 
-export function addTask(name: string, { app, ...flags }: TaskFlags & { app?: string[] }): void {
+export function addTask(name: string, { app, long, ...flags }: TaskFlags & { app?: string[]; long?: boolean }): void {
   const project = projectFor(app ?? []);
   const apps = [...new Set(app ?? [likelyApp(name, project)])].map((each) => appNamed(each, project));
-  write(project.root, scaffoldTask(project.root, name, apps, flags));
-  const task = asWord(shown(join(project.root, "tasks", name)));
+  const short = apps[0] && apps.length === 1 && !long ? addShortTask(project.root, name, apps[0], flags) : undefined;
+  if (short)
+    console.log(
+      `Added ${short.name} to ${shown(short.file)}.${short.isFinished ? "" : ` Replace each ${TODO} in it.`}`,
+    );
+  else write(project.root, scaffoldTask(project.root, name, apps, flags));
+  const task = asWord(shown(join(project.root, "tasks", short?.name ?? name)));
   const config = apps.length === 1 && existing(join(project.root, "configs", `${apps[0]?.name}.yaml`));
   printNext("Prove that it is sound", `check --task ${task}`);
   printNext("Run it", config ? `run ${asWord(shown(config))}` : `run --task ${task} --connector mcp`);

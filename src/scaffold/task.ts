@@ -12,35 +12,47 @@ export interface TaskFlags {
   tool?: string;
   input?: string;
   cliArgs?: string;
+  pick?: string;
 }
 
 /** Stands for what a scaffold leaves to its author. `check` looks for it. */
 export const TODO = "TODO";
 
-/** A task of one call, whose answer is a text that the app gives. */
+/** A task of one call in the long form, whose answer is a text that the app gives. */
 export function scaffoldTask(root: string, name: string, apps: App[], flags: TaskFlags): Scaffold {
   requireNewFolder(join(root, "tasks"), "task", name);
-  const { input = "{}", expect = TODO } = flags;
-  if (expect.trim() !== expect || !/^.+$/.test(expect))
-    throw new InputError("--expect takes one line of text, with no space at either end.");
-  if (!isObject(input)) throw new InputError(`--input takes one JSON object, such as '{"id": 7}'.`);
+  if (flags.pick !== undefined) throw new InputError("--pick is for a short task, of one app. Leave it out.");
   const connectors = apps.map(connectorsOf);
   const files = render("task", `tasks/${name}`, {
     names: apps.map((app) => app.name),
     apps: connectors,
     hasTools: connectors.some(({ server, session }) => server ?? session),
     hasCommands: connectors.some(({ command }) => command),
-    instruction: flags.instruction ?? `${TODO}: Ask for something that only ${apps[0]?.name} knows. Name no connector.`,
-    tool: flags.tool ?? TODO,
-    cliArgs: wordsOf(flags.cliArgs ?? TODO, "--cli-args"),
-    input,
-    expect,
+    ...readTaskFlags(apps[0]?.name, flags),
   });
   const open = files.filter(({ content }) => content.includes(TODO));
   return { files, todo: open.map(({ path }) => `Replace each ${TODO} in ${path}.`) };
 }
 
-function connectorsOf({ name, cells }: App): { name: string; server?: string; session?: string; command?: string } {
+/** The flags, checked, and with a mark in place of each that is missing. */
+export function readTaskFlags(
+  app: string | undefined,
+  flags: TaskFlags,
+): { instruction: string; expect: string; tool: string; input: string; cliArgs: string[] } {
+  const { input = "{}", expect = TODO, tool = TODO } = flags;
+  if (expect.trim() !== expect || !/^.+$/.test(expect))
+    throw new InputError("--expect takes one line of text, with no space at either end.");
+  if (!isObject(input)) throw new InputError(`--input takes one JSON object, such as '{"id": 7}'.`);
+  const instruction = flags.instruction ?? `${TODO}: Ask for something that only ${app} knows. Name no connector.`;
+  return { instruction, expect, tool, input, cliArgs: wordsOf(flags.cliArgs ?? TODO, "--cli-args") };
+}
+
+export function connectorsOf({ name, cells }: App): {
+  name: string;
+  server?: string;
+  session?: string;
+  command?: string;
+} {
   const ofKind = (kind: Kind): Cell | undefined => [...cells.values()].find((cell) => cell.kind === kind);
   const client = ofKind("mcpc")?.clientServers[0];
   return {

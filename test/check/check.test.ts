@@ -29,8 +29,8 @@ test("check --tasks proves a scaffolded task sound, and names every fault of the
       expect.stringContaining("makes no call to shop"),
       expect.stringContaining("answer is in the prompt"),
     ],
-    ["total", "sound"],
     ["wrong", "unsound", "Its solution does not pass. It said: order 8 has the total 1834.20"],
+    ["shop-total", "sound"],
   ]);
   expect(exitCode).toBe(1);
   expect(project.glob("**")).toEqual(before);

@@ -77,8 +77,8 @@ test("a scaffolded task finds its answer in structuredContent, and what is no fa
   const ask = ["--instruction", "Find the order's id.", "--tool", "get_parts", "--expect", "ord_7f3a"];
   await project.cli(["add", "task", "order", ...ask]);
   const { exitCode, stdout } = await project.cli(["check", "--tasks", "-e", "local"]);
-  expect(stdout).toMatch(/^order +sound +sound$/m);
-  expect(stdout).toMatch(/^Note: order in mcp: opencode cannot pass it this way/m);
+  expect(stdout).toMatch(/^shop-order +sound +sound$/m);
+  expect(stdout).toMatch(/^Note: shop-order in mcp: opencode cannot pass it this way/m);
   expect(stdout).toMatch(/^Note: shop\/mcp: The results of get_parts/m);
   expect(stdout).not.toContain("With --tasks");
   expect(exitCode).toBe(0);

@@ -10,13 +10,14 @@ import { CLI, tempDir } from "../support/project.ts";
 import { freePort } from "../support/server.ts";
 
 const EVERYTHING = "@modelcontextprotocol/server-everything@2026.8.31";
+const MEMORY = "@modelcontextprotocol/server-memory@2026.8.31";
 const page = readFileSync(packagePath("docs/getting-started.md"), "utf8");
 const [install, ...steps] = [...page.matchAll(/^```bash\n(.*?)^```/gms)].map(([, commands]) =>
   commands
     .replace(/^connector-evals (run|check) .*/gm, "$& -e local")
     .replace(/^.* -m .*/gm, "$& --dry-run")
     .replace("connector-evals view", "BROWSER=true $&")
-    .replace("@modelcontextprotocol/server-everything", EVERYTHING),
+    .replace("@modelcontextprotocol/server-memory", MEMORY),
 );
 
 const dir = mkdtempSync(join(tmpdir(), "ce-test-"));
@@ -52,15 +53,25 @@ test("the page's commands pass the demo, and study a third party's server over s
   const study = join(dir, "my-study");
 
   expect(await outcomesIn(shell, study, "jobs/demo*")).toEqual(demoOutcomes());
-  expect(await outcomesIn(shell, study, "jobs/everything*")).toEqual(["weather mcp passed", "weather mcpc passed"]);
-  expect(stdout).toMatch(/^everything\/mcp +ok +13 /m);
-  expect(stdout).toMatch(/^weather +sound +sound$/m);
-  expect(stdout).toContain("10 trials");
+  expect(await outcomesIn(shell, study, "jobs/memory*")).toEqual(
+    ["by-port", "in-region", "minutes"].flatMap((key) => [`memory-${key} mcp passed`, `memory-${key} mcpc passed`]),
+  );
+  expect(stdout).toMatch(/^memory\/mcp +ok +9 /m);
+  expect(stdout.match(/^memory-\S+ +sound +sound$/gm)).toHaveLength(3);
+  expect(stdout).toContain("30 trials");
+
+  const suite = join(installed, "docs/examples/memory.yaml");
+  const proved = await shell(
+    `cp ${suite} tasks/memory.yaml; connector-evals check --task tasks/memory.yaml --connector mcp -e local`,
+    study,
+  );
+  expect(proved.stdout.match(/^memory-\S+ +sound$/gm)).toHaveLength(20);
+  expect(readFileSync(suite, "utf8").split("\n").length).toBeLessThan(150);
   await shell("connector-evals add app notion && connector-evals list", study);
   expect(fingerprint(installed)).toEqual(untouched);
 });
 
-test("the same server over HTTP goes from init to a report in four commands", async () => {
+test("a third party's server over HTTP goes from init to a report in four commands", async () => {
   const home = tempDir();
   await shell(`npm install --prefix . --no-audit ${EVERYTHING}`, home);
   const port = await freePort();
@@ -78,12 +89,13 @@ test("the same server over HTTP goes from init to a report in four commands", as
   const { stdout } = await shell(
     `connector-evals init
     connector-evals add app everything --mcp-url http://localhost:${port}/mcp
-    ${steps.join("").match(/^connector-evals add task(.*\\\n)*.*/m)[0]}
+    connector-evals add task weather --instruction "Find the weather conditions that the app reports for Chicago." \\
+      --expect "Light rain / drizzle" --tool get-structured-content --input '{"location": "Chicago"}'
     connector-evals run configs/everything.yaml -e local`,
     study,
   );
 
   expect(stdout).toMatch(/^Report: jobs\/everything.*report\.html$/m);
-  expect(await outcomesIn(shell, study)).toEqual(["weather mcp passed", "weather mcpc passed"]);
+  expect(await outcomesIn(shell, study)).toEqual(["everything-weather mcp passed", "everything-weather mcpc passed"]);
   expect(fingerprint(installed)).toEqual(untouched);
 });

@@ -9,6 +9,7 @@ import { readStudy } from "../../src/project/study.ts";
 import { scaffoldApp } from "../../src/scaffold/app.ts";
 import { scaffoldCell } from "../../src/scaffold/cell.ts";
 import { createFiles } from "../../src/scaffold/create.ts";
+import { addShortTask } from "../../src/scaffold/short-task.ts";
 import { scaffoldTask } from "../../src/scaffold/task.ts";
 import { tempDir, tempProject } from "../support/project.ts";
 
@@ -35,14 +36,16 @@ test("the commands take a remote server and a CLI to a plan with four arms, from
     `add app shop --mcp-url ${REMOTE.mcpUrl} --token-env SHOP_TOKEN --cli shop --npm shop@1.2.3 --host api.shop.test`,
   );
   expect(added.stdout).toContain("Put SHOP_TOKEN=... in ../.env.");
-  expect((await cli("add task total")).stdout).toContain("Replace each TODO in tasks/total/solution/solve.sh");
+  expect((await cli("add task total")).stdout).toContain("Added shop-total to ../tasks/shop.yaml. Replace each TODO");
   const plan = JSON.parse((await cli("run ../configs/shop.yaml --dry-run --json -a codex -m openai/x")).stdout);
   expect(plan.jobs.map(({ arm, tasks }) => `${arm} ${tasks}`)).toEqual(
-    ["mcp", "cli", "skill", "mcpc"].map((arm) => `${arm} total`),
+    ["mcp", "cli", "skill", "mcpc"].map((arm) => `${arm} shop-total`),
   );
   expect(plan.jobs[2].harbor.agents[0].skills).toEqual([join(project.dir, "apps/shop/skill/skills/shop")]);
   const again = await cli("add task total");
-  expect([again.exitCode, again.stderr]).toEqual([2, expect.stringContaining("tasks/total: is there already")]);
+  expect([again.exitCode, again.stderr]).toEqual([2, expect.stringContaining('has a task "total" already')]);
+  expect((await cli("add task sum --long")).stdout).toContain("Replace each TODO in tasks/sum/solution/solve.sh");
+  expect((await cli("add task sum --long")).stderr).toContain("tasks/sum: is there already");
 });
 
 test.each([
@@ -148,4 +151,30 @@ test("a task's text stays text in its solution and its check", async () => {
     execaSync("python3", ["-X", "utf8", "-c", `${lineOf("check.py", "EXPECTED =")}; print(EXPECTED)`]),
   ];
   expect(printed.map(({ stdout }) => stdout)).toEqual([text, text, text]);
+});
+
+test("a short task joins a suite as its author saved it, and is chosen by its name or its key", async () => {
+  const project = await withShop({ ...REMOTE, ...CLI });
+  const saved = (text) => `\uFEFF${text}`.replaceAll("\n", "\r\n");
+  const before = "# Mine\ntasks:\n    first:   {ask: Who?, expect: 007, apps: [shop]}  # odd\n";
+  const after = "timeout_sec: 60";
+  project.write({ "tasks/shop.yaml": saved(before + after) });
+  const flags = { instruction: "What is {{it}}?", expect: "1834.20", tool: "get_order", cliArgs: "get '$7'" };
+  addShortTask(project.dir, "shop-total", project.shop(), { ...flags, input: '{"id": 7}', pick: ".total" });
+
+  expect(project.read("tasks/shop.yaml")).toBe(
+    saved(`${before}    total:
+      apps: [shop]
+      ask: What is \\{{it}}?
+      expect: 1834.2
+      solve:
+        mcp: {tool: get_order, input: {id: 7}, pick: .total}
+        cli: shop get '$7' | jq -r .total
+${after}`),
+  );
+  for (const name of ["total", "shop-total"]) {
+    const study = readStudy(join(project.dir, "configs/shop.yaml"), { task: [join(project.dir, "tasks", name)] });
+    expect([study.problems, study.tasks.map((task) => task.name)]).toEqual([[], ["shop-total"]]);
+  }
+  expect(() => addShortTask(project.dir, "../total", project.shop(), flags)).toThrow(/cannot name the task/);
 });
