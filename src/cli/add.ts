@@ -39,10 +39,7 @@ export function addAddCommand(program: Command): void {
     .argument("<connector>", "such as mcp-v2, cli, skill or mcpc")
     .action(async (app, connector, flags) => (await actions()).addCell(app, connector, flags));
 
-  subcommand(
-    "task",
-    "add a task with its answer and its solution to tasks/<app>.yaml; what no flag gives is marked TODO",
-  )
+  subcommand("task", "add a task to the suite tasks/<app>.yaml; what it needs and no flag gives is marked TODO")
     .argument("<name>", "the task")
     .option("--app <name>", "its app; repeatable (default: the one that starts its name, or your only one)", repeated)
     .option("--instruction <text>", "what the agent is asked")

@@ -56,9 +56,12 @@ function shortTask(app: App, flags: TaskFlags): ShortTaskInput {
     input: flags.input === undefined ? undefined : mapTexts(JSON.parse(input), literal),
     pick: literal(pick),
   };
+  // A solution is optional, so only a task that is all blanks gets one to fill in.
+  const wants = (flag: string | undefined): boolean => flag !== undefined || flags.expect === undefined;
+  const line = command && `${[command, ...cliArgs].map(shellWord).join(" ")} | ${filter}`;
   const solve = {
-    mcp: (server ?? session) ? call : undefined,
-    cli: command && literal(`${[command, ...cliArgs].map(shellWord).join(" ")} | ${filter}`),
+    mcp: (server ?? session) && wants(flags.tool) ? call : undefined,
+    cli: line && wants(flags.cliArgs) ? literal(line) : undefined,
   };
   return { ask: literal(instruction), expect: answer, solve: (solve.mcp ?? solve.cli) ? solve : undefined };
 }

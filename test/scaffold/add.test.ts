@@ -176,5 +176,7 @@ ${after}`),
     const study = readStudy(join(project.dir, "configs/shop.yaml"), { task: [join(project.dir, "tasks", name)] });
     expect([study.problems, study.tasks.map((task) => task.name)]).toEqual([[], ["shop-total"]]);
   }
+  addShortTask(project.dir, "bare", project.shop(), { instruction: "Who?", expect: "no" });
+  expect(project.read("tasks/shop.yaml")).toContain(`ask: Who?\r\n      expect: "no"\r\n${after}`);
   expect(() => addShortTask(project.dir, "../total", project.shop(), flags)).toThrow(/cannot name the task/);
 });
