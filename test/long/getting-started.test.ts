@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
@@ -60,13 +60,11 @@ test("the page's commands pass the demo, and study a third party's server over s
   expect(stdout.match(/^memory-\S+ +sound +sound$/gm)).toHaveLength(3);
   expect(stdout).toContain("30 trials");
 
-  const suite = join(installed, "docs/examples/memory.yaml");
-  const proved = await shell(
-    `cp ${suite} tasks/memory.yaml; connector-evals check --task tasks/memory.yaml --connector mcp -e local`,
-    study,
-  );
+  const [, suite] = readFileSync(packagePath("docs/twenty-tasks.md"), "utf8").match(/^```yaml\n(.*?)^```/ms);
+  writeFileSync(join(study, "tasks/memory.yaml"), suite);
+  const proved = await shell("connector-evals check --task tasks/memory.yaml --connector mcp -e local", study);
   expect(proved.stdout.match(/^memory-\S+ +sound$/gm)).toHaveLength(20);
-  expect(readFileSync(suite, "utf8").split("\n").length).toBeLessThan(150);
+  expect(suite.split("\n").length).toBeLessThan(150);
   await shell("connector-evals add app notion && connector-evals list", study);
   expect(fingerprint(installed)).toEqual(untouched);
 });
