@@ -13,7 +13,6 @@ import { eventsIn, type HarnessLog, MCPC_FAILURE, noteModelFault, type ToolCall,
 import { GOOGLE_TOKEN_URLS, isOn, type Login, vertexUrls } from "./logins.ts";
 
 const OUTPUT = "gemini-cli.txt";
-const OWN_LOG = "gemini-cli.debug.txt";
 
 export const geminiCli: Harness = {
   name: "gemini-cli",
@@ -36,7 +35,6 @@ export const geminiCli: Harness = {
   env: () => ({
     // It would load itself twice, the second time with a larger heap.
     GEMINI_CLI_NO_RELAUNCH: "true",
-    GEMINI_DEBUG_LOG_FILE: `/logs/agent/${OWN_LOG}`,
     // It would wait for 10 minutes, and its only setting for that also limits each call.
     [SERVER_WAIT_VARIABLE]: String(MCP_WAIT_MS),
     ...traitVariables("legacy"),
@@ -102,11 +100,8 @@ function readLog(stepDir: string, log: HarnessLog): void {
   for (const { type, message, error } of eventsIn(stepDir, OUTPUT, eventSchema)) {
     if (type === "error" || type === "result") log.lastError = message ?? error?.message ?? log.lastError;
   }
-  const faults = readTail(join(stepDir, "agent", OWN_LOG))?.matchAll(SERVER_FAULT) ?? [];
-  log.missingServers.push(...Array.from(faults, ([, name = ""]) => name));
 }
 
-const SERVER_FAULT = /^\S+ \[LOG\] \[MCP error\] Error during discovery for MCP server '([^']+)'/gm;
 const DENIED = "Tool execution denied by policy.";
 
 const responseSchema = z.object({ output: text.catch(undefined), error: text.catch(undefined) });

@@ -82,8 +82,8 @@ test("a dead harness and a rejected request are judged by their reward, in our r
   }
   const { trials } = await loadTrials([join(project.dir, "jobs")], () => new Map());
   expect(trials.map(({ evidence }) => evidence)).toEqual(Array(3 * names.length).fill("trajectory"));
-  // No file of codex says that a server did not start.
-  const shown = ({ agent, task }) => agent !== "codex" || task !== "broken";
+  // No file of codex or gemini-cli says which server did not start.
+  const shown = ({ agent, task }) => !["codex", "gemini-cli"].includes(agent) || task !== "broken";
   expectEndings(trials.filter(shown));
 
   for (const path of project.glob("jobs/**/trajectory.json")) rmSync(join(project.dir, path));

@@ -40,7 +40,8 @@ async function runUntilSaved(harness) {
   const model = await scriptedModel(function* () {
     if (model.isBusy) yield { status: 429, error: { type: "rate_limit_error", message: "Later" } };
     yield { shell: "env" };
-    for (;;) yield { shell: "sleep 5" };
+    // gemini-cli stops a model that repeats one call.
+    for (let turn = 0; ; turn++) yield { shell: `sleep 5 # ${turn}` };
   });
   const agent = agentAt(model.url, harness, harness === "opencode" ? PASTED : {});
   const project = lookupProject({ connector: "cli", max_retries: 0, agents: [agent] });

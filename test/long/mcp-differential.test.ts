@@ -49,16 +49,20 @@ async function startServers() {
 /** What differs between any two trials: the names of a session's files, and times. */
 const steady = (value) =>
   JSON.stringify(value)
-    .replace(/\/logs\/agent\/[\w./-]+|Wall time [\d.]+|<system-reminder>.*?<\/system-reminder>/g, "")
+    .replace(/\/logs\/agent\/[\w./-]+|session-[\w-]+|Wall time [\d.]+|<system-reminder>.*?<\/system-reminder>/g, "")
     .replace(/original token count: \d+/, "");
+
+/** After 30 turns gemini-cli would ask a model whether it is in a loop, which the script cannot answer. */
+const KWARGS = { "gemini-cli": { config: { model: { disableLoopDetection: true } } } };
 
 /** What the model was sent in a trial that makes every call. `own` are the agent's servers, which no wrapper is in front of. */
 async function meet(harness, called, { own = [], wrapped = [] }) {
   const steps = called.flatMap(({ name }) =>
     (CALLS[name.split("_")[0]] ?? CALLS.shop).map((call) => ({ mcp: name, whole: true, ...call })),
   );
+  // Over stdio, which is how it reaches a wrapper, gemini-cli takes no message above 10 MiB.
   steps.push(
-    { mcp: "both_http", tool: "get_much", input: { bytes: 12e6 } },
+    { mcp: "both_http", tool: "get_much", input: { bytes: harness === "gemini-cli" ? 10e6 : 12e6 } },
     { mcp: "both_http", tool: "refuse", input: {} },
   );
   if (harness === "codex") steps.unshift({ script: "text(JSON.stringify(ALL_TOOLS))" });
@@ -84,7 +88,7 @@ async function meet(harness, called, { own = [], wrapped = [] }) {
     "configs/study.yaml": JSON.stringify({
       connector: "mcp",
       tasks: ["tasks"],
-      agents: [agentAt(model.url, harness, { mcp_servers: own })],
+      agents: [agentAt(model.url, harness, { mcp_servers: own, kwargs: KWARGS[harness] })],
     }),
   });
   const env = withoutModelKeys({ [MODELS[harness].key]: MODEL_KEY });

@@ -2,6 +2,7 @@ import contextlib
 import json
 import re
 import shlex
+import tempfile
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -81,7 +82,13 @@ class ToolboxGeminiCli(ToolboxAgent, GeminiCli):
             context.n_output_tokens = totals.total_completion_tokens
 
     def convert_session(self, path: Path) -> Trajectory | None:
-        session = self._load_gemini_session(path) or {}
+        with tempfile.NamedTemporaryFile("w", dir=self.logs_dir) as copy:
+            # Harbor ends a line at these characters too, and drops the message that holds one.
+            copy.write(
+                re.sub("[\x85\u2028\u2029]", lambda match: f"\\u{ord(match[0]):04x}", path.read_text(errors="replace"))
+            )
+            copy.flush()
+            session = self._load_gemini_session(Path(copy.name)) or {}
         # The tools' results are also there as a user's messages, which would become empty steps.
         messages = [each for each in session.get("messages", []) if not is_results(each)]
         return self._convert_gemini_to_atif({**session, "messages": messages})
