@@ -12,6 +12,7 @@ import { readStudy, type Study } from "../project/study.ts";
 import { type Created, createFiles } from "./create.ts";
 
 export const FIRST_CONFIG = "configs/demo.yaml";
+const FULL_CONFIG = "configs/demo-full.yaml";
 const IGNORED = [".env", "jobs/"];
 
 export function shippedApps(): string[] {
@@ -27,7 +28,7 @@ export function shippedApp(app: string, present: string[]): FileContent[] {
   const studies = configs.map((file) => readStudy(file, {}, all));
   return [
     ...appFiles(app),
-    ...all.tasks.filter((task) => fits([task])).flatMap(filesOfTask),
+    ...filesOfTasks(all.tasks.filter((task) => fits([task]))),
     ...studies.filter((study) => fits(study.tasks)).map(configFile),
   ];
 }
@@ -41,8 +42,12 @@ function appFiles(app: string): FileContent[] {
   return under(`apps/${app}`, readFolder(packagePath("apps", app), { skip: (path) => path === "src" }));
 }
 
-function filesOfTask(task: Task): FileContent[] {
-  return under(`tasks/${task.name}`, taskFiles(task));
+function filesOfTasks(tasks: Task[]): FileContent[] {
+  const suites = distinct(tasks.flatMap(({ short }) => short?.file ?? []));
+  return [
+    ...tasks.flatMap((task) => (task.short ? [] : under(`tasks/${task.name}`, taskFiles(task)))),
+    ...suites.map((file) => readFile(file, `tasks/${basename(file)}`)),
+  ];
 }
 
 function configFile({ configFile: file = "" }: Study): FileContent {
@@ -55,10 +60,11 @@ export function authoringSkill(): FileContent[] {
   return [".agents", ".claude"].flatMap((dir) => under(`${dir}/skills`, files));
 }
 
-/** Copies the first config, with the tasks and apps that it runs. */
+/** Copies the demo: its configs, with the tasks and apps that they run. */
 export function initProject(root: string, more: FileContent[]): Created {
-  const study = readStudy(packagePath(FIRST_CONFIG), {});
-  const files = [...appsOf(study.tasks).flatMap(appFiles), ...study.tasks.flatMap(filesOfTask), configFile(study)];
+  const { tasks } = readStudy(packagePath(FULL_CONFIG), {});
+  const configs = [FIRST_CONFIG, FULL_CONFIG].map((path) => readFile(packagePath(path), path));
+  const files = [...appsOf(tasks).flatMap(appFiles), ...filesOfTasks(tasks), ...configs];
   const created = createFiles(root, [...files, ...more, readFile(packagePath(".env.example"), ".env.example")]);
   if (ignoreSecrets(join(root, ".gitignore"))) created.written.push(".gitignore");
   return created;

@@ -24,6 +24,7 @@ test("init makes a project with the demo and nothing else, whose secrets and run
     new Set([
       ...["app", "cell", "config"].map((name) => `.connector-evals/${name}.schema.json`),
       ...[".env.example", ".gitignore", "apps/demo", "apps/demo-wiki", "configs/demo.yaml", "tasks/demo"],
+      ...["configs/demo-full.yaml", "tasks/tracker.yaml"],
     ]),
   );
   expect(files.filter((path) => /Dockerfile|\/src\/|\/environment\//.test(path))).toEqual([]);
@@ -34,6 +35,8 @@ test("init makes a project with the demo and nothing else, whose secrets and run
   const cwd = `${project.dir}/my study`;
   const plan = JSON.parse((await project.cli(["run", "configs/demo.yaml", "--dry-run", "--json"], { cwd })).stdout);
   expect(plan.trials).toBe(4 * project.glob("my study/tasks/*/task.toml").length);
+  const full = await project.cli(["run", "configs/demo-full.yaml", "--dry-run", "--json"], { cwd });
+  expect([plan.trials, JSON.parse(full.stdout).trials]).toEqual([4 * 7, 4 * 20]);
   await execa("git", ["init", "-q"], { cwd });
   const ignored = await execa("git", ["check-ignore", ".env", ".env.example", "jobs/run"], { cwd });
   expect(ignored.stdout).toBe(".env\njobs/run");

@@ -1,3 +1,4 @@
+import { randomInt } from "node:crypto";
 import { Router } from "express";
 import { z } from "zod";
 import { alphanumeric, authorize, found, hex, mcpHandler, mount, numericId, text } from "./kit.ts";
@@ -9,7 +10,9 @@ export function github() {
   const token = `ghp_${alphanumeric(36)}`;
   const scratch = `tester/scratch-${hex(6)}`;
   const repos = new Map(["cli/cli", "cli/go-gh", "apify/apify-cli", scratch].map((name) => [name, newRepo(name)]));
-  repos.get("cli/cli").issues.push({ number: 2031, comments: [{ id: numericId() }, { id: numericId() }] });
+  repos
+    .get("cli/cli")
+    .issues.push({ number: 2031, user: { id: numericId() }, comments: [{ id: numericId() }, { id: numericId() }] });
   const api = operations(repos);
   const guard = authorize([`Bearer ${token}`, `token ${token}`], { message: "Bad credentials", status: "401" });
   const issues = repos.get(scratch).issues;
@@ -42,28 +45,40 @@ function requireHeaders(tools) {
 }
 
 function newRepo(name) {
-  const releases = ["v2.38.0", "v2.40.0", "v2.40.1"].map((tag_name) => ({
+  const releases = ["v2.38.0", "v2.40.0", "v2.40.1"].map((tag_name, index) => ({
     id: numericId(),
     tag_name,
+    published_at: timeIn(2020 + 2 * index),
     commit: hex(40),
-    files: { "go.mod": { sha: hex(40), history: [{ sha: hex(40) }, { sha: hex(40) }] } },
+    files: { "go.mod": newModuleFile() },
   }));
-  const pulls = { 8425: { number: 8425, head: { sha: hex(40) }, merge_commit_sha: hex(40) } };
-  return { id: numericId(), full_name: name, releases, pulls, issues: [] };
+  const pulls = { 8425: { number: 8425, head: { sha: hex(40), ref: `fix-${hex(6)}` }, merge_commit_sha: hex(40) } };
+  return { id: numericId(), full_name: name, created_at: timeIn(2019), releases, pulls, issues: [] };
 }
+
+const timeIn = (year) => new Date(Date.UTC(year, 0, 1, 0, 0, randomInt(3e7))).toISOString().replace(".000", "");
+
+const newModuleFile = () => ({
+  sha: hex(40),
+  text: `module m\n\nrequire (\n\tgithub.com/shurcooL/githubv4 v0.0.0-20230101000000-${hex(12)}\n)\n`,
+  history: Array.from({ length: 4 }, () => ({ sha: hex(40) })),
+});
 
 function operations(repos) {
   const repo = ({ owner, repo: name }) => found(repos.get(`${owner}/${name}`));
   const release = (at, ref) =>
     found(repo(at).releases.find(({ tag_name }) => ref?.replace("refs/tags/", "") === tag_name));
   const issue = (at) => found(repo(at).issues.find(({ number }) => number === Number(at.issue_number)));
-  const shownRelease = ({ id, tag_name }) => ({ id, tag_name });
+  const shownRelease = ({ id, tag_name, published_at }) => ({ id, tag_name, published_at });
   const shownIssue = ({ comments, ...fields }) => ({ ...fields, comments: comments.length });
   return {
-    repo: (at) => ({ id: repo(at).id, full_name: repo(at).full_name }),
+    repo: (at) => ({ id: repo(at).id, full_name: repo(at).full_name, created_at: repo(at).created_at }),
     commit: (at) => ({ sha: release(at, at.sha).commit }),
     history: (at) => found(release(at, at.sha).files[at.path]).history,
-    file: (at) => ({ path: at.path, sha: found(release(at, at.ref).files[at.path]).sha }),
+    file: (at) => {
+      const { sha, text } = found(release(at, at.ref).files[at.path]);
+      return { path: at.path, sha, content: btoa(text).replace(/.{60}/g, "$&\n"), encoding: "base64" };
+    },
     release: (at) => shownRelease(release(at, at.tag)),
     latestRelease: (at) => shownRelease(repo(at).releases.at(-1)),
     pull: (at) => found(repo(at).pulls[at.pullNumber]),
@@ -116,7 +131,10 @@ function tools(api) {
   const file = (input) => ({
     content: [
       text(`successfully downloaded text file (SHA: ${api.file(input).sha})`),
-      { type: "resource", resource: { uri: `repo://${input.owner}/${input.repo}/${input.path}`, text: "module m" } },
+      {
+        type: "resource",
+        resource: { uri: `repo://${input.owner}/${input.repo}/${input.path}`, text: atob(api.file(input).content) },
+      },
     ],
   });
   return {

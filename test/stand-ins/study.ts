@@ -5,7 +5,9 @@ export const CONNECTORS = ["mcp", "cli", "skill", "mcpc"];
 
 /** A project with the shipped cells and the tasks that match, unchanged, whose runs reach only the stand-ins. */
 export function shippedStudy(standIns, tasks) {
-  const project = tempProject({}, ["apps/{apify,github,linear,notion}", `tasks/${tasks}`]);
+  // Suites are copied only where they are named as such.
+  const suites = tasks.endsWith(".yaml") ? [] : ["!tasks/*.yaml"];
+  const project = tempProject({}, ["apps/{apify,github,linear,notion}", `tasks/${tasks}`, ...suites]);
   const common = { datasets: [{ path: "tasks" }], routes: standIns.routes, environment_type: "local" };
   return {
     ...project,

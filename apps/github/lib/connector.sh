@@ -3,17 +3,20 @@
 
 github_kind=$(jq -r .github <<<"$CONNECTOR_EVALS_CONNECTORS_JSON")
 
-# github_tool TOOL OWNER/REPO FILTER [VALUE...]
-# Prints the result's first text. The jq filter makes the other arguments from the array of values.
-github_tool() {
+# github_result TOOL OWNER/REPO FILTER [VALUE...]
+# Prints the tool's whole result. The jq filter makes the other arguments from the array of values.
+github_result() {
   local input
   input=$(jq -n --arg name "$2" '($name | split("/") | {owner: .[0], repo: .[1]}) + ($ARGS.positional | '"$3)" \
     --args "${@:4}")
   case $github_kind in
     mcp) mcp-call github "$1" "$input" --json ;;
     mcpc) mcpc --json @github tools-call "$1" "$input" ;;
-  esac | jq -nr 'input | if .isError then halt_error(1) else .content[0].text end'
+  esac | jq -nr 'input | if .isError then halt_error(1) else . end'
 }
+
+# As github_result, but it prints the result's first text.
+github_tool() { github_result "$@" | jq -nr 'input.content[0].text'; }
 
 # github_read OWNER/REPO PATH TOOL FILTER [VALUE...]
 # For what the REST API, at PATH under the repository, and the tool give in the same shape.
@@ -44,6 +47,16 @@ github_blob_sha() {
     gh api "repos/$1/contents/$3?ref=$2" --jq .sha
   else
     github_tool get_file_contents "$1" '{ref: "refs/tags/\(.[0])", path: .[1]}' "$2" "$3" | grep -oE '[0-9a-f]{40}'
+  fi
+}
+
+# github_file OWNER/REPO TAG PATH
+github_file() {
+  if [[ $github_kind == cli ]]; then
+    gh api "repos/$1/contents/$3?ref=$2" --jq .content | base64 -d
+  else
+    github_result get_file_contents "$1" '{ref: "refs/tags/\(.[0])", path: .[1]}' "$2" "$3" |
+      jq -er '.content[].resource.text // empty'
   fi
 }
 
