@@ -12,7 +12,7 @@ const DELEGATION = "Do your part as a subagent.";
  * A model on this machine that follows a script, until the test ends. The script is a generator that takes the request.
  * It yields `{ shell }`, `{ skill }`, `{ delegate }`, `{ mcp, tool, input }` or `{ mcp, read }` and gets the tool's output, or `{ status, error }` to fail.
  * What it returns is the model's last message. It is replayed for each request, so one server holds many conversations.
- * It may set the request's `cost`, which the Chat API then bills, and `pause`, a promise for which the answer's end waits.
+ * It may set the request's `input` tokens, its `cost`, which the Chat API then bills, and `pause`, a promise for which the answer's end waits.
  */
 export async function scriptedModel(script) {
   const requests = [];
@@ -46,7 +46,7 @@ export async function scriptedModel(script) {
         .end(JSON.stringify(api.failure?.(status, error) ?? { type: "error", error }));
     }
     seen.usage = {
-      input: 1000 + 100 * api.results(body).length,
+      input: seen.input ?? 1000 + 100 * api.results(body).length,
       cached: 400,
       output: 20,
       reasoning: 5,
