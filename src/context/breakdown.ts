@@ -17,6 +17,8 @@ interface Weighed {
 
 /** A guess for an image or a block of reasoning, until a request of text alone has shown the model's scale. */
 const UNSEEN_TOKENS = 1000;
+/** The keys and brackets in which a provider shows the model a tool. */
+const TOOL_FRAME_TOKENS = 16;
 
 /** For the requests of one trial, in their order. Each repeats most of the last, so a piece is weighed once. */
 export function createBreakdown(stretchesOf: ReturnType<typeof createOwners>): Breakdown {
@@ -25,7 +27,8 @@ export function createBreakdown(stretchesOf: ReturnType<typeof createOwners>): B
 
   const weighPiece = (piece: Piece): Weighed[] =>
     stretchesOf(piece).flatMap(({ owners, text }, index) => {
-      const share = { text: weigh(text) / owners.length, unseen: index === 0 ? piece.unseen / owners.length : 0 };
+      const [frame, unseen] = index === 0 ? [piece.type === "tool" ? TOOL_FRAME_TOKENS : 0, piece.unseen] : [0, 0];
+      const share = { text: (frame + weigh(text)) / owners.length, unseen: unseen / owners.length };
       return owners.map((owner) => ({ owner, ...share }));
     });
 

@@ -51,13 +51,13 @@ async function missingTools(
   server: OfferedServer,
   { agent, settings, listings, deferredList }: Start,
 ): Promise<Pick<TrialError, "message" | "retryable"> | undefined> {
-  const { unnamed, renamed } = lookFor(server, shown);
+  const { unnamed, renamed, defined } = lookFor(server, shown);
   const lists = unnamed.length > renamed ? await listings(server.name) : undefined;
   if (lists === undefined) return undefined;
   // A server may list other tools to another client, or a moment later.
   const absent = unnamed.filter((tool) => lists.every(({ names }) => names.includes(tool)));
   const hasNone = renamed === 0 && unnamed.length === server.names.length;
-  const isInList = shown.texts.some((text) => serverPattern(server).test(text));
+  const isInList = defined === 0 && shown.texts.some((text) => serverPattern(server).test(text));
   const mayBeLeftOut = lists.length > 0 && !shown.texts.some((text) => deferredList?.test(text));
   const canFind = isInList || ((mayBeLeftOut || !hasNone) && canSearch(shown));
   // Whoever names a server or its tools in the agent's options may well mean to hide some.
@@ -71,14 +71,21 @@ async function missingTools(
   return { message, retryable: hasNone && lists.length === 0 };
 }
 
-/** The server's tools that the request does not name, and how many tools of the server it has under other names. */
-function lookFor(server: OfferedServer, { texts, tools }: Shown): { unnamed: string[]; renamed: number } {
+/** The server's tools that the request does not name; how many it defines, and how many of those under other names. */
+function lookFor(
+  server: OfferedServer,
+  { texts, tools }: Shown,
+): { unnamed: string[]; defined: number; renamed: number } {
   const [find, isOwn] = [toolFinder(server), toolTest(server)];
   const words = texts.flatMap((text) => text.match(/[\w.-]+/g) ?? []).filter((word) => word.includes("_"));
-  const named = new Set([...words.map(find), ...tools.flatMap(({ name }) => [name, find(name)])]);
+  const found = [...words.map(find), ...tools.flatMap(({ name }) => [name, find(name)])];
+  // Two names that differ only in their punctuation cannot be told apart.
+  const named = new Set(found.flatMap((tool) => (tool === undefined ? [] : plain(tool))));
+  const own = tools.filter(({ name }) => isOwn(name));
   return {
-    unnamed: server.names.filter((tool) => !named.has(tool)),
-    renamed: tools.filter(({ name }) => isOwn(name) && find(name) === undefined).length,
+    unnamed: server.names.filter((tool) => !named.has(plain(tool))),
+    defined: own.length,
+    renamed: own.filter(({ name }) => find(name) === undefined).length,
   };
 }
 

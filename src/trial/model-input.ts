@@ -50,10 +50,11 @@ export function watchModelCalls(sandbox: TrialSandbox, servers: OfferedServer[])
   };
   const breakdown = createBreakdown(createOwners(start.offers, meterApps(context), harness?.quirks));
   const attemptsIfEndless = createRetryWatch();
-  let [judged, rehearsed] = [false, 0];
+  let judged = start.offers.every((offer) => offer.servers.length + offer.skills.length === 0);
+  let rehearsed = 0;
 
-  async function judge(input: ModelInput): Promise<void> {
-    if (judged || !startsTask(input, start.offers)) return;
+  async function judge(input: ModelInput | undefined): Promise<void> {
+    if (judged || input === undefined || !startsTask(input, start.offers)) return;
     judged = true;
     const fault = await unfairness(input, start);
     services.rehearsals?.set(context.name, { fault, shares: breakdown(input) });
@@ -76,19 +77,21 @@ export function watchModelCalls(sandbox: TrialSandbox, servers: OfferedServer[])
   function watch({ entry, body }: ModelCall): CallWatcher | undefined {
     if (!isAgentCall(entry)) return undefined;
     const answer = createAnswerReader();
-    const reading = body().then(async (request) => {
-      const input = readRequest(entry.api, request);
-      entry.acts = input.acts;
-      if (entry.phase === "agent") await judge(input);
-      return input;
-    });
     // A request that cannot be read, as one nested too deeply, is still a call.
-    const read = reading.catch(() => undefined);
+    const read = (): Promise<ModelInput | undefined> =>
+      body()
+        .then((request) => readRequest(entry.api, request))
+        .catch(() => undefined);
+    // Once the start is judged, a request is left unread until its answer has passed.
+    const early = judged || entry.phase !== "agent" ? undefined : read();
+    const judging = early?.then(judge).catch(() => {});
     return {
       event: answer.event,
       async ended() {
         entry.error = answer.errorOf(entry);
-        const input = await read;
+        await judging;
+        const input = await (early ?? read());
+        entry.acts = input?.acts;
         if (entry.phase === "agent") stopIfEndless(entry);
         if (input && !input.partial && entry.tokens) entry.context = breakdown(input, entry.tokens.input);
       },

@@ -37,6 +37,11 @@ test("a title, a forced tool, a warm-up and a request whose context is stored do
 test.each([
   ["renamed", tools("my-shop_get_price", "mcp_my-shop_get-o...v2"), {}],
   ["without their server's name", tools("get_price", "get-order.v2"), {}],
+  [
+    "alike but for their punctuation",
+    tools("my-shop_a_b", "my-shop_a-b"),
+    { offers: [offer({ servers: [{ ...SERVER, names: ["a_b", "a-b"] }] })], ...listed(["a_b", "a-b"]) },
+  ],
   ["named in the prompt", { system: "Call mcp__my_shop__get_price or mcp__my_shop__get_order_v2." }, {}],
   ["in a list of namespaces", { system: "Deferred:\n- mcp__my_shop" }, { deferredList: /Deferred:/ }],
   ["behind a search", tools("tool_search"), {}],
@@ -49,7 +54,7 @@ test.each([
 
 test("the error names the tool and the likely reason, and only a server that did not come up is tried again", async () => {
   const { flaws } = listingOf([{ name: "get-order.v2", inputSchema: { type: "object", required: null } }]);
-  expect((await judge(tools("my-shop_get_price"), listed(SERVER.names, flaws))).message).toMatch(
+  expect((await judge(tools("mcp__my-shop__get_price"), listed(SERVER.names, flaws))).message).toMatch(
     /kept 1 tool .*: get-order\.v2\. .* schema of get-order\.v2 has a "required" that is no list/,
   );
   expect(await judge(tools("tool_search"), { listings: async () => [] })).toMatchObject({
