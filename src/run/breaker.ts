@@ -20,6 +20,8 @@ export function createBreaker(): Breaker {
         for (const part of partsOf(trial)) streaks.delete(part);
         return undefined;
       }
+      // It was ended from outside, which says nothing of the next trial.
+      if (error.cause === "interrupted") return undefined;
       const part = culprit(trial, error);
       const before = streaks.get(part);
       const count = (before?.cause === error.cause ? before.count : 0) + 1;

@@ -2,6 +2,8 @@ import { expect, test } from "vitest";
 import { startsTask, unfairness } from "../../src/context/fair-start.ts";
 import { readRequest } from "../../src/context/request.ts";
 import { listingOf } from "../../src/guest/listing.ts";
+import { createBreaker } from "../../src/run/breaker.ts";
+import { trial } from "../report/support.ts";
 import { BODIES, body, offer, SERVER, SKILL } from "./support.ts";
 
 const listed = (names = SERVER.names, flaws = {}) => ({ listings: async () => [{ names, flaws }] });
@@ -74,4 +76,14 @@ test("a skill counts where it is listed, and not where the cell's instruction or
   const manual = { ...SKILL, folder: "refund", name: "refund", description: "", restriction: "it is for users" };
   expect(await withSkills("- pricing: Finds", SKILL, manual)).toBeUndefined();
   expect((await withSkills("None.", manual)).message).toContain("The likely reason: it is for users.");
+});
+
+test("tools that one harness keeps dropping stop the cell for that harness alone", () => {
+  const breaker = createBreaker();
+  const dropped = trial({
+    outcome: "error",
+    error: { cause: "tools missing", app: "app", message: "", retryable: false },
+  });
+  for (const record of [dropped, dropped, dropped]) breaker.note(record);
+  expect([dropped, { ...dropped, agent: "other" }].map(breaker.stops)).toEqual([true, false]);
 });

@@ -135,3 +135,18 @@ test("a large run's transcripts sit beside the page, and are not read again", as
   await page.locator("#trials a").first().click();
   expect(await page.textContent("dialog[open] article")).toContain("I will list the open issues first.");
 });
+
+test("the page divides each arm's context, and says what its tools cost", async () => {
+  const shares = [
+    { part: "harness", tokens: 6000 },
+    { part: "connector", app: "app", tokens: 2000 },
+  ];
+  const apps = [{ app: "app", tools: [], tool_count: 41, schema_bytes: 119_600, skill_read: null }];
+  const { page } = await open(arm("mcp", "P", { apps, context: { turns: 2, shares } }));
+  const [bar, schemas] = await Promise.all(
+    [".parts", ".parts .part-connector"].map((name) => page.locator(name).boundingBox()),
+  );
+  expect(schemas.width / bar.width).toBeCloseTo(0.25, 2);
+  expect(await page.textContent("main")).toContain("mcp pays 1k tokens a turn for 41 tools, of which none was used.");
+  expect(await page.textContent("main")).not.toContain("kB");
+});

@@ -21,5 +21,11 @@ export function contextCard(arms: ArmSummary[]): Child {
     return el("div", "interval", caption, el("div", "parts", ...segments));
   });
   const legend = PART_NAMES.map(([part, name]) => el("span", "name", el("i", `swatch part-${part}`), name));
-  return card("Where the context goes", "Input tokens in a mean turn.", ...rows, el("div", "legend", ...legend));
+  const findings = arms.flatMap(({ context }) => context?.connectors ?? []).map(({ text }) => text);
+  return card(
+    "Where the context goes",
+    ["Input tokens in a mean turn.", ...findings].join(" "),
+    ...rows,
+    el("div", "legend", ...legend),
+  );
 }
