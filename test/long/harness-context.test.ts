@@ -75,7 +75,9 @@ test("side calls, subagents and renamed tools raise no alarm, and the context is
     expect.soft(apps[0].schema_bytes, name).toBeLessThan(6000);
     // The result has 1,000 words of text and 3,000 in structuredContent, and no model gets both.
     const { returned } = context.shares.find(({ tool }) => tool === "get_price");
-    expect.soft(returned / (name === "claude-code" ? 3000 : 1000), name).toSatisfy((ratio) => ratio > 0.7 && ratio < 1.25);
+    expect
+      .soft(returned / (name === "claude-code" ? 3000 : 1000), name)
+      .toSatisfy((ratio) => ratio > 0.7 && ratio < 1.25);
   }
   expect(stdout).toMatch(/^mcp-sound pays \d+ tokens a turn for 4 tools, of which 1 was used\.$/m);
   const kept = project.glob("jobs/**/{model-calls.jsonl,connector-evals.json}").map(project.read).join("");
@@ -89,7 +91,12 @@ test("a schema that makes opencode drop every tool ends the trial at its first r
     yield { shell: "sleep 600" };
   });
   const arms = Object.keys(FLAWS).map((mode) => `mcp-${mode}`);
-  const project = study(model, arms, [agent("opencode")], Object.keys(FLAWS).map((mode) => cell(mode)));
+  const project = study(
+    model,
+    arms,
+    [agent("opencode")],
+    Object.keys(FLAWS).map((mode) => cell(mode)),
+  );
   const { exitCode, stderr } = await project.cli("run", KEYS, "-r", "2");
   expect(project.records(), stderr).toHaveLength(3);
   for (const { arm, ...record } of project.records()) {
@@ -102,18 +109,21 @@ test("a schema that makes opencode drop every tool ends the trial at its first r
 test("check finds what each harness keeps from its model, with no key and no call", async () => {
   const model = await scriptedModel(solve);
   const unclosed = SKILL.replace("Finds", '"Finds');
-  const project = study(model, ["mcp-many", "mcp-null", "mcp-paged"], Object.keys(MODELS).map((name) => agent(name)), [
-    cell("many", { "skills/pricing/SKILL.md": SKILL }),
-    cell("null"),
-    cell("paged"),
-  ]);
+  const project = study(
+    model,
+    ["mcp-many", "mcp-null", "mcp-paged"],
+    Object.keys(MODELS).map((name) => agent(name)),
+    [cell("many", { "skills/pricing/SKILL.md": SKILL }), cell("null"), cell("paged")],
+  );
   const statusesOf = ({ harnesses }) => Object.fromEntries(harnesses.map((found) => [found.agent, found.status]));
   const allOk = Object.fromEntries(Object.keys(MODELS).map((name) => [name, "ok"]));
   const first = await project.cli("check", {}, "--json");
   const [many, flawed, paged] = JSON.parse(first.stdout).connectors;
   expect.soft([many.status, statusesOf(many)], first.stdout).toEqual(["ok", allOk]);
   expect.soft(statusesOf(flawed)).toMatchObject({ "claude-code": "ok", opencode: "failed" });
-  expect.soft(flawed).toMatchObject({ status: "failed", reason: expect.stringMatching(/opencode offered .* odd_tool/) });
+  expect
+    .soft(flawed)
+    .toMatchObject({ status: "failed", reason: expect.stringMatching(/opencode offered .* odd_tool/) });
   expect.soft(statusesOf(paged)).toEqual({ ...allOk, "gemini-cli": "failed" });
   expect.soft(paged.reason).toMatch(/on_page_two.*later pages/);
   const tokens = (name) => many.harnesses.find((found) => found.agent === name).connector_tokens;
@@ -121,13 +131,18 @@ test("check finds what each harness keeps from its model, with no key and no cal
   expect(first.exitCode).toBe(2);
 
   // No rule foresees that codex cannot read this one. Here the key is set, and still nothing is sent.
-  const skill = study(model, ["skill"], [agentAt(model.url, "codex")], [
-    cellFiles("shop", "skill", "", { "skills/pricing/SKILL.md": unclosed }),
-  ]);
+  const skill = study(
+    model,
+    ["skill"],
+    [agentAt(model.url, "codex")],
+    [cellFiles("shop", "skill", "", { "skills/pricing/SKILL.md": unclosed })],
+  );
   const checked = await skill.cli("check", KEYS);
   expect(checked.stdout).toMatch(/^shop\/skill +codex .* failed$/m);
   expect(checked.stdout).toMatch(/codex did not offer its model the skill "pricing"\.[^.]*no valid YAML/);
   expect([checked.exitCode, model.requests]).toEqual([2, []]);
   await skill.cli("run", KEYS);
-  expect(skill.records()).toMatchObject([{ started: false, error: { message: expect.stringContaining("did not offer") } }]);
+  expect(skill.records()).toMatchObject([
+    { started: false, error: { message: expect.stringContaining("did not offer") } },
+  ]);
 });
