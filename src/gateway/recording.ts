@@ -44,8 +44,8 @@ export const MAX_RECORDED_BYTES = 16 * 2 ** 20;
 /** These differ between two runs of one check, and ask for no other data. */
 const INCIDENTAL =
   /^(host|user-agent|accept-encoding|content-length|transfer-encoding|cookie|date|trace(parent|state)|(x-)?(request-id|idempotency-key))$/;
-/** A cookie may be a credential that no scrub knows. The others describe bytes that are no longer the same. */
-const NOT_KEPT = ["set-cookie", "content-length", "transfer-encoding"];
+/** A cookie may be a credential that no scrub knows. */
+const NOT_KEPT = ["set-cookie", "transfer-encoding"];
 /** They say that the server did not answer the question. */
 const NO_ANSWER = [401, 402, 403, 407, 408, 429];
 
@@ -129,7 +129,9 @@ export function createReplayer(answers: Answer[]): Replayer {
         return void response.writeHead(403).end("connector-evals: no answer to this request was recorded.\n");
       }
       Object.assign(event, { status: answer.status, bytes_out: answer.body.length });
-      response.writeHead(answer.status, answer.open ? answer.headers : { ...answer.headers, ...lengthOf(answer) });
+      // The answer to HEAD gives the length of a body that it lacks.
+      const length = answer.open || request.method === "HEAD" ? {} : { "content-length": answer.body.length };
+      response.writeHead(answer.status, { ...answer.headers, ...length });
       if (answer.open) response.write(answer.body);
       else response.end(answer.body);
     },
@@ -138,10 +140,6 @@ export function createReplayer(answers: Answer[]): Replayer {
 
 function byRequest(answers: Answer[]): Map<string, Answer[]> {
   return groupBy(answers, ({ request }) => request);
-}
-
-function lengthOf({ body }: Answer): Record<string, number> {
-  return { "content-length": body.length };
 }
 
 function withPlainLogin(header: string): string {

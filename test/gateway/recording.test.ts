@@ -24,6 +24,7 @@ async function recorded(work) {
   let count = 0;
   const app = await serve((request, response) => {
     if (request.url === "/busy") return response.writeHead(429).end();
+    if (request.url === "/sized") return response.writeHead(200, { "content-length": 12 }).end();
     if (request.url === "/large") return response.end(Buffer.alloc(MAX_RECORDED_BYTES + 1));
     if (request.url === "/zipped") return response.writeHead(200, { "content-encoding": "gzip" }).end(gzipSync("hi"));
     if (request.url === "/echo") return response.writeHead(200, { "set-cookie": "id=1" }).end(TOKEN);
@@ -38,15 +39,16 @@ async function recorded(work) {
 }
 
 test("a verifier gets its answers again in their order, with other placeholders and with no server", async () => {
-  const ask = async ({ get, login }) => [
+  const ask = async ({ get, send, login }) => [
     await get(`${API}/a`),
     await get(`${API}/a`),
     await get(`${API}/gone`),
+    (await send(`${API}/sized`, { method: "HEAD" })).resume().headers["content-length"],
     await get(`${API}/zipped`),
     await get(`${API}/graphql`, { ...login, method: "POST" }, "{ one }"),
     await get(`${API}/graphql`, { ...login, method: "POST" }, "{ two }"),
   ];
-  const expected = ["200 1", "200 2", "404 3", "200 hi", "200 4", "200 5"];
+  const expected = ["200 1", "200 2", "404 3", "12", "200 hi", "200 4", "200 5"];
   const recording = createReplayer(await recorded(async (live) => expect(await ask(live)).toEqual(expected)));
   const again = await asVerifier({ recording });
   expect([...(await ask(again)), await again.get(`${API}/a`), recording.missed()]).toEqual([

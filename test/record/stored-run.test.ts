@@ -7,7 +7,7 @@ import { prepareRun } from "../../src/prepare/prepare.ts";
 import { readStudy } from "../../src/project/study.ts";
 import { labelKey } from "../../src/store/reuse.ts";
 import { cheapProject, RUN } from "../run/support.ts";
-import { demo } from "../support/project.ts";
+import { demo, tempProject } from "../support/project.ts";
 
 // A real run of this config made the stored one, with its paths then replaced by /project and /cache. It pins format 1:
 // never make it again, but add another beside it for a new format.
@@ -72,6 +72,43 @@ test("a paid trial of format 1 keeps its grade until the user chooses to pay aga
   expect([acted().length, records().length, paid().dir, paid().outcome]).toEqual([1, 4, before.dir, "failed"]);
   expect([(await cli([...RUN, "--rerun"])).exitCode, acted().length, records().length]).toEqual([0, 2, 4]);
   expect(paid().dir).not.toBe(before.dir);
+});
+
+// scripts/store-run.mjs made this one, in which the check of "order" was corrected and the run regraded.
+test("the stored run of format 2 opens whole, and is graded again from what it kept", async () => {
+  const { dir, cli, records, write, read, glob } = tempProject();
+  cpSync(packagePath("test/fixtures/stored-project"), dir, { recursive: true });
+  cpSync(packagePath("test/fixtures/stored-run-2"), join(dir, STORED), { recursive: true });
+  const { trials, arms, notes } = JSON.parse((await cli(["report", STORED, "--format", "json"])).stdout);
+  expect(trials.map(({ task, outcome }) => `${task} ${outcome}`).sort()).toEqual(["count failed", "order passed"]);
+  expect(arms).toMatchObject([{ arm: "cli", mean_cost_usd: 1, did_not_start: 0 }]);
+  expect(JSON.stringify(notes)).toContain("Known spending: $2.00.");
+  expect(glob("jobs/**").filter((path) => /"(file:\/\/)?\/(home|Users|work|tmp)\/./.test(read(path)))).toEqual([]);
+
+  // What goes into a hash may change from one version to the next, so the records get today's for their agent's part.
+  const study = readStudy(join(dir, "configs/study.yaml"), {});
+  const planned = (await prepareRun(study, planRun(study))).trials;
+  for (const { dir, ...record } of records()) {
+    const { agent } = planned.find(({ label }) => labelKey(label) === labelKey(record)).inputs;
+    writeFileSync(
+      join(dir, "connector-evals.json"),
+      JSON.stringify({ ...record, inputs: { ...record.inputs, agent } }),
+    );
+  }
+  for (const task of ["count", "order"]) {
+    const path = `tasks/${task}/tests/test.sh`;
+    write({ [path]: read(path).replace('"$total.00"', '"$total" -a 1').replace('= "$count"', '-lt "$count"') });
+  }
+  const { exitCode, stderr } = await cli(["regrade", "configs/study.yaml"]);
+  expect([exitCode, records()], stderr).toMatchObject([
+    0,
+    [
+      { task: "count", outcome: "passed", regrades: 1 },
+      { task: "order", outcome: "passed", regrades: 2 },
+    ],
+  ]);
+  const earlier = glob("jobs/*/.history/regraded/*/order*/*/connector-evals.json");
+  expect(earlier.map((path) => JSON.parse(read(path)).outcome)).toEqual(["failed", "passed"]);
 });
 
 test("a newer format is refused by report and by resume", async () => {
