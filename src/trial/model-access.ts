@@ -68,7 +68,8 @@ function agentAccess({ agents, study }: Services, index: number): Access {
   if (ownTls !== undefined) return { ...NONE, obstacle: because(`has its own ${ownTls}`) };
 
   const harness = HARNESSES.get(name);
-  const settings = settingsOf([config.kwargs, harness?.readLoginFile?.(env)]);
+  const loginFile = harness?.readLoginFile?.(env);
+  const settings = settingsOf([config.kwargs, loginFile]);
   const addresses = [
     ...Object.entries(own).filter(([variable]) => variable.startsWith(prefixOf(config.model_name))),
     ...settings,
@@ -103,9 +104,11 @@ function agentAccess({ agents, study }: Services, index: number): Access {
   const isKey = ({ value }: Pick<ModelKey, "value">): boolean =>
     ![config.model_name, ...urls].join(" ").includes(value);
   const worthHiding = keys.filter((key) => isWorthHiding(key.value) && isKey(key));
+  // Vertex also takes an API key, for Google's own models.
+  const hasVertexKey = loginFile === undefined && env.GOOGLE_API_KEY && config.model_name?.includes("gemini");
   const obstacle = [
     signed.length > 0 && "signs its requests",
-    renewing.length > 0 && "renews its own login",
+    renewing.length > 0 && !hasVertexKey && "renews its own login",
     worthHiding.some((key) => key.urls.length === 0) && "does not say which server it calls (set base_url)",
   ].find(Boolean);
   return {

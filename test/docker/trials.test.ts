@@ -55,18 +55,28 @@ withEngine(() => {
     await harnessScenario({ harness: "claude-code", arms: ["mcp", "cli"], sandbox: "docker" });
   });
 
-  test("a real harness works in the image of a task with no apps, and installs nothing", async () => {
+  test("a real harness works in the image of a task with no apps, installs nothing, and has no real key", async () => {
+    let variables = "";
     const model = await scriptedModel(function* () {
-      yield { shell: "echo 42 > /app/answer.txt" };
+      variables = yield {
+        shell: "echo 42 > /app/answer.txt; cat /proc/[0-9]*/environ | grep -zE 'API_KEY|OF_TASK' | tr '\\0' ' '",
+      };
       return "Done.";
     });
     const toml = '[environment]\ndocker_image = "node:22-bookworm"\nworkdir = "/app"\nnetwork_mode = "no-network"';
     const project = tempProject({
-      ...taskFiles("plain", { apps: [], toml }),
+      ...taskFiles("plain", {
+        apps: [],
+        toml,
+        "environment/docker-compose.yaml": "services: {main: {environment: {OF_TASK: '${ANTHROPIC_API_KEY}'}}}",
+      }),
       "configs/study.yaml": JSON.stringify({ tasks: ["tasks"], agents: [agentAt(model.url, "claude-code")] }),
     });
     const run = await project.cli(["run", "configs/study.yaml"], withoutModelKeys({ ANTHROPIC_API_KEY: MODEL_KEY }));
     expect(outcomes(project), run.stderr).toEqual({ plain: "passed" });
+    expect(variables).toContain("OF_TASK=sk-");
+    expect(variables).not.toContain(MODEL_KEY);
+    expect(model.requests[0].key).toBe(MODEL_KEY);
   });
 
   testLeaks("docker");

@@ -156,6 +156,9 @@ test("a judge that is cut off fails nobody, and its agent is not paid again", as
   expect(project.records()).toMatchObject([
     { outcome: "error", error: { message: expect.stringContaining("judge was cut off") } },
   ]);
+  const resumed = await project.run("--max-cost", "2");
+  expect([resumed.exitCode, project.billed], resumed.stderr).toEqual([0, [1, 0.125]]);
+  expect(project.records()).toMatchObject([{ outcome: "passed", usage: { cost_usd: 1 }, judge: { cost_usd: 0.125 } }]);
 });
 
 test("a call that was answered just before kill -9 counts against the budget", async () => {
