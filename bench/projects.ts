@@ -52,6 +52,23 @@ export function emptyStudy({ apps, tasks }: { apps: number; tasks: number }): st
   return folder(Object.fromEntries(files.flatMap(Object.entries)));
 }
 
+/** As `emptyStudy`, but its tasks are one suite, with values in their shell. */
+export function suiteStudy(tasks: number): string {
+  const connectors = ["a", "b", "c", "d"];
+  const entries = range(tasks).map(
+    (index) => `  task${index}:
+    ask: What is the total of order {{id}} in shop ${index}?
+    expect: ${index}.50
+    solve: shop total {{id}} --shop ${index}
+`,
+  );
+  return folder({
+    ...Object.assign({}, ...connectors.map((connector) => cell("shop", connector))),
+    "tasks/shop.yaml": `apps: [shop]\nsetup: new-order --json\ntasks:\n${entries.join("")}`,
+    "study.yaml": JSON.stringify({ connectors, datasets: [{ path: "tasks" }], environment_type: "local" }),
+  });
+}
+
 export function range(length: number): number[] {
   return Array.from({ length }, (_, index) => index);
 }

@@ -1,7 +1,7 @@
 import { execa } from "execa";
 import { CLI, measureCommand } from "../cli.ts";
 import { type Figure, figure, repeat, seconds } from "../figure.ts";
-import { emptyStudy, folder } from "../projects.ts";
+import { emptyStudy, folder, suiteStudy } from "../projects.ts";
 
 /** Commands that should answer at once, on the shipped project. */
 export async function* commands(): AsyncIterable<Figure> {
@@ -34,4 +34,6 @@ export async function* planning(): AsyncIterable<Figure> {
     yield* await measureCommand(`Materializing ${of} again`, project, ["materialize"]);
     yield* await measureCommand(`Listing ${of}`, project, ["list"]);
   }
+  const dryRun = ["run", "study.yaml", "--dry-run"];
+  yield* await measureCommand("Planning a suite of 1000 tasks × 4 arms", suiteStudy(1000), dryRun);
 }

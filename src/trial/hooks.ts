@@ -1,7 +1,7 @@
 import { messageOf } from "../base/errors.ts";
 import type { TrialGateway } from "../gateway/gateway.ts";
 import { BEGIN_AGENT_PHASE, END_AGENT_PHASE } from "../generate/trial-files.ts";
-import { AGENT_PHASE_FILE, LIB_DIR } from "../guest/layout.ts";
+import { AGENT_PHASE_FILE, LIB_DIR, VALUES_FILE } from "../guest/layout.ts";
 import type { ExecResult } from "../guest/sandbox.ts";
 import type { ParamsOf, TrialHandlers } from "../harbor/protocol.ts";
 import type { Variables } from "../project/model.ts";
@@ -162,7 +162,8 @@ export class TrialHooks implements TrialHandlers {
         const streamed = await (this.#calls?.upTo(end) ?? end());
         const missing = await collectCalls(sandbox, this.#probed ?? [], streamed ?? undefined);
         this.fault ??= missing;
-        await sandbox.started.shell.writeFiles(libFiles(sandbox.context));
+        // A process that the agent left running could still use the set-up's values.
+        await sandbox.started.shell.writeFiles(libFiles(sandbox.context).filter(({ path }) => path !== VALUES_FILE));
       }
       if (last) await this.#tearDown(sandbox);
     });

@@ -5,7 +5,7 @@ export const HOSTILE = `it's "$(touch /app/ran)" \`touch /app/ran\`; {{key}} $& 
 
 /** Makes an issue whose title is code in a shell, and prints it. */
 const NEW_ISSUE = `source "$CONNECTOR_EVALS_LIB/demo/api.sh"
-DEMO_TOKEN=$TOKEN api /issues --json "$(jq -n --rawfile title /app/title.txt '{$title}')"`;
+DEMO_TOKEN=$TOKEN api /issues --json "$(jq -n --rawfile title /app/title.txt '{$title, component: "search"}')"`;
 
 export const ADMIN = 'curl -sf -H "Authorization: Bearer $DEMO_ADMIN_TOKEN" https://api.demo.test/admin/state';
 
