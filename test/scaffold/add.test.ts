@@ -73,6 +73,8 @@ test("a shipped app comes with the tasks and configs that the project can run", 
   await add("github");
   expect(project.glob("configs/*")).toEqual(["configs/github-matrix.yaml", "configs/github-write-matrix.yaml"]);
   expect(project.glob("tasks/*/task.toml").filter((path) => !path.startsWith("tasks/github-"))).toEqual([]);
+  const counts = project.glob("configs/*").map((config) => readStudy(join(project.dir, config), {}).tasks.length);
+  expect(counts).toEqual([15, 4]);
   expect((await add("apify")).written).toContain("tasks/cross-actor-meta-and-repo-meta/task.toml");
   for (const config of project.glob("configs/*"))
     expect(planRun(readStudy(join(project.dir, config), {})).problems).toEqual([]);

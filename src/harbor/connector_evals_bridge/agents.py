@@ -26,7 +26,8 @@ class ToolboxAgent(PromptByStdin):
         # The folder's name gives the version, which Harbor would start the harness to ask for.
         path = shlex.quote(f"{TOOLBOX_DIR}/{self.name()}-{self.version()}/bin/{self.program}")
         # By PS2, shims tell the harness's own runs of a program from its model's: see guest/shell/caller.sh.
-        launcher = shlex.quote(f'#!/bin/bash -p\nexport PS2=harness:{self.program}\nexec {self.interpreter} {path} "$@"')
+        start = f'exec {self.interpreter} {path} "$@"'
+        launcher = shlex.quote(f"#!/bin/bash -p\nexport PS2=harness:{self.program}\n{start}")
         # An image may hold other versions too, and /usr/local/bin is ahead of them on PATH.
         target = f"/usr/local/bin/{self.program}"
         write = f"rm -f {target} && printf '%s\\n' {launcher} >{target} && chmod 755 {target}"
