@@ -13,6 +13,13 @@ export interface CallLog {
   upTo(run: (command: string) => Promise<unknown>): Promise<string>;
 }
 
+const logs = new WeakMap<Sandbox, CallLog>();
+
+/** The log that has been opened for this sandbox, if one has. */
+export function callLogOf(sandbox: Sandbox | undefined): CallLog | undefined {
+  return sandbox && logs.get(sandbox);
+}
+
 export async function openCallLog(sandbox: Sandbox, warnings: string[]): Promise<CallLog> {
   const awaited = new Map<string, () => void>();
   let text = "";
@@ -23,7 +30,7 @@ export async function openCallLog(sandbox: Sandbox, warnings: string[]): Promise
       if (text.length < MAX_BYTES) text += `${line}\n`;
       else if (!warnings.includes(CUT)) warnings.push(CUT);
     });
-  return {
+  const log: CallLog = {
     async upTo(run) {
       const marker = randomUUID();
       const arrived = new Promise<void>((resolve) => awaited.set(marker, resolve));
@@ -34,4 +41,6 @@ export async function openCallLog(sandbox: Sandbox, warnings: string[]): Promise
       return text;
     },
   };
+  logs.set(sandbox, log);
+  return log;
 }

@@ -8,7 +8,6 @@ import { createOwners } from "../context/owners.ts";
 import { type ModelInput, readRequest } from "../context/request.ts";
 import { createRetryWatch } from "../context/retries.ts";
 import type { CallWatcher, LocalAnswer, ModelCall } from "../gateway/model/watcher.ts";
-import { CALLS_FILE } from "../guest/layout.ts";
 import type { Listing } from "../guest/listing.ts";
 import { parseLine } from "../guest/messages.ts";
 import { HARNESSES, limitIn } from "../harnesses/harnesses.ts";
@@ -17,6 +16,7 @@ import { cellsOf } from "../plan/assign.ts";
 import { isFree } from "../plan/trials.ts";
 import { describeSkill } from "../project/skill-flaws.ts";
 import { isAgentCall, type ModelCallEvent } from "../record/model-calls.ts";
+import { callLogOf } from "./call-log.ts";
 import type { TrialContext } from "./context.ts";
 import { meterApps } from "./meter-apps.ts";
 import { execIn, type TrialSandbox } from "./sandbox.ts";
@@ -127,8 +127,11 @@ const listingSchema = z.object({
 });
 
 async function listingsOf(sandbox: TrialSandbox, server: string): Promise<Listing[] | undefined> {
-  const { code, stdout } = await execIn(sandbox, { command: `cat ${CALLS_FILE}`, user: "root", timeoutSec: 30 });
-  if (code !== 0) return undefined;
-  const events = stdout.split("\n").flatMap(parseLine);
+  const lines = await callLogOf(sandbox.started.sandbox)?.upTo(async (command) => {
+    const { code } = await execIn(sandbox, { command, user: "root", timeoutSec: 30 });
+    if (code !== 0) throw new Error("The log may be behind");
+  });
+  if (lines === undefined) return undefined;
+  const events = lines.split("\n").flatMap(parseLine);
   return events.flatMap((event) => listingSchema.safeParse(event).data ?? []).filter((list) => list.server === server);
 }

@@ -62,15 +62,22 @@ test("a dead harness and a rejected request are judged by their reward, in our r
     }),
   );
   const agents = names.map((name) => agentAt(model.url, name));
+  // With a TLS setting of its own, an agent's requests are not read. It then runs on without its tools, as in another tool.
+  const unread = agents.map((agent) => ({ ...agent, env: { NODE_TLS_REJECT_UNAUTHORIZED: "1" } }));
+  const config = (more) => JSON.stringify({ connector: "mcp", n_concurrent_trials: 4, ...more });
   const project = tempProject({
     ...Object.assign({}, ...tasks),
     ...cellFiles("shop", "mcp", JSON.stringify({ mcp_servers: [server] }), {
       "setup.sh": `#!/bin/bash\ncat > /tmp/server.cjs <<'END'\n${SERVER}\nEND\n`,
     }),
-    "configs/study.yaml": JSON.stringify({ connector: "mcp", tasks: ["tasks"], n_concurrent_trials: 3, agents }),
+    "configs/study.yaml": config({ tasks: ["tasks/killed", "tasks/rejected"], agents }),
+    "configs/unread.yaml": config({ tasks: ["tasks/broken"], agents: unread }),
   });
   const env = withoutModelKeys(Object.fromEntries(names.map((name) => [MODELS[name].key, MODEL_KEY])));
-  const { stderr } = await project.cli(["run", "configs/study.yaml", "-e", "local", "-r", "0"], env);
+  let stderr = "";
+  for (const name of ["study", "unread"]) {
+    stderr += (await project.cli(["run", `configs/${name}.yaml`, "-e", "local", "-r", "0"], env)).stderr;
+  }
   const expectEndings = (trials) => {
     for (const trial of trials) expect.soft(trial, `${trial.agent} ${trial.task}`).toMatchObject(EXPECTED[trial.task]);
   };
