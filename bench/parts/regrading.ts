@@ -2,7 +2,7 @@ import { appendFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { CLI, runTrials } from "../cli.ts";
-import { type Figure, figure } from "../figure.ts";
+import { type Figure, figure, seconds } from "../figure.ts";
 import { folder } from "../projects.ts";
 import { serve } from "../server.ts";
 
@@ -22,31 +22,32 @@ class Scripted(BaseAgent):
         pass
 
     async def run(self, instruction, environment, context):
-        ask = """curl -sf --json '{"model": "scripted"}' $MODEL_URL/chat/completions"""
+        context.cost_usd, context.n_input_tokens, context.n_output_tokens = 0.01, 1000, 20
+        ask = """curl -sf --json '{"model": "scripted"}' https://model.test/v1/chat/completions"""
         await environment.exec(f"{ask} | jq -r '.choices[0].message.content' | bash")
 `;
 const SOLUTION = `key=$(tracker search-issues --query 'Invoice totals are rounded down' | grep -oE 'TRK-[0-9]+' | head -n 1)
 tracker get-issue --key "$key" | jq -r .id > /app/answer.txt`;
+/** `time` would miss the sandboxes, whose first process outlives its parent. A subreaper gets to wait for those too. */
+const COUNT_CPU = `import contextlib, ctypes, os, sys
+PR_SET_CHILD_SUBREAPER = 36
+ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ)
+with contextlib.suppress(ChildProcessError):
+    while True:
+        os.wait()
+print(os.times().children_user + os.times().children_system)
+`;
 const TRIALS = Number(process.env.BENCH_REGRADE_TRIALS ?? 100);
 
 /** The demo's look-up, whose check is Reward Kit's and asks the app, after a comment is added to it. */
 export async function* regrading(): AsyncIterable<Figure> {
-  const usage = { prompt_tokens: 1000, completion_tokens: 20, cost: 0.01 };
-  const model = await serve(200, JSON.stringify({ choices: [{ message: { content: SOLUTION } }], usage }));
+  const model = await serve(200, JSON.stringify({ choices: [{ message: { content: SOLUTION } }] }));
   try {
-    const base_url = `${model.url}/v1`;
-    const agent = {
-      import_path: "scripted:Scripted",
-      model_name: "test/scripted",
-      base_url,
-      env: { MODEL_URL: base_url },
-    };
     const config = {
-      connector: "cli",
-      tasks: ["tasks"],
-      environment_type: "local",
-      n_attempts: TRIALS,
-      agents: [agent],
+      ...{ connector: "cli", tasks: ["tasks"], environment_type: "local", n_attempts: TRIALS },
+      agents: [{ import_path: "scripted:Scripted", model_name: "test/scripted" }],
+      routes: { "model.test": model.url },
     };
     const files = { "study.yaml": JSON.stringify(config), "scripted.py": AGENT };
     const project = folder(files, ["apps/demo", "tasks/demo-lookup"]);
@@ -67,15 +68,12 @@ export async function* regrading(): AsyncIterable<Figure> {
   }
 }
 
-/** Seconds. The shell counts every process below it whose end was waited for. */
+/** Seconds, on the clock and of all cores. */
 async function timed(cwd: string, args: string[]): Promise<{ wall: number; cpu: number }> {
-  const script = 'TIMEFORMAT="%R %U %S"; time "$@"';
-  const { stderr } = await execa("bash", ["-c", script, "bash", process.execPath, CLI, ...args], {
-    cwd,
-    env: { LC_ALL: "C" },
+  let cpu = Number.NaN;
+  const wall = await seconds(async () => {
+    const { stdout } = await execa("python3", ["-c", COUNT_CPU, process.execPath, CLI, ...args], { cwd });
+    cpu = Number(stdout.split("\n").at(-1));
   });
-  const [wall = Number.NaN, user = Number.NaN, system = Number.NaN] = (stderr.split("\n").at(-1) ?? "")
-    .split(" ")
-    .map(Number);
-  return { wall, cpu: user + system };
+  return { wall, cpu };
 }
