@@ -36,7 +36,8 @@ export function candidatesAmong(
     const fault = screen(proposal, cell, access, asked);
     if (fault) return fault;
     const entry = entryOf(proposal);
-    const suite = renderSuite("", { apps: [app.name] }, [{ key, task: entry }]);
+    // The guards cover only the app's hosts, so no other may be open while the calls are proved.
+    const suite = renderSuite("", { apps: [app.name], network: "no-network" }, [{ key, task: entry }]);
     const problems: Problem[] = [];
     const [task] = attempt(problems, () => parseSuite(suite, join(dir, "draft.yaml"), study.project, problems)) ?? [];
     const plan = task && planRun(studyOf(drafting, { name: "prove", tasks: [task], connectors: [cell.connector] }));

@@ -25,6 +25,7 @@ const SCHEMA_USERS: [SchemaName, RegExp][] = [
   ["config", /^configs\/[^/]+\.yaml$/],
   ["app", /^apps\/[^/]+\/app\.yaml$/],
   ["cell", /^apps\/[^/]+\/[^/]+\/cell\.yaml$/],
+  ["suite", /^tasks\/[^/]+\.ya?ml$/],
 ];
 
 // An app's name is also that of its server and its mcpc session, which allow less than a folder's name does.

@@ -22,7 +22,7 @@ test("init makes a project with the demo and nothing else, whose secrets and run
     ),
   ).toEqual(
     new Set([
-      ...["app", "cell", "config"].map((name) => `.connector-evals/${name}.schema.json`),
+      ...["app", "cell", "config", "suite"].map((name) => `.connector-evals/${name}.schema.json`),
       ...[".env.example", ".gitignore", "apps/demo", "apps/demo-wiki", "configs/demo.yaml", "tasks/demo"],
       ...["configs/demo-full.yaml", "tasks/tracker.yaml"],
     ]),
