@@ -1,6 +1,7 @@
 // A value from the set-up reaches a script in a variable, so that bash never reads it as code.
 import { createRequire } from "node:module";
 import type { SyntaxNode } from "unbash";
+import { memoize } from "../base/memoize.ts";
 import { namesIn, replacePlaceholders } from "../base/placeholders.ts";
 
 export interface ShellWithValues {
@@ -29,7 +30,13 @@ const FLAWS: Partial<Record<Quoting, string>> = {
   code: "would be run as code here. Give it to the inner command as an argument or in a variable.",
 };
 
-export function withValues(shell: string): ShellWithValues {
+/** The parser takes long to load, and most commands never need it. */
+let parser: typeof import("unbash") | undefined;
+
+/** Each script is read for its flaws and again for its file, and a default is read for every task. */
+export const withValues: (shell: string) => ShellWithValues = memoize(rewrite);
+
+function rewrite(shell: string): ShellWithValues {
   if (namesIn(shell).length === 0) return { script: replacePlaceholders(shell, String), values: [] };
   const quotingAt = quotingIn(shell);
   const result: Omit<ShellWithValues, "script"> = { values: [] };
@@ -45,8 +52,8 @@ export function withValues(shell: string): ShellWithValues {
 }
 
 function quotingIn(shell: string): (offset: number) => Quoting {
-  // The parser takes long to load, and most commands never need it.
-  const { parse, forEachChild }: typeof import("unbash") = createRequire(import.meta.url)("unbash");
+  parser ??= createRequire(import.meta.url)("unbash") as typeof import("unbash");
+  const { parse, forEachChild } = parser;
   const plain = shell.replace(/\$?\{\{ ?[A-Za-z_][\w.-]* ?\}\}/g, (found) => "x".repeat(found.length));
   const spans: { pos: number; end: number; quoting: Quoting }[] = [];
   const visit = (node: SyntaxNode, outer: Quoting): void => {

@@ -7,7 +7,8 @@ export const HOSTILE = `it's "$(touch /app/ran)" \`touch /app/ran\`; {{key}} $& 
 const NEW_ISSUE = `source "$CONNECTOR_EVALS_LIB/demo/api.sh"
 DEMO_TOKEN=$TOKEN api /issues --json "$(jq -n --rawfile title /app/title.txt '{$title, component: "search"}')"`;
 
-export const ADMIN = 'curl -sf -H "Authorization: Bearer $DEMO_ADMIN_TOKEN" https://api.demo.test/admin/state';
+export const ADMIN =
+  'curl -sf -H "Authorization: Bearer $DEMO_ADMIN_TOKEN" https://api.demo.test/admin/state | jq .current';
 
 export const SUITE = {
   apps: ["demo"],
