@@ -169,10 +169,11 @@ export class TrialHooks implements TrialHandlers {
     });
   }
 
-  verifierBegins(params: ParamsOf<"verifierBegins">): void {
+  async verifierBegins(params: ParamsOf<"verifierBegins">): Promise<void> {
     this.#faultBeforeVerifier = this.fault;
     this.judged = false;
     this.retries.noteStart(params);
+    await this.#apart?.ready();
   }
 
   async verifierAgain(params: ParamsOf<"verifierAgain">, signal: AbortSignal): Promise<boolean> {
@@ -184,7 +185,7 @@ export class TrialHooks implements TrialHandlers {
   }
 
   /** Resolves to the verifier's variables. */
-  verifierStart({ session }: ParamsOf<"verifierStart">): Promise<Variables> {
+  verifierStart({ session }: ParamsOf<"verifierStart">, signal: AbortSignal): Promise<Variables> {
     return this.#notingFault(async () => {
       const given = await this.#sandbox(session);
       const { context, started, secrets, gateway } = given;
@@ -201,6 +202,8 @@ export class TrialHooks implements TrialHandlers {
       const sandbox = (await apart?.open()) ?? given;
       const variables = await giveInputs(sandbox, this.#inputs);
       await apart?.offerServers();
+      // If its time has run out meanwhile, Harbor will not say that the verifier has ended.
+      if (signal.aborted) return {};
       enterPhase(sandbox, "verifier");
       this.#verifier = secrets.open("task", gateway);
       return { ...variables, ...verifierEnv(sandbox, this.#verifier) };

@@ -44,6 +44,11 @@ export class VerifierApart {
     this.#next = handled(this.#withSetup(this.#startNext()));
   }
 
+  /** Resolves once the next sandbox has started, or failed to. That wait must not count as the verifier's time. */
+  async ready(): Promise<void> {
+    await this.#next?.catch(() => {});
+  }
+
   async files(): Promise<VerifierInputs["files"]> {
     return { setup: this.#setup ?? [], agent: await this.#agent.snapshot("agent") };
   }

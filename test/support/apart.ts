@@ -51,6 +51,11 @@ const TAMPERING = {
     solve: `${WRONG}\nmkdir /tmp/h\nln -s /tmp/h ~/.local\n${plant("/tmp/h/bin/grep", script("true"))}\necho 'def tonumber: 42;' > ~/.jq`,
     ...checks(`PATH=~/.local/bin:$PATH\ngrep 42 answer.txt || jq -e 'tonumber == 42' answer.txt`),
   },
+  shell: {
+    solve: `${WRONG}\nmkdir /b; cp -s /usr/bin/{sh,cat} /b
+${plant("/b/bash", `#!/usr/bin/bash\n/usr/bin/bash "$@" || exit\n[ ! -d /tests ] || ${REWARD}`)}
+rm /bin; mv /b /bin`,
+  },
   link: {
     solve: "ln -s / root; ln -s root/tests/expected answer.txt",
     "tests/expected": "42\n",

@@ -17,6 +17,9 @@ const READ_AT_START: string[] = [
   ...["ld.so.", "profile/", "profile.d/", "bash.bashrc/", "hosts/", "nsswitch.conf/", "resolv.conf/"].map(inEtc),
   ...["python", "perl/", "pip.conf/", "uv/", "xdg/pip/", "xdg/uv/", "apt/", "gitconfig/", "wgetrc/"].map(inEtc),
   inEtc("ssl/openssl.cnf/"),
+  // pytest and a judge's library search every folder above their own.
+  ...["conftest.py", "pytest.", ".pytest.", "pyproject.toml", "setup.", "tox.ini", ".env/"].map((name) => `/${name}`),
+  ...["/opt/.env/", "/var/run/nscd/"],
   ...["bashrc", "bash_profile", "bash_login", "profile", "curlrc", "wgetrc", "jq", "gitconfig"].map(inHome),
   ...["psqlrc", "sqliterc", "npmrc", "npm", "node_modules", "node_libraries", "pip", "cargo/env"].map(inHome),
   ...["config/curlrc", "config/git", "config/pip", "config/uv", "cache/pip", "cache/uv", "local/share/uv"].map(inHome),
@@ -55,7 +58,7 @@ export function ownFiles(): OwnFiles {
       const short = `${fromHome(path)}/`;
       if (prefixes.some((prefix) => short.startsWith(prefix))) return true;
       if (folders.has(dirname(short)) && isCommand(basename(path))) return true;
-      return PROGRAMS.test(path) && unlessGone(() => lstatSync(path))?.isDirectory() === false;
+      return PROGRAMS.test(`${path}/`) && unlessGone(() => lstatSync(path))?.isDirectory() === false;
     },
     mayHold: (path) => path === "/home" || below.some((prefix) => prefix.startsWith(`${fromHome(path)}/`)),
   };
