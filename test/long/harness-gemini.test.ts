@@ -15,6 +15,7 @@ fs.writeFileSync("/tmp/probed", "");
 const results = {
   initialize: { protocolVersion: "2025-06-18", capabilities: { tools: {} }, serverInfo: { name: "shop", version: "1" } },
   "tools/list": { tools: [{ name: "ping", description: "ping", inputSchema: { type: "object", properties: {} } }] },
+  "tools/call": { content: [{ type: "text", text: "[41, 42]" }] },
 };
 require("node:readline").createInterface({ input: process.stdin }).on("line", (line) => {
   const { id, method } = JSON.parse(line);
@@ -25,6 +26,7 @@ require("node:readline").createInterface({ input: process.stdin }).on("line", (l
 test("gemini-cli gives up on a silent server, keeps to its own settings, and its refusals are told", async () => {
   const model = await scriptedModel(function* ({ text }) {
     if (text.includes("Case: endless")) for (let turn = 0; ; turn++) yield { shell: `echo ${turn}` };
+    yield { mcp: "shop", tool: "ping", input: {} };
     yield { shell: "echo 42 > /app/answer.txt; echo https://example.test/next" };
     yield { shell: "echo https://example.test/next" };
     return "Done.";
@@ -33,8 +35,8 @@ test("gemini-cli gives up on a silent server, keeps to its own settings, and its
     taskFiles(name, { toml: NO_NETWORK, "instruction.md": `Case: ${name}`, "setup.sh": `touch /tmp/${name}\n` }),
   );
   const agent = agentAt(model.url, "gemini-cli", {
-    env: { CONNECTOR_EVALS_SERVER_WAIT_MS: "15000" },
-    kwargs: { config: { model: { maxSessionTurns: 3 } } },
+    env: { CONNECTOR_EVALS_SERVER_WAIT_MS: "30000" },
+    kwargs: { config: { model: { maxSessionTurns: 5 } } },
   });
   const server = { name: "shop", transport: "stdio", command: "node", args: ["/tmp/server.cjs"] };
   const project = tempProject({
@@ -46,7 +48,7 @@ test("gemini-cli gives up on a silent server, keeps to its own settings, and its
   });
   const { stderr } = await project.cli(["run", "configs/study.yaml", "-e", "local"], withoutModelKeys());
   expect(project.records(), stderr).toMatchObject([
-    { outcome: "failed", limit: "turns", settings: { "model.maxSessionTurns": "3" } },
+    { outcome: "failed", limit: "turns", settings: { "model.maxSessionTurns": "5" } },
     { outcome: "passed", warnings: expect.arrayContaining([expect.stringMatching(/^gemini-cli refused a call/)]) },
     { outcome: "error", error: { cause: "tools missing" } },
   ]);
