@@ -19,6 +19,10 @@ function agentUsage({ agent, usage: reported }: TrialRecord, seen: Consumption |
   if (seen === undefined && !reported.input_tokens && !reported.cost_usd) return reported;
   // A harness misses calls and invents none, so more tokens mean calls that went another way, or that gave no count.
   if (seen === undefined || (reported.input_tokens ?? 0) > (seen.input_tokens ?? 0)) {
+    // What the gateway saw has been spent, whatever the harness makes of its tokens.
+    if (seen?.cost_usd && seen.cost_usd > (reported.cost_usd ?? 0)) {
+      return { ...reported, cost_usd: seen.cost_usd, cost_estimated: true, source: "harness" };
+    }
     // The built-in ones multiply tokens by a list price, even where the provider states its bill.
     const cost_estimated = reported.cost_estimated || (reported.cost_usd !== null && HARNESSES.has(agent));
     return { ...reported, cost_estimated, source: "harness" };

@@ -28,7 +28,11 @@ export type ListPrice = (usage: CallUsage, model: string, at: { host: string; pr
 /** Gives the list price of one call, without a wait. */
 export async function loadListPrices(): Promise<ListPrice> {
   const priceOf = await loadPrices();
-  return ({ tokens, hourCacheWrites, webSearches, serviceTier }, model, { host, provider }) => {
+  const priceOfRound: ListPrice = (
+    { tokens, hourCacheWrites, webSearches, serviceTier },
+    model,
+    { host, provider },
+  ) => {
     const counts = {
       input_tokens: tokens.input,
       cache_read_tokens: tokens.cache_read,
@@ -45,6 +49,10 @@ export async function loadListPrices(): Promise<ListPrice> {
       (provider ? priceAt({ providerId: provider }) : null) ??
       priceAt({}, model.split("/").at(-1))
     );
+  };
+  return (usage, model, at) => {
+    const prices = usage.rounds?.map((round) => priceOfRound(round, round.model ?? model, at));
+    return prices && !prices.includes(null) ? sumOfKnown(prices) : priceOfRound(usage, model, at);
   };
 }
 

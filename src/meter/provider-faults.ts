@@ -33,7 +33,9 @@ export function withProviderFaults(
   // A side call, as for a title, neither ends the agent's work nor mends it. Some agents are offered no tools at all.
   const hasTools = calls.some(({ acts }) => acts);
   const isOwn = ({ acts }: ModelCallEvent): boolean => acts === true || !hasTools;
-  const lastAnswered = calls.findLastIndex((call) => isOwn(call) && wasAnswered(call));
+  // An answer that was still coming when the time ran out has mended the faults before it.
+  const wasAccepted = ({ status, error }: ModelCallEvent): boolean => status === 200 && !error;
+  const lastAnswered = calls.findLastIndex((call) => isOwn(call) && (wasAnswered(call) || wasAccepted(call)));
   const answered = log.answered || lastAnswered >= 0;
   const failed = calls.slice(lastAnswered + 1).filter(({ error }) => error);
   const own = failed.findLast(isOwn);

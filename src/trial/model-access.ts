@@ -12,7 +12,7 @@ import { isAddress } from "../prepare/agents.ts";
 import { isReferenceAgent } from "../project/flags.ts";
 import type { Variables } from "../project/model.ts";
 import { judgeUrls, MODEL_KEY, urlsOfKey } from "../secrets/model-providers.ts";
-import { credentialsIn, isSecretVariable } from "../secrets/names.ts";
+import { credentialsIn, isCredentialHeader, isSecretVariable } from "../secrets/names.ts";
 import { cleanToken, isWorthHiding } from "../secrets/shape.ts";
 import type { Services, TrialKind } from "./context.ts";
 import { createTrialSecrets, type TrialSecrets } from "./secrets.ts";
@@ -26,8 +26,11 @@ const RENEWS_TOKENS = /^https:\/\/(oauth2|auth)\./;
 const OWN_TLS = /_CLIENT_CERT$|^NODE_TLS_REJECT_UNAUTHORIZED$/;
 const ADDRESS_SETTING = /(base_?url|api_?base|endpoint)$/i;
 const JUDGE_ADDRESS = /(JUDGE|LLM|MODEL)\w*(URL|BASE|ENDPOINT)$|^(BASE_URL|API_BASE)$/;
-/** As in codex's `env_key = "MY_KEY"`, opencode's `{env:MY_KEY}`, and Harbor's own `${MY_KEY}`. */
-const NAMED_KEY = /^(?:\{env:|\$\{)?([A-Z]\w*)\}?$/;
+/** As in codex's `env_key = "MY_KEY"`, opencode's `Bearer {env:MY_KEY}`, and Harbor's own `${MY_KEY}`. */
+const NAMED_KEY = /^(?:Bearer +)?(?:\{env:|\$\{)?([A-Za-z_]\w*)\}?$/;
+const REFERENCE = /\$\{|\{(env|file):/;
+/** In codex's and opencode's settings, which may describe more providers than the agent uses. */
+const PROVIDER_TABLE = /^(model_providers|provider)$/;
 
 /** The model servers that a trial's agent, judges and scripts use, and the keys that the gateway adds for each. */
 export function modelAccess(kind: TrialKind, secrets: Pick<TrialSecrets, "reveal">): ModelAccess {
@@ -55,7 +58,7 @@ export function keyNotice(services: Services, trials: Omit<TrialKind, "services"
   return `A model's real key goes into the sandbox, since ${distinct(obstacles).join(", and ")}. Calls that the gateway cannot read are counted by the harness, and no budget cuts them off.`;
 }
 
-function agentAccess({ agents, study }: Services, index: number): Access {
+function agentAccess({ agents, study, plan }: Services, index: number): Access {
   const { name = "", import_path = "" } = study.config.agents[index] ?? {};
   const agent = agents[index];
   if (agent === undefined || isReferenceAgent(agent.config)) return NONE;
@@ -70,9 +73,11 @@ function agentAccess({ agents, study }: Services, index: number): Access {
   const harness = HARNESSES.get(name);
   const loginFile = harness?.readLoginFile?.(env);
   const settings = settingsOf([config.kwargs, loginFile]);
+  const chosen = [config.model_name ?? "", ...settings.filter(([key]) => /model/.test(key)).map(([, value]) => value)];
+  const isUsed = (provider: string): boolean => chosen.some((model) => model.split("/")[0] === provider);
   const addresses = [
     ...Object.entries(own).filter(([variable]) => variable.startsWith(prefixOf(config.model_name))),
-    ...settings,
+    ...settingsOf([config.kwargs, loginFile], isUsed),
   ]
     .filter(([key, value]) => ADDRESS_SETTING.test(key) && isAddress(value))
     .map(([, url]) => url);
@@ -87,14 +92,19 @@ function agentAccess({ agents, study }: Services, index: number): Access {
     ...Object.keys(env).filter(
       (variable) => variable.startsWith(prefixOf(config.model_name)) && variable.endsWith("_API_KEY"),
     ),
-    ...settings.flatMap(([key, value]) => (/key$/i.test(key) ? (NAMED_KEY.exec(value)?.[1] ?? []) : [])),
+    ...settings.flatMap(([key, value]) =>
+      isCredentialHeader(key) || /key$/i.test(key) ? (NAMED_KEY.exec(value)?.[1] ?? []) : [],
+    ),
   ];
   const written = settings
     .flatMap(([key, value]) => credentialsIn({ [key]: value }))
-    .filter((value) => !value.includes("${"));
+    .filter((value) => !REFERENCE.test(value) && !(value in env));
+  // A loopback address that only the user's shell names would pass for a server in the sandbox, and let the key in.
+  const isForAgent = (url: string): boolean =>
+    urls.length === 0 || !isLoopback(hostOfUrl(url).host) || [...urls, ...Object.values(own)].includes(url);
   const keys = [
     ...Object.entries(env).flatMap(([variable, value]) => {
-      const usual = urlsOfKey(variable, env);
+      const usual = urlsOfKey(variable, env).filter(isForAgent);
       return usual.length > 0 || names.includes(variable) ? [{ value, urls: [...urls, ...usual] }] : [];
     }),
     // A login that renews itself sends its tokens in bodies, and reads them too.
@@ -106,10 +116,18 @@ function agentAccess({ agents, study }: Services, index: number): Access {
   const worthHiding = keys.filter((key) => isWorthHiding(key.value) && isKey(key));
   // Vertex also takes an API key, for Google's own models.
   const hasVertexKey = loginFile === undefined && env.GOOGLE_API_KEY && config.model_name?.includes("gemini");
+  const isGuarded = (variable: string): boolean =>
+    keys.some(({ value }) => value === env[variable]) ||
+    referencesIn(config.env?.[variable] ?? "").some((used) => plan.variables.secrets.get(used.name)?.apps.length);
+  // A built-in harness that has its key takes no other.
+  const unknown = (harness && names.some((variable) => env[variable]) ? [] : Object.keys(own)).find(
+    (variable) => isSecretVariable(variable) && isWorthHiding(env[variable] ?? "") && !isGuarded(variable),
+  );
   const obstacle = [
     signed.length > 0 && "signs its requests",
     renewing.length > 0 && !hasVertexKey && "renews its own login",
     worthHiding.some((key) => key.urls.length === 0) && "does not say which server it calls (set base_url)",
+    unknown && `has ${unknown}, which may be one (if so, name it in model_api_key_name)`,
   ].find(Boolean);
   return {
     urls,
@@ -162,10 +180,15 @@ function prefixOf(model = ""): string {
 }
 
 /** Every text among an agent's settings, with its name. Those of its MCP servers are not the model's. */
-function settingsOf(settings: unknown): [name: string, value: string][] {
+function settingsOf(settings: unknown, isUsed = (_provider: string): boolean => true): [name: string, value: string][] {
   if (typeof settings !== "object" || settings === null) return [];
   return Object.entries(settings).flatMap(([name, value]): [string, string][] => {
     if (/mcp|otel|environment/i.test(name)) return [];
-    return typeof value === "string" ? [[name, value]] : settingsOf(value);
+    if (typeof value === "string") return [[name, value]];
+    if (!PROVIDER_TABLE.test(name)) return settingsOf(value, isUsed);
+    const used = Object.entries(value ?? {}).filter(
+      ([provider, table]) => typeof table === "string" || isUsed(provider),
+    );
+    return settingsOf(Object.fromEntries(used));
   });
 }

@@ -81,6 +81,7 @@ test("only a fault that ended the agent's own work is an error", () => {
   expect(endingOf([call(1), call(99, OUTAGE)], timeout)).toBe("time limit");
   expect(endingOf([call(1), call(2, OUTAGE, side), call(3, OUTAGE, side)], timeout)).toBe("time limit");
   expect(endingOf([call(1), call(2, OUTAGE)], timeout)).toBe("model provider");
+  expect(endingOf([call(1), call(2, OUTAGE), call(3, undefined, { complete: false })], timeout)).toBe("time limit");
   expect(endingOf([call(1, undefined, { status: null, complete: false })], timeout)).toBe("model provider");
 });
 

@@ -6,6 +6,7 @@ import { expect, test } from "vitest";
 import { createEventReader } from "../../src/gateway/model/bodies.ts";
 import { apiOf, createUsageReader } from "../../src/gateway/model/usage.ts";
 import { TAGS_VARIABLE } from "../../src/guest/layout.ts";
+import { withModelCalls } from "../../src/meter/model-usage.ts";
 import { loadListPrices } from "../../src/meter/price.ts";
 import { replaceInText } from "../../src/secrets/replacer.ts";
 import { serve } from "../support/server.ts";
@@ -92,6 +93,12 @@ test.each([
     "/v1/messages",
     sse(ANTHROPIC_START, ANTHROPIC_END),
     { tokens: tokens(3210, 200, 3000, 50, 7) },
+  ],
+  [
+    "a proxy's stream that ends with zeros",
+    "/v1/messages",
+    sse(ANTHROPIC_START, { usage: { input_tokens: 0, cache_read_input_tokens: 0, output_tokens: 50 } }),
+    { tokens: tokens(3210, 200, 3000, 50, 0) },
   ],
   [
     "Anthropic's compaction, on Vertex",
@@ -206,6 +213,25 @@ test("a list price knows the cache's two lifetimes, searches and the tier of ser
   expect(price(usage, "my-own-model", { host: "localhost" })).toBeNull();
 });
 
+test("an advisor's round has the price of the advisor's model", async () => {
+  const own = { input_tokens: 1000, output_tokens: 100 };
+  const iterations = [
+    { type: "message", ...own },
+    { type: "advisor_message", model: "claude-opus-4-6", input_tokens: 2000, output_tokens: 400 },
+  ];
+  const usage = usageIn("anthropic", [JSON.stringify({ usage: { ...own, iterations } })]);
+  const price = (await loadListPrices())(usage, "claude-haiku-4-5", { host: "api.anthropic.com" });
+  expect(usage.tokens).toEqual(tokens(3000, 0, 0, 500, 0));
+  expect(price).toBeCloseTo((1000 * 1 + 100 * 5 + 2000 * 5 + 400 * 25) / 1e6, 10);
+});
+
+test("a harness that counts more tokens than the gateway does not lower the provider's bill", () => {
+  const calls = [{ phase: "agent", status: 200, complete: true, tokens: tokens(100, 0, 0, 9, 0), cost_usd: 1 }];
+  const costWith = (cost_usd) =>
+    withModelCalls({ agent: "opencode", warnings: [], usage: { input_tokens: 101, cost_usd } }, calls).usage.cost_usd;
+  expect([null, 0.028, 2].map(costWith)).toEqual([1, 1, 2]);
+});
+
 test("a key goes to its own server alone, a judge's never for the agent, and no answer shows one", async () => {
   const { trial, send, connectTls, seen, hide } = await modelTrial((request, response) =>
     response.writeHead(401).end(`${request.url} ${request.headers.authorization}`),
@@ -303,12 +329,15 @@ test("compressed bodies are read, a WebSocket is turned down, and a watcher can 
     response.writeHead(200, { "content-encoding": "gzip" }).end(gzipSync(LAST));
   });
   const events = [];
-  trial.models.watch((call) => ({
-    answer: async () => ((await call.body()).local ? { status: 200, type: "text/plain", body: "here" } : undefined),
-    event: (data) => events.push(data),
-  }));
+  let isLocal = true;
+  trial.models.watch((call) =>
+    isLocal
+      ? { answer: async () => ({ status: 200, type: "text/plain", body: (await call.body()).say }) }
+      : { event: (data) => events.push(data) },
+  );
   const compressed = { ...POST, headers: { "content-encoding": "gzip" } };
-  expect(await (await send(CHAT, compressed, gzipSync('{"local":true}'))).text()).toBe("here");
+  expect(await (await send(CHAT, compressed, gzipSync('{"say":"here"}'))).text()).toBe("here");
+  isLocal = false;
   expect(await (await send(CHAT, compressed, gzipSync("{}"))).text()).toBe(LAST);
   const upgrade = await send("https://model.test/v1/responses", {
     headers: { connection: "upgrade", upgrade: "websocket" },

@@ -146,6 +146,8 @@ test.each([
   const isExposed = env === AWS_KEYS || file !== undefined || "CLAUDE_CODE_USE_VERTEX" in (agent.env ?? {});
   expect(stderr.includes("real key goes into the sandbox"), stderr).toBe(isExposed);
   if (!isExposed) expect(JSON.stringify(cloud.seen.map(({ headers }) => headers))).toContain(MODEL_KEY);
+  // With a ChatGPT login codex would use zstd, which the gateway cannot read under every version of Node.
+  expect(cloud.seen.flatMap(({ headers }) => headers["content-encoding"] ?? [])).toEqual([]);
   // A ChatGPT account's own connectors are at /ps/mcp.
   expect(reached.filter((url) => url.endsWith("/mcp"))).toEqual([]);
   expect(project.glob("jobs/**/requests.jsonl").map(project.read)).toEqual([expect.not.stringContaining('"blocked"')]);

@@ -20,7 +20,6 @@ const DECOMPRESSORS: Record<string, Decompress | undefined> = {
 export interface RequestBody {
   /** Resolves when the client has sent all of it, or has hung up. */
   arrived: Promise<void>;
-  bytes(): Buffer;
   /** Undefined until it has arrived, and where it is no JSON. */
   json(): unknown;
 }
@@ -35,18 +34,16 @@ export function keepBody(request: IncomingMessage): RequestBody {
     if (size > MAX_BYTES) request.destroy();
     else chunks.push(chunk);
   });
-  const bytes = (): Buffer => Buffer.concat(chunks);
   function parse(): unknown {
     const decompress = DECOMPRESSORS[request.headers["content-encoding"]?.toLowerCase() ?? "identity"];
     try {
-      return JSON.parse(String(decompress?.(bytes(), { maxOutputLength: MAX_BYTES })));
+      return JSON.parse(String(decompress?.(Buffer.concat(chunks), { maxOutputLength: MAX_BYTES })));
     } catch {
       return undefined;
     }
   }
   return {
     arrived: new Promise((resolve) => request.once("end", resolve).once("close", resolve)),
-    bytes,
     json() {
       if (request.readableEnded) parsed ??= { value: parse() };
       return parsed?.value;

@@ -27,35 +27,22 @@ export async function carryModelCall(
   };
   const answerLocally = ({ status, type, body }: LocalAnswer): void =>
     void response.writeHead(status, { "content-type": type }).end(body);
-  const isRefused = (): boolean => {
-    if (response.destroyed || ledger.closed.aborted) return true;
-    const refusal = accounts.refusal(entry);
-    if (refusal === undefined) return false;
-    // The agent is being ended. With an answer, its harness could crash first, and so hide the reason.
-    if (entry.phase === "agent") request.resume();
-    else answerLocally(noPayment(refusal));
-    return true;
-  };
-  if (isRefused()) return;
+  if (response.destroyed || ledger.closed.aborted) return;
+  const refusal = accounts.refusal(entry);
+  // The agent is being ended. With an answer, its harness could crash first, and so hide the reason.
+  if (refusal !== undefined) return entry.phase === "agent" ? void request.resume() : answerLocally(noPayment(refusal));
 
   const body = keepBody(request);
-  const call: ModelCall = { entry, path, body: () => body.arrived.then(nextTurn).then(body.json) };
+  const sent = body.arrived.then(nextTurn);
+  const call: ModelCall = { entry, body: () => sent.then(body.json) };
   const watchers = ledger.watchers.flatMap((watch) => watch(call) ?? []);
-  const isHeld = watchers.some(({ answer }) => answer);
   for (const observer of forwarding.observers) request.on("data", observer.sent);
-  if (isHeld) {
-    await body.arrived;
-    for (const watcher of watchers) {
-      const local = await watcher.answer?.();
-      if (local !== undefined) return answerLocally(local);
-    }
-    if (isRefused()) return;
-  }
+  const local = watchers.find(({ answer }) => answer)?.answer?.();
+  if (local !== undefined) return answerLocally(await local);
 
-  const reader = readAnswer(call, body, watchers, accounts);
+  const reader = readAnswer(entry, path, body, watchers, accounts);
   const observers = [...forwarding.observers, reader];
-  const held = isHeld ? body.bytes() : undefined;
-  const ended = forwardToEnd(request, response, { ...forwarding, observers, held, signal: ledger.closed })
+  const ended = forwardToEnd(request, response, { ...forwarding, observers, signal: ledger.closed })
     .then(
       (complete) => Object.assign(entry, { complete }),
       (error: unknown) => {
@@ -64,18 +51,22 @@ export async function carryModelCall(
       },
     )
     .then(async () => {
+      await nextTurn();
       reader.end();
       await Promise.allSettled(watchers.map(async (watcher) => watcher.ended?.()));
       accounts.book(entry);
     });
   ledger.add(entry, ended);
+  // Booking writes to the disk, which must not keep the request waiting.
+  await Promise.race([sent, ended]);
   accounts.book(entry);
   await ended;
 }
 
 /** Books each count as it comes, so that it is on the bill before the client can make its next call. */
 function readAnswer(
-  { entry, path }: ModelCall,
+  entry: ModelCallEvent,
+  path: string,
   body: RequestBody,
   watchers: CallWatcher[],
   accounts: Accounts,
@@ -98,15 +89,20 @@ function readAnswer(
     }
     for (const watcher of watchers) watcher.event?.(data);
   });
+  const unread: Buffer[] = [];
+  const read = (): void => unread.splice(0).forEach(events.push);
   return {
     sent() {},
-    answered({ statusCode = 502, headers }): boolean {
+    answered({ statusCode = 502 }): boolean {
       entry.status = statusCode;
-      for (const watcher of watchers) watcher.answered?.(statusCode, headers);
       return true;
     },
-    received: events.push,
+    received(chunk) {
+      // Node sends a chunk on only after this turn, so reading and pricing it here would hold it back.
+      if (unread.push(chunk) === 1) setImmediate(read);
+    },
     end() {
+      read();
       events.end();
       entry.model ??= requested() ?? null;
       entry.ms = Date.now() - entry.at;
@@ -120,7 +116,7 @@ function noPayment(refusal: string): LocalAnswer {
   return { status: 402, type: "application/json", body: JSON.stringify({ type: "error", error }) };
 }
 
-/** Lets the last bytes of a request go out before anything parses it. */
+/** Lets the last bytes of a request or an answer go out before anything parses them. */
 function nextTurn(): Promise<void> {
   return new Promise(setImmediate);
 }

@@ -12,6 +12,8 @@ export interface CallUsage {
   hourCacheWrites?: number;
   webSearches?: number;
   serviceTier?: string;
+  /** Where `tokens` is a sum of rounds that are priced singly, some perhaps by another model. */
+  rounds?: CallUsage[];
 }
 
 const PATHS: [RegExp, ModelApi][] = [
@@ -47,7 +49,10 @@ export function createUsageReader(api: ModelApi): (event: unknown) => CallUsage 
       answerSchema.safeParse(wrapped ?? event).data ?? {};
     known.model = model ?? modelVersion ?? known.model;
     known.serviceTier = service_tier ?? known.serviceTier;
-    const given = Object.entries(usageMetadata ?? usage ?? {}).filter(([, value]) => value !== null);
+    // A total never falls, but some proxies end a stream with zeros for what they counted at its start.
+    const given = Object.entries(usageMetadata ?? usage ?? {}).filter(
+      ([name, value]) => value !== null && !(value === 0 && name in fields),
+    );
     if (given.length === 0) return undefined;
     Object.assign(fields, Object.fromEntries(given));
     const read = READERS[api](fields);
@@ -64,19 +69,12 @@ const READERS: Record<ModelApi, (usage: unknown) => CallUsage> = {
     // The totals leave out the rounds in which the server compacts the context or asks an advisor, which are billed too.
     const rounds = at(usage, "iterations");
     const extra = Array.isArray(rounds) ? rounds.filter((round) => EXTRA_ROUNDS.includes(at(round, "type"))) : [];
-    const total = (path: string): number => sum([usage, ...extra].map((part) => count(part, path)));
-    const [cache_read, cache_write] = [total("cache_read_input_tokens"), total("cache_creation_input_tokens")];
-    return {
-      tokens: {
-        input: total("input_tokens") + cache_read + cache_write,
-        cache_read,
-        cache_write,
-        output: total("output_tokens"),
-        reasoning: count(usage, "output_tokens_details.thinking_tokens"),
-      },
-      hourCacheWrites: total("cache_creation.ephemeral_1h_input_tokens"),
-      webSearches: count(usage, "server_tool_use.web_search_requests"),
-    };
+    if (extra.length === 0) return anthropicUsage([usage]);
+    const singly = [usage, ...extra].map((part) => ({
+      ...anthropicUsage([part]),
+      model: text.parse(at(part, "model")),
+    }));
+    return { ...anthropicUsage([usage, ...extra]), rounds: singly };
   },
   chat: (usage) => openAiUsage(usage, "prompt_tokens", "completion_tokens"),
   responses: (usage) => openAiUsage(usage, "input_tokens", "output_tokens"),
@@ -90,6 +88,22 @@ const READERS: Record<ModelApi, (usage: unknown) => CallUsage> = {
     },
   }),
 };
+
+function anthropicUsage(parts: unknown[]): CallUsage {
+  const total = (path: string): number => sum(parts.map((part) => count(part, path)));
+  const [cache_read, cache_write] = [total("cache_read_input_tokens"), total("cache_creation_input_tokens")];
+  return {
+    tokens: {
+      input: total("input_tokens") + cache_read + cache_write,
+      cache_read,
+      cache_write,
+      output: total("output_tokens"),
+      reasoning: total("output_tokens_details.thinking_tokens"),
+    },
+    hourCacheWrites: total("cache_creation.ephemeral_1h_input_tokens"),
+    webSearches: total("server_tool_use.web_search_requests"),
+  };
+}
 
 function openAiUsage(usage: unknown, inputField: string, outputField: string): CallUsage {
   const input = count(usage, inputField);

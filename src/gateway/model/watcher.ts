@@ -1,13 +1,10 @@
-import type { IncomingHttpHeaders } from "node:http";
 import type { ModelCallEvent } from "../../record/model-calls.ts";
 
 /** One call of a model, on its way through the gateway. */
 export interface ModelCall {
   /** Its entry in the ledger, which is filled in as the call goes on. A watcher may add to it. */
   readonly entry: ModelCallEvent;
-  /** Without the query. */
-  readonly path: string;
-  /** The request's JSON, or undefined if it cannot be read. Unless the request is held, it has been sent on by then. */
+  /** The request's JSON, or undefined if it cannot be read. It has been sent on by then. */
   body(): Promise<unknown>;
 }
 
@@ -19,9 +16,8 @@ export interface LocalAnswer {
 }
 
 export interface CallWatcher {
-  /** Holds the request. With an answer, it goes no further and is in no ledger. */
-  answer?(): Promise<LocalAnswer | undefined>;
-  answered?(status: number, headers: IncomingHttpHeaders): void;
+  /** Answers in the server's place. The request goes no further, and is in no ledger. */
+  answer?(): Promise<LocalAnswer>;
   /** Each event of a stream, each element of a JSON array, or a whole body. One that is no JSON comes as text. */
   event?(data: unknown): void;
   /** Once for each call that was sent on, however it ended. The trial waits for it. */

@@ -36,15 +36,15 @@ export async function forward(request: IncomingMessage, response: ServerResponse
 }
 
 /**
- * The same for a call that is billed whether or not its client waits, and whose answer ends with the bill. `held` is
- * its body, if that has been read. Resolves to whether the answer was read to its end, and leaves a failure to the caller.
+ * The same for a call that is billed whether or not its client waits, and whose answer ends with the bill.
+ * Resolves to whether the answer was read to its end, and leaves a failure to the caller.
  */
 export async function forwardToEnd(
   request: IncomingMessage,
   response: ServerResponse,
-  options: Forwarding & { held: Buffer | undefined; signal: AbortSignal },
+  options: Forwarding & { signal: AbortSignal },
 ): Promise<boolean> {
-  const { destination, agent, held } = options;
+  const { destination, agent } = options;
   const { method, url: path, headers } = request;
   const abandoned = new AbortController();
   const { signal } = abandoned;
@@ -65,8 +65,7 @@ export async function forwardToEnd(
     });
     // Once there is an answer, its own stream reports a failure.
     outgoing.on("error", () => {});
-    if (held === undefined) sendInBatches(request, outgoing);
-    else outgoing.end(held);
+    sendInBatches(request, outgoing);
     const [answer] = (await once(outgoing, "response", { signal })) as [IncomingMessage];
     const toClient = new Writable({
       write(chunk: Buffer, _encoding, done): void {
