@@ -102,7 +102,17 @@ function readLog(stepDir: string, log: HarnessLog): void {
   }
 }
 
-const DENIED = "Tool execution denied by policy.";
+/** Errors that gemini-cli makes itself, which a reader would take for the connector's. */
+const OWN_FAULTS: [RegExp, string][] = [
+  [
+    /^Tool execution denied by policy/,
+    "gemini-cli refused a call by its own policy, as it does when a command repeats an address or a flag from a tool's output.",
+  ],
+  [
+    /"structuredContent.{0,60}Invalid input: expected record/,
+    "gemini-cli gave its model an error in place of an MCP result, as it does when the text is JSON but no object.",
+  ],
+];
 
 const responseSchema = z.object({ output: text.catch(undefined), error: text.catch(undefined) });
 const callSchema = z.object({
@@ -131,10 +141,7 @@ function readSessions(stepDir: string, log: HarnessLog): void {
     }
     if (call.failed) log.failures.set(id, error ?? undefined);
     log.streamed.set(id, call);
-    if (error === DENIED) {
-      log.warning =
-        "gemini-cli refused a call by its own policy, as it does when a command repeats an address or a flag from a tool's output.";
-    }
+    log.warning ??= OWN_FAULTS.find(([pattern]) => pattern.test(error ?? ""))?.[1];
   }
 }
 

@@ -7,7 +7,7 @@ import { cellFiles, taskFiles } from "../support/shop.ts";
 
 const { replacesModels } = HARNESSES.get("gemini-cli");
 
-// It answers the probe. In the task "silent" it never answers again.
+// It answers the probe. In the task "silent" it never answers again, and in "endless" its tool gives a list.
 const SERVER = `
 const fs = require("node:fs");
 const silent = fs.existsSync("/tmp/silent") && fs.existsSync("/tmp/probed");
@@ -15,7 +15,7 @@ fs.writeFileSync("/tmp/probed", "");
 const results = {
   initialize: { protocolVersion: "2025-06-18", capabilities: { tools: {} }, serverInfo: { name: "shop", version: "1" } },
   "tools/list": { tools: [{ name: "ping", description: "ping", inputSchema: { type: "object", properties: {} } }] },
-  "tools/call": { content: [{ type: "text", text: "[41, 42]" }] },
+  "tools/call": { content: [{ type: "text", text: fs.existsSync("/tmp/endless") ? "[41, 42]" : "pong" }] },
 };
 require("node:readline").createInterface({ input: process.stdin }).on("line", (line) => {
   const { id, method } = JSON.parse(line);
@@ -25,8 +25,8 @@ require("node:readline").createInterface({ input: process.stdin }).on("line", (l
 
 test("gemini-cli gives up on a silent server, keeps to its own settings, and its refusals are told", async () => {
   const model = await scriptedModel(function* ({ text }) {
-    if (text.includes("Case: endless")) for (let turn = 0; ; turn++) yield { shell: `echo ${turn}` };
     yield { mcp: "shop", tool: "ping", input: {} };
+    if (text.includes("Case: endless")) for (let turn = 0; ; turn++) yield { shell: `echo ${turn}` };
     yield { shell: "echo 42 > /app/answer.txt; echo https://example.test/next" };
     yield { shell: "echo https://example.test/next" };
     return "Done.";
@@ -48,7 +48,12 @@ test("gemini-cli gives up on a silent server, keeps to its own settings, and its
   });
   const { stderr } = await project.cli(["run", "configs/study.yaml", "-e", "local"], withoutModelKeys());
   expect(project.records(), stderr).toMatchObject([
-    { outcome: "failed", limit: "turns", settings: { "model.maxSessionTurns": "5" } },
+    {
+      outcome: "failed",
+      limit: "turns",
+      settings: { "model.maxSessionTurns": "5" },
+      warnings: expect.arrayContaining([expect.stringMatching(/^gemini-cli gave its model an error/)]),
+    },
     { outcome: "passed", warnings: expect.arrayContaining([expect.stringMatching(/^gemini-cli refused a call/)]) },
     { outcome: "error", error: { cause: "tools missing" } },
   ]);
