@@ -31,6 +31,8 @@ const NAMED_KEY = /^(?:Bearer +)?(?:\{env:|\$\{)?([A-Za-z_]\w*)\}?$/;
 const REFERENCE = /\$\{|\{(env|file):/;
 /** In codex's and opencode's settings, which may describe more providers than the agent uses. */
 const PROVIDER_TABLE = /^(model_providers|provider)$/;
+/** Harbor renames these for opencode. */
+const PROVIDER_ALIASES = new Map(Object.entries({ gemini: "google", bedrock: "amazon-bedrock" }));
 
 /** The model servers that a trial's agent, judges and scripts use, and the keys that the gateway adds for each. */
 export function modelAccess(kind: TrialKind, secrets: Pick<TrialSecrets, "reveal">): ModelAccess {
@@ -73,8 +75,11 @@ function agentAccess({ agents, study, plan }: Services, index: number): Access {
   const harness = HARNESSES.get(name);
   const loginFile = harness?.readLoginFile?.(env);
   const settings = settingsOf([config.kwargs, loginFile]);
-  const chosen = [config.model_name ?? "", ...settings.filter(([key]) => /model/.test(key)).map(([, value]) => value)];
-  const isUsed = (provider: string): boolean => chosen.some((model) => model.split("/")[0] === provider);
+  const chosen = [config.model_name ?? "", ...settings.filter(([key]) => /model/.test(key)).map(([, value]) => value)]
+    .map((model) => model.split("/")[0] ?? "")
+    .flatMap((provider) => [provider, PROVIDER_ALIASES.get(provider)]);
+  const isUnsaid = harness?.provider === undefined && !config.model_name?.includes("/");
+  const isUsed = (provider: string): boolean => isUnsaid || chosen.includes(provider);
   const addresses = [
     ...Object.entries(own).filter(([variable]) => variable.startsWith(prefixOf(config.model_name))),
     ...settingsOf([config.kwargs, loginFile], isUsed),

@@ -23,7 +23,11 @@ function accessOf(agent, env, modelUrls = [OPENAI]) {
   const kind = { services, agentIndex: 0, job: { appCells: [] }, task: { harborEnv: [], scriptEnv: {} } };
   const models = modelAccess(kind, { reveal: (variables) => variables });
   const replacer = createModelKeys(specOf({ models, openUrls: modelUrls })).hide([]);
-  return { hide: (text) => (replacer ? replaceInText(replacer, text) : text), notice: keyNotice(services, [kind]) };
+  return {
+    urls: models.urls,
+    hide: (text) => (replacer ? replaceInText(replacer, text) : text),
+    notice: keyNotice(services, [kind]),
+  };
 }
 
 const codex = (config) => ({ name: "codex", kwargs: { config } });
@@ -35,6 +39,14 @@ test.each([
   ["the user's shell", { name: "codex", base_url: OPENAI }, { OPENAI_BASE_URL: OLLAMA }],
 ])("a local server in %s that the agent does not use lets no key in", (_, agent, env) => {
   expect(accessOf(agent, { OPENAI_API_KEY: KEY, ...env }).hide(KEY)).not.toBe(KEY);
+});
+
+test("the gateway reads the server of the provider in use, also under another name, and of no other", () => {
+  const [used, other] = ["https://proxy.test/v1beta", "https://other.test/v1"];
+  const urlsOf = (model_name, provider) => accessOf({ ...opencode(provider), model_name }, {}, []).urls;
+  const google = { options: { baseURL: used } };
+  expect(urlsOf("gemini/gemini-3.8-flash", { google, other: { options: { baseURL: other } } })).toEqual([used]);
+  expect(urlsOf("gemini-3.8-flash", { google })).toEqual([used]);
 });
 
 test("a server in the sandbox that the agent does use gets the key itself", () => {
