@@ -139,6 +139,19 @@ sha256sum -c big.sum
 python3 -c 'import forchecks, pydantic, solution; assert pydantic.VERSION[0] == "2" and solution.VALUE == 7'`),
     "cleanup.sh": script("cat /tmp/id; admin"),
   },
+  imports: {
+    solve: `${pipInstall("helper", "2.5")}\necho 'from helper import VERSION' > solution.py`,
+    "tests/test.sh": script("python3 -c 'import helper' || rewardkit /tests"),
+    "tests/check.py": `import sys
+from rewardkit import criterion
+
+@criterion
+def works(workspace) -> bool:
+    sys.path.append(str(workspace))
+    import solution
+    return solution.VERSION == "2.5"
+`,
+  },
   servers: {
     toml: "[agent]\ntimeout_sec = 8",
     "setup.sh": script(
