@@ -10,6 +10,7 @@ import type { Answer } from "../gateway/recording.ts";
 import { WORKDIR } from "../guest/layout.ts";
 import type { Address } from "../guest/sandbox.ts";
 import type { Snapshot, SnapshotEntry } from "../guest/snapshot.ts";
+import { holdsLogin } from "../secrets/login.ts";
 import { SETUP_VALUES } from "./setup-values.ts";
 import type { VerifierInputs } from "./verifier-inputs.ts";
 
@@ -27,8 +28,8 @@ export interface GradedWork {
 export interface KeptWork extends GradedWork {
   /** Files of the trial's folder that the verifier gets as they are. */
   beside: string[];
-  /** Files of which only the size is known. Each is in its snapshot as one byte. */
-  lacking: { path: string; bytes: number }[];
+  /** Files of which only the size is known. Each has its hash for its content, in its snapshot. */
+  lacking: { path: string; bytes: number; hash: string }[];
 }
 
 /** Of the files that are in the trial's folder for grading alone. */
@@ -45,6 +46,8 @@ const STORED_AT: [string, string][] = [
 
 /** Stands for some bytes in the index. `file` is absent where they are not kept. */
 type Reference = { hash: string; bytes: number; file?: string };
+/** For an answer of which a part is left out, even if its body is empty. */
+const NOT_WHOLE: Reference = { hash: "", bytes: 1 };
 type Referring<Data> = Data extends Buffer
   ? Reference
   : Data extends object
@@ -56,13 +59,19 @@ const indexSchema = z.object({ hash: z.string(), work: z.custom<Index>() });
 
 export function keepWork(dir: string, work: GradedWork): void {
   const written = new Set<string>();
-  const keep = (content: Buffer, hash = hashOf(content)): Reference => {
+  const keep = (content: Buffer, hash = hashOf(content), path = ""): Reference => {
+    // The scrub knows only the project's secrets, and not what an app has given in exchange for one.
+    if (holdsLogin(content, path)) return { hash, bytes: content.length };
     const file = join(FOLDER, hash);
     if (!written.has(hash)) writeAtomically(join(dir, file), content);
     written.add(hash);
     return { hash, bytes: content.length, file };
   };
-  const answers = work.answers.map((answer) => ({ ...answer, body: keep(answer.body) }));
+  const answers = work.answers.map((answer) =>
+    holdsLogin(Buffer.from(JSON.stringify(answer.headers)))
+      ? { ...answer, headers: {}, body: NOT_WHOLE }
+      : { ...answer, body: keep(answer.body) },
+  );
   const conversations = work.conversations.map((each) => ({
     ...each,
     sent: keep(each.sent),
@@ -81,7 +90,7 @@ export function keepWork(dir: string, work: GradedWork): void {
       room.bytes -= content.length;
       room.files--;
     }
-    references.set(entry, file === undefined && fits ? keep(content, known.hash) : { ...known, file });
+    references.set(entry, file === undefined && fits ? keep(content, known.hash, path) : { ...known, file });
   }
   const refer = (snapshot: Snapshot): Referring<Snapshot> =>
     snapshot.map((entry) =>
@@ -110,14 +119,14 @@ export function flawOfKept(dir: string): string | undefined {
 export function readKept(dir: string): KeptWork | string {
   const index = readIndex(dir);
   if (typeof index === "string") return index;
-  const lacking = new Map<string, number>();
+  const lacking: KeptWork["lacking"] = [];
   const fill = (snapshot: Referring<Snapshot>): Snapshot =>
     snapshot.map((entry) => {
-      if (entry.type !== "folder") lacking.delete(entry.path);
       if (entry.type !== "file") return entry;
+      const { bytes, hash } = entry.content;
       const content = read(dir, entry.content);
-      if (content === undefined) lacking.set(entry.path, entry.content.bytes);
-      return { ...entry, content: content ?? Buffer.from("?") };
+      if (content === undefined) lacking.push({ path: entry.path, bytes, hash });
+      return { ...entry, content: content ?? Buffer.from(hash) };
     });
   const files = { setup: fill(index.inputs.files.setup), agent: fill(index.inputs.files.agent) };
   const bodies = index.answers.map(({ body }) => read(dir, body));
@@ -135,7 +144,7 @@ export function readKept(dir: string): KeptWork | string {
       return sent && received ? { ...conversation, sent, received } : [];
     }),
     beside: index.beside.flatMap(({ file }) => file ?? []),
-    lacking: [...lacking].map(([path, bytes]) => ({ path, bytes })),
+    lacking,
   };
 }
 

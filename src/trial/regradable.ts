@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { messageOf } from "../base/errors.ts";
 import { isFolder } from "../base/folder.ts";
 import type { TrialContext } from "./context.ts";
 import { flawOfKept, type GradedWork, keepWork } from "./kept.ts";
@@ -10,8 +11,8 @@ export function keepForRegrading(context: TrialContext): void {
   try {
     keepWork(context.dir, { inputs, ...context.met.all() });
   } catch (error) {
-    // A full disk must not cost the trial, whose record then says what is missing.
-    if ((error as NodeJS.ErrnoException).code !== "ENOSPC") throw error;
+    // Neither a full disk nor a file that the agent has locked may cost the trial.
+    context.warnings.push(`What regrading needs could not be kept: ${messageOf(error)}`);
   }
 }
 

@@ -68,6 +68,9 @@ export async function regradeTrial(regrade: Regrade, services: Services, runDir:
     const meterContext = contextAfter(before, context);
     writeContext(later, meterContext, redactor);
     const metered = await meterTrial(overlay(stored.dir, later, join(context.dir, "view")), meterContext);
+    // The next `run` would pay for the agent after such an error, as when the new check fills the memory.
+    if (metered.error && !isGradingError(metered.error))
+      return { obstacle: redactor.text(`it would become an error. ${metered.error.message.replace(/\.$/, "")}`), cost };
     const inputs = { agent: stored.inputs?.agent ?? {}, grading: planned.inputs.grading };
     const record = redactData(redactor, { ...metered, inputs, regrades: (stored.regrades ?? 0) + 1 });
     rewriteRecord({ ...record, dir: later });

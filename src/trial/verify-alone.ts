@@ -3,7 +3,7 @@ import { FatalError, messageOf } from "../base/errors.ts";
 import { type Conversation, replayConversation } from "../gateway/conversations.ts";
 import type { Accounts } from "../gateway/model/ledger.ts";
 import { createReplayer } from "../gateway/recording.ts";
-import { RUNTIME_DIR, TRIAL_DIR } from "../guest/layout.ts";
+import { ASIDE_DIR, RUNTIME_DIR, TRIAL_DIR } from "../guest/layout.ts";
 import type { Sandbox } from "../guest/sandbox.ts";
 import type { ParamsOf, TrialHandlers, Verdict } from "../harbor/protocol.ts";
 import type { RequestEvent } from "../record/evidence.ts";
@@ -121,7 +121,8 @@ class AloneHooks {
   async #verifierStart(): Promise<Record<string, string>> {
     const sandbox = await this.#sandbox();
     const variables = await giveInputs(sandbox, this.#kept.inputs);
-    const { lacking } = this.#kept;
+    // A file that is set aside is still read, as a package is by a script of the agent's.
+    const lacking = this.#kept.lacking.flatMap((file) => [file, { ...file, path: ASIDE_DIR + file.path }]);
     const absent = new Set(await this.#withStandIns("place", lacking));
     this.#standIns = lacking.filter((file) => !absent.has(file));
     if (sandbox.started.sandbox) await this.#offerServers(sandbox.started.sandbox);

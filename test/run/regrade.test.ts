@@ -1,5 +1,8 @@
 import { createInterface } from "node:readline";
+import { execa } from "execa";
 import { expect, test } from "vitest";
+import { take } from "../support/limits.ts";
+import { CLI } from "../support/project.ts";
 import { ANSWER, ask, check, checkRegrading, paidProject, RIGHT, task } from "../support/regrade.ts";
 
 test("corrected checks are run on what each trial kept, and never on anything else", async () => {
@@ -118,4 +121,27 @@ test("regrade needs none of the run's flags, and grades no work by the checks of
     ["a", "none", "failed", 1],
     ["b", "none", "failed", undefined],
   ]);
+});
+
+test("neither a check that fills the memory nor a file that cannot be kept has the agent paid again", async () => {
+  // The longest path that a sandbox allows is too long below the trial's folder.
+  const deep = `cd /logs/agent; d=$(printf '%0200d/' {1..20}); mkdir -p $d; echo x > $d$(printf '%050d' 1)`;
+  const project = paidProject({
+    ...task("greedy", ANSWER, RIGHT),
+    ...task("deep", `${ANSWER}; ${deep}`, RIGHT),
+    // The command sees a machine with 400 MB, so that the default limit is small.
+    "small.cjs": 'require("node:os").totalmem = () => 400 * 2 ** 20; require("node:module").syncBuiltinESMExports();',
+  });
+  const first = await project.run();
+  const passed = { deep: "passed", greedy: "passed" };
+  expect([first.exitCode, project.outcomes()], first.stderr).toEqual([0, passed]);
+
+  project.write(check("greedy", take(250)));
+  const args = ["-r", "./small.cjs", CLI, "regrade", "configs/study.yaml"];
+  const { exitCode, stderr } = await execa(process.execPath, args, { cwd: project.dir, reject: false });
+  expect([exitCode, project.outcomes()], stderr).toEqual([3, passed]);
+  expect(stderr).toMatch(/cannot be regraded \(greedy in cli\).*200 MB of memory/);
+
+  project.write(check("greedy", `${RIGHT} && true`));
+  expect([(await project.run("--extend")).exitCode, project.outcomes(), project.paid()]).toEqual([0, passed, 2]);
 });

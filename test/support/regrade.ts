@@ -3,6 +3,8 @@ import { tempProject } from "./project.ts";
 import { cellFiles, taskFiles } from "./shop.ts";
 
 export const SHOP_TOKEN = "shop_4fQ9zT2mXv7LpB8c1dWs";
+/** The app gives it at a login, so no project lists it. */
+const SESSION = "Zq7Kx2Vb9Wm4Jd8Rt5Hn3Yc6";
 
 /** It costs a dollar, and runs the first line of its instruction. */
 const AGENT = `from pathlib import Path
@@ -31,6 +33,7 @@ class Paid(BaseAgent):
 const SERVER = `const value = "v" + require("node:crypto").randomBytes(4).toString("hex");
 let [busy, removed] = [1, false];
 require("node:http").createServer(({ url, headers }, response) => {
+  if (url === "/login") return response.end('{"access_token": "${SESSION}"}');
   removed ||= url === "/remove";
   const refused = headers.authorization !== "Bearer " + process.env.SHOP_TOKEN;
   response.writeHead(refused ? 401 : removed ? 404 : url === "/down" || (url === "/busy" && busy-- > 0) ? 503 : 200).end(value);
@@ -85,6 +88,7 @@ export function paidProject(files, settings = {}) {
 const SERVE = "(cd /app && setsid python3 -m http.server 8123 >/dev/null 2>&1 &)";
 const WAIT = "until curl -s localhost:8123 >/dev/null; do sleep 0.1; done";
 const LARGE = "head -c 40000000 /dev/zero > /app/large";
+const PACKAGE = `p=$(python3 -m site --user-site); mkdir -p $p; (echo V = 7; yes '#' | head -c 40000000) > $p/large.py`;
 const served = (path) => `[ "$(curl -s localhost:8123/${path})" = "$(${ask()})" ]`;
 
 /** For each task: the agent's work, a check that is then made to fail, the corrected one, and why that cannot run. */
@@ -110,6 +114,19 @@ const CASES = {
   "large-read": [LARGE, "true", "cmp -n 9 /app/large /dev/zero", /reads \/app\/large/],
   withheld: ["echo $SHOP_TOKEN | gzip > /app/t.gz", "true", "zgrep -q shop_ /app/t.gz", /reads \/app\/t\.gz/],
   scrubbed: ["echo $SHOP_TOKEN > /app/t", "true", "grep -q shop_ /app/t", /reads \/app\/t,/],
+  "large-package": [
+    `${PACKAGE}; echo 'import large' > /app/mine.py`,
+    "true",
+    "python3 /app/mine.py",
+    /reads \S+\/large\.py,/,
+  ],
+  "logged-in": [`${ANSWER}; mkdir ~/.shop; ${ask("login")} | jq -r .access_token > ~/.shop/token`, RIGHT],
+  "logs-in": [
+    ANSWER,
+    `${ask("login")} >/dev/null`,
+    `${ask("login")} >/dev/null`,
+    /GET api\.shop\.test\/login, which was not recorded/,
+  ],
   shared: [ANSWER, RIGHT, RIGHT, /agent's own sandbox/],
 };
 
@@ -138,6 +155,7 @@ export async function checkRegrading(sandbox, names = Object.keys(CASES)) {
       .map(({ task, outcome }) => `${task} ${outcome}`)
       .sort(),
   ).toEqual(regraded.map(([name]) => `${name} failed`).sort());
-  expect(project.glob("jobs/**").filter((path) => project.read(path).includes(SHOP_TOKEN))).toEqual([]);
+  const hasSecret = (path) => [SHOP_TOKEN, SESSION].some((secret) => project.read(path).includes(secret));
+  expect(project.glob("jobs/**").filter(hasSecret)).toEqual([]);
   return { project, regraded: regraded.length, ungradable: ungradable.length };
 }
