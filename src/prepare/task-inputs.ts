@@ -15,6 +15,9 @@ type Table = Record<string, unknown>;
 
 const TESTS = /^(steps\/[^/]+\/)?tests\//;
 const SOLUTION = /^(steps\/[^/]+\/)?solution\//;
+/** A pattern or a variable in a script's name, or a use of a whole folder of `lib/`. */
+const COMPUTED_NAME =
+  /([*?})]|\$\w+)[\w"'-]{0,64}\.sh\b|(CONNECTOR_EVALS_LIB|connector-evals\/lib)(?![\w}"'/.-]{1,256}\.\w)/;
 
 /** cleanup.sh is in no part, since it runs after the verdict. */
 export function splitTask(files: FileContent[]): TaskInputs {
@@ -34,15 +37,18 @@ export function byEntry(files: FileContent[]): Map<string, FileContent[]> {
 }
 
 /**
- * The files of an app's `lib/` that these scripts can use. Python finds a module by its name, so one that nothing
- * names is left out. Any other file may be found by a pattern.
+ * The files of an app's `lib/` that these scripts can use. Code is found by its name, so a Python module or a shell
+ * script that nothing names is left out. Any other file may be found by a pattern.
  */
 export function usedFromLib(lib: FileContent[], scripts: FileContent[]): FileContent[] {
-  const moduleOf = ({ path }: FileContent): string => path.replace(/\/.*|\.py$/s, "");
-  const used = new Set(lib.filter(({ path }) => !path.endsWith(".py")));
+  const nameOf = (path: string): string => path.replace(/\/.*|\.py$/s, "");
+  const used = new Set(lib.filter(({ path }) => !/\.(py|sh)$/.test(path)));
   const readers = new Set([...scripts, ...used]);
   for (const { content } of readers) {
-    for (const file of lib.filter((each) => !used.has(each) && content.includes(moduleOf(each)))) {
+    const anyShell = COMPUTED_NAME.test(String(content));
+    const names = ({ path }: FileContent): boolean =>
+      content.includes(nameOf(path)) || (anyShell && path.endsWith(".sh"));
+    for (const file of lib.filter((each) => !used.has(each) && names(each))) {
       used.add(file);
       readers.add(file);
     }

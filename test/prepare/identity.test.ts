@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { planRun } from "../../src/plan/plan.ts";
 import { materializeRun, prepareRun } from "../../src/prepare/prepare.ts";
+import { usedFromLib } from "../../src/prepare/task-inputs.ts";
 import { readStudy } from "../../src/project/study.ts";
 import { writeManifest } from "../../src/record/manifest.ts";
 import { describeRun } from "../../src/run/describe-run.ts";
@@ -32,7 +33,7 @@ const FILES = {
   "tasks/buy/environment/legacy.py": "a = 1\n",
   "tasks/refund/task.toml": `${TOML}[verifier.env]\nMODEL = "\${JUDGE:-a}"\n`,
   "apps/shop/lib/shop.py": "a = 1\n",
-  "apps/mail/cli/setup.sh": "python3 -m seeding\n",
+  "apps/mail/cli/setup.sh": 'python3 -m seeding\nsource "$CONNECTOR_EVALS_LIB/mail/fill.sh"\n',
   "apps/mail/lib/seeding.py": "import deep\n",
   "apps/mail/lib/deep.py": "b = 1\n",
   "apps/mail/lib/truth.py": "c = 1\n",
@@ -146,7 +147,8 @@ test.each([
     { "apps/mail/lib/deep.py": "b = 2\n" },
     ["notify/cli", "notify/skill"],
   ],
-  ["a shared script", { "apps/mail/lib/api.sh": "true\n" }, each(["notify"], ARMS)],
+  ["a shared script that a set-up names", { "apps/mail/lib/fill.sh": "true\n" }, ["notify/cli", "notify/skill"]],
+  ["shared data", { "apps/mail/lib/seed.json": "[]" }, each(["notify"], ARMS)],
   ["the model", study({ model: "a/c" }), ALL],
   ["the agent's settings", study({ agent: "kwargs: {max_turns: 3}" }), ALL],
   ["the agent's code", { "mine.py": "# Other\n" }, ALL],
@@ -176,6 +178,7 @@ test.each([
     each(["notify"], ARMS),
     "the lib/ of mail",
   ],
+  ["a script that only checks use", { "apps/mail/lib/truth.sh": "true\n" }, each(["notify"], ARMS), "the lib/ of mail"],
   [
     "an app's verifier_env",
     { "apps/mail/app.yaml": "hosts: [api.mail.test]\ncommands: [mail]\ntoken_prefixes: [mail_]\nverifier_env: {A: b}" },
@@ -253,4 +256,15 @@ test("errors run again, after the rounds that never ran", async () => {
     false,
   );
   expect(errorsLast(reuse)).toEqual([...trials.slice(3), ...trials.slice(0, 2)]);
+});
+
+test.each([
+  ['for file in "$CONNECTOR_EVALS_LIB"/mail/*; do source "$file"; done', true],
+  ['source "$CONNECTOR_EVALS_LIB/mail/$KIND.sh"', true],
+  ['cd "$CONNECTOR_EVALS_LIB/mail" && run-parts .', true],
+  ['source "$(dirname "$0")/seed-$KIND.sh"', true],
+  ['source "$CONNECTOR_EVALS_LIB"/mail/api.sh', false],
+])("whether `%s` may reach a script that it does not name: %s", (content, reaches) => {
+  const lib = [{ path: "truth.sh", content: "" }];
+  expect(usedFromLib(lib, [{ path: "setup.sh", content }])).toEqual(reaches ? lib : []);
 });
