@@ -84,8 +84,11 @@ export function keepWork(dir: string, work: GradedWork): void {
   for (const entry of inOrderOfWorth([...setup, ...agent])) {
     const { content, path } = entry;
     const known = { hash: hashOf(content), bytes: content.length };
-    const file = storedCopy(dir, path, known);
-    const fits = written.has(known.hash) || (content.length <= room.bytes && room.files > 0);
+    const copy = storedPath(path);
+    const file = copy !== undefined && read(dir, { ...known, file: copy }) ? copy : undefined;
+    // The user's filters, such as `exclude_logs`, have left it out.
+    const unwanted = copy !== undefined && sizeOf(join(dir, copy)) === undefined;
+    const fits = !unwanted && (written.has(known.hash) || (content.length <= room.bytes && room.files > 0));
     if (file === undefined && fits && !written.has(known.hash)) {
       room.bytes -= content.length;
       room.files--;
@@ -163,10 +166,9 @@ function read(dir: string, { file, hash, bytes }: Reference): Buffer | undefined
   return content && hashOf(content) === hash ? content : undefined;
 }
 
-function storedCopy(dir: string, path: string, known: Reference): string | undefined {
+function storedPath(path: string): string | undefined {
   const [from = "", to] = STORED_AT.find(([folder]) => path.startsWith(folder)) ?? [];
-  const file = to && to + path.slice(from.length);
-  return file !== undefined && read(dir, { ...known, file }) ? file : undefined;
+  return to && to + path.slice(from.length);
 }
 
 /** A check seldom reads a hidden folder or a package, and most often the working folder. Small files cost least. */

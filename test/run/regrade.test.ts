@@ -145,3 +145,11 @@ test("neither a check that fills the memory nor a file that cannot be kept has t
   project.write(check("greedy", `${RIGHT} && true`));
   expect([(await project.run("--extend")).exitCode, project.outcomes(), project.paid()]).toEqual([0, passed, 2]);
 });
+
+test("a log that the config leaves out is not kept for regrading either", async () => {
+  const agents = [{ import_path: "paid:Paid", model_name: "test/paid", exclude_logs: ["*.private"] }];
+  const project = paidProject(task("a", `${ANSWER}; echo $((6 * 7))nd > /logs/agent/a.private`, RIGHT), { agents });
+  const { stderr } = await project.run();
+  expect(project.outcomes(), stderr).toEqual({ a: "passed" });
+  expect(project.glob("jobs/**").filter((path) => project.read(path).includes("42nd"))).toEqual([]);
+});
