@@ -8,9 +8,15 @@ export const JSON_ANSWER_SENTENCE = `${END}, as JSON.`;
 
 const LABEL = /(?<![A-Za-z])Answer[*_`]{0,3}:/g;
 const FENCE = "```";
-const PAIRS = ["**", "__", "``", "*", "_", "`", '"', "'"]
+const PAIRS = ["**", "__", "``", "*", "_", "`", '"', "'", "$"]
   .map((mark) => [mark, mark])
-  .concat(["“”", "‘’", "«»", "<>"].map((marks) => [...marks]));
+  .concat(["“”", "‘’", "«»", "<>"].map((marks) => [...marks]))
+  .concat([
+    ["\\(", "\\)"],
+    ["\\[", "\\]"],
+    ["\\boxed{", "}"],
+    ["\\text{", "}"],
+  ]);
 const MOST_LAYERS = 8;
 
 /** All that follows the last `Answer:`, less the Markdown that began before it. Undefined where there is none. */
@@ -34,8 +40,9 @@ export function readingsOf(text: string): string[] {
     if (readings.push(left) > MOST_LAYERS) break;
   }
   const link = /^\[([^[\]]+)\]\(([^()\s]+)\)$/.exec(readings.at(-1) ?? "");
-  const unescaped = readings.map((reading) => reading.replace(/\\([*_#[\]$<>`])/g, "$1"));
-  return [...new Set([...readings, ...unescaped, ...(link?.slice(1).flatMap(readingsOf) ?? [])])];
+  // Some models write a hyphen that does not break, even in an id or a date.
+  const plain = readings.map((reading) => reading.replace(/\\([*_#[\]$<>`])/g, "$1").replace(/[\u2010\u2011]/g, "-"));
+  return [...new Set([...readings, ...plain, ...(link?.slice(1).flatMap(readingsOf) ?? [])])];
 }
 
 /** The answer with no dress at all, for a check or a message. */
@@ -48,7 +55,8 @@ export function bareAnswer(answer: string): string {
 function withoutLayer(text: string): string | undefined {
   if (text.length >= 2 * FENCE.length && text.startsWith(FENCE) && text.endsWith(FENCE))
     return text.slice(FENCE.length, -FENCE.length).replace(/^\w*\n(?=\s*\S)/, "");
-  if (/^[-*•>] [^\n]*$/.test(text)) return text.slice(2);
+  // Before a number, > means "more than".
+  if (/^([-*•]|>(?! \W{0,3}\d)) [^\n]*$/.test(text)) return text.slice(2);
   for (const [open = "", close = ""] of PAIRS) {
     if (text.length >= open.length + close.length && text.startsWith(open) && text.endsWith(close))
       return text.slice(open.length, -close.length);
@@ -58,7 +66,8 @@ function withoutLayer(text: string): string | undefined {
 
 function unclosedMark(line: string): string | undefined {
   const open: string[] = [];
-  for (const [mark] of line.replace(/^\s*\* |(?<=[A-Za-z\d])_(?=[A-Za-z\d])/g, "").matchAll(/\*+|_+|`+/g)) {
+  const prose = line.replace(/^\s*\* |(`{1,3})[^`]+\1|(?<=[A-Za-z\d])_(?=[A-Za-z\d])/g, "");
+  for (const [mark] of prose.matchAll(/\*+|_+|`+/g)) {
     if (open.at(-1) === mark) open.pop();
     else open.push(mark);
   }

@@ -15,6 +15,8 @@ const BULLET = /^\s*(?:[-*+•]|\d{1,4}[.)]) /;
 /** The groups of digits in the largest number that a double holds exactly. */
 const NUMBER_PIECES = 6;
 const MOST_SHOWN = 300;
+/** A double holds any number of this many digits. */
+export const EXACT_DIGITS = 15;
 
 /** Why the final message does not give the expected answer. Undefined if it does. */
 export function mismatch(expected: Expected, message: string): string | undefined {
@@ -31,7 +33,12 @@ export function mismatch(expected: Expected, message: string): string | undefine
 
 export function matches(expected: Expected, answer: string): boolean {
   const readings = readingsOf(answer);
-  if (typeof expected !== "object") return keysOf(answer).includes(keyOf(expected));
+  if (typeof expected !== "object") {
+    // The agent is told to leave out the unit, which a truth such as "$12.50" still has.
+    const amount = typeof expected === "string" ? amountIn(expected) : undefined;
+    const isAmount = (reading: string): boolean => /^-?[\d,.]+$/.test(reading) && numberIn(reading) === amount;
+    return keysOf(answer).includes(keyOf(expected)) || (amount !== undefined && readings.some(isAmount));
+  }
   if (Array.isArray(expected)) return readings.some((reading) => isList(expected, reading));
   if ("json" in expected) return readings.some((reading) => isDeepStrictEqual(parseExactJson(reading), expected.json));
   if ("matches" in expected) return readings.some((reading) => anchored(expected.matches).test(reading));
@@ -64,9 +71,20 @@ export function expectedOf(value: Json): Expected {
 }
 
 export function numberIn(text: string): number | undefined {
-  const [, before, after, digits] = NUMBER.exec(text.replace("−", "-").replace(/\u00a0|\u202f/g, " ")) ?? [];
+  const digits = digitsIn(text);
+  return digits === undefined ? undefined : Number(digits);
+}
+
+/** The number in a text that its currency, percent sign or commas show to be no id or version. */
+export function amountIn(text: string): number | undefined {
+  return /[,%$€£¥]/.test(text) && text.replace(/\D/g, "").length <= EXACT_DIGITS ? numberIn(text) : undefined;
+}
+
+/** A number as it is written, less its unit and commas. */
+function digitsIn(text: string): string | undefined {
+  const [, before, after, digits] = NUMBER.exec(text.replace(/[−–]/, "-").replace(/\u00a0|\u202f/g, " ")) ?? [];
   if (digits === undefined || (before && after)) return undefined;
-  return Number(`${before}${after}${digits.replaceAll(",", "")}`);
+  return `${before}${after}${digits.replaceAll(",", "")}`;
 }
 
 /** Each item once, in any order, and nothing else. An item may hold a separator itself, so the longest goes first. */
@@ -110,7 +128,9 @@ function keyOf(item: Item): string {
 }
 
 function keysOf(text: string): string[] {
-  return readingsOf(text).flatMap((reading) => [reading, numberIn(reading) ?? []].flat().map(keyOf));
+  return readingsOf(text).flatMap((reading) =>
+    [reading, numberIn(reading) ?? [], digitsIn(reading) ?? []].flat().map(keyOf),
+  );
 }
 
 function describe(expected: Expected): string {
