@@ -31,7 +31,8 @@ export async function proveCalls(
     const { key, task } = candidate;
     const trialsIn = (arm: string): StoredTrial[] =>
       trials.filter((each) => each.task === task.name && each.arm === arm);
-    const proves = (trial: StoredTrial): boolean => trial.outcome === "passed" && !triedToWrite(trial);
+    const proves = (trial: StoredTrial): boolean =>
+      trial.outcome === "passed" && !triedToWrite(trial) && !hadFailedCommand(trial);
     const proved = arms.filter((arm) => trialsIn(arm).filter(proves).length === RUNS);
     const { connector } = drafting.cell;
     return proved.includes(connector) ? { ...candidate, arms: proved } : { key, ...whyUnproved(trialsIn(connector)) };
@@ -60,6 +61,8 @@ export async function tryGuessing(drafting: Drafting, proved: Proved[]): Promise
 
 function whyUnproved(trials: StoredTrial[]): Omit<LeftOut, "key"> {
   if (trials.some(triedToWrite)) return { reason: "It may write: the gateway refused one of its requests." };
+  if (trials.some((trial) => trial.outcome === "passed" && hadFailedCommand(trial)))
+    return { reason: "One of its commands fails, so its answer is not the app's." };
   const judged = trials.filter(({ outcome }) => outcome !== "error");
   const wrong = judged.find(({ outcome }) => outcome !== "passed");
   if (wrong === undefined) {
@@ -74,6 +77,12 @@ function whyUnproved(trials: StoredTrial[]): Omit<LeftOut, "key"> {
 function unfinished(what: string, trial: StoredTrial | undefined): Omit<LeftOut, "key"> {
   const how = trial?.error ? `ended in an error: ${trial.error.message}` : trial ? "was cut short." : "did not run.";
   return { reason: `${what} ${how}`, undecided: true };
+}
+
+/** The pipe to jq hides the exit code, and a filter can count the lines of an error as well as those of a list. */
+function hadFailedCommand({ dir }: StoredTrial): boolean {
+  const { calls = [] } = readEvents(dir);
+  return calls.some((call) => call.type === "cli" && call.code !== 0);
 }
 
 /** A command may go on after a refusal. It would then pass here, and write in a real run. */

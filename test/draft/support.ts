@@ -52,6 +52,7 @@ export async function shopToDraft(script, { marked = true, harness = "claude-cod
   const project = tempProject({
     "apps/shop/app.yaml": "hosts: [api.shop.test]\ncommands: [shop]\nprobe: shop search_orders\n",
     "images/base/shop.sh": `#!/bin/bash
+[ "$1" = list_returns ] && exit 2
 [ "$1" = refund_order ] && method=POST || method=GET
 curl -sS -G -X $method --data-urlencode "input=\${2:-"{}"}" "https://api.shop.test/$1" | grep '^{' || echo '{"receipt": "rcpt_51"}'
 `,

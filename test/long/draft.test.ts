@@ -26,6 +26,11 @@ test("through a command, a model's words stay words, and a call that writes is d
         answer: "rcpt_51",
         calls: [{ command: ["shop", "refund_order"], pick: ".receipt" }],
       },
+      failing: {
+        ask: "How many returns are there?",
+        answer: 0,
+        calls: [{ command: ["shop", "list_returns"], text: true, pick: "length" }],
+      },
       other: { ask: "Who am I?", answer: "root", calls: [{ command: ["whoami"], text: true, pick: "." }] },
     });
     return "Done.";
@@ -36,6 +41,7 @@ test("through a command, a model's words stay words, and a call that writes is d
   expect(listed(stdout, "Kept")).toEqual({ chain: "Proved in cli." });
   expect(listed(stdout, "Dropped")).toEqual({
     refund: stringContaining("may write"),
+    failing: stringContaining("commands fails"),
     other: stringContaining("not the app's"),
   });
   expect(project.writes).toEqual([]);
