@@ -30,6 +30,11 @@ export function replacePlaceholders(text: string, replace: (name: string, offset
   );
 }
 
+/** Whether a placeholder that follows this start of a jq filter stands inside one of its strings. */
+export function isInJqString(before: string): boolean {
+  return before.replace(/\\./g, "").split('"').length % 2 === 0;
+}
+
 /** Undefined where the set-up printed no such value, or null. */
 export function findValue(values: Values, name: string): Json | undefined {
   const step = (holder: Json | undefined, key: string): Json | undefined =>

@@ -3,7 +3,13 @@ import { ANSWER_SENTENCE, JSON_ANSWER_SENTENCE } from "../base/answer.ts";
 import { isJsonObject } from "../base/exact-json.ts";
 import { type FileContent, under } from "../base/files.ts";
 import { RUNTIME_DIR } from "../guest/layout.ts";
-import { GRADING_SPEC, type GradingSpec, SOLUTION_SPEC, type SolutionSpec } from "../guest/short-task/spec.ts";
+import {
+  ANSWER_VARIABLE,
+  GRADING_SPEC,
+  type GradingSpec,
+  SOLUTION_SPEC,
+  type SolutionSpec,
+} from "../guest/short-task/spec.ts";
 import type { Short, Task } from "../project/model.ts";
 import { withValues } from "../project/shell-values.ts";
 import type { ShortTask, Solve } from "../project/suite-schema.ts";
@@ -28,9 +34,10 @@ export function renderShortTask(task: Task, { entry }: Short): FileContent[] {
   ];
 }
 
-function instructionOf({ ask, expect }: ShortTask): string {
+function instructionOf({ ask, expect, check }: ShortTask): string {
   const sentence = isJsonObject(expect) && "json" in expect ? JSON_ANSWER_SENTENCE : ANSWER_SENTENCE;
-  return `${ask.trim()}\n${expect === undefined ? "" : `\n${sentence}\n`}`;
+  const needsAnswer = expect !== undefined || check?.includes(ANSWER_VARIABLE);
+  return `${ask.trim()}\n${needsAnswer ? `\n${sentence}\n` : ""}`;
 }
 
 function settingsOf({ harborEnv }: Task, entry: ShortTask): string {

@@ -1,6 +1,7 @@
 // What can be wrong with a short task whose every key has the right shape.
 import { namesIn } from "../base/placeholders.ts";
 import type { KeyPath, Project } from "./model.ts";
+import { shellParser } from "./shell-parser.ts";
 import { withValues } from "./shell-values.ts";
 import type { ShortTask, ToolCall } from "./suite-schema.ts";
 
@@ -8,6 +9,9 @@ interface Flaw {
   path: KeyPath;
   message: string;
 }
+
+const IGNORED_NEGATION =
+  "bash -e goes on after a line that starts with !, whatever its result. End it with `|| exit 1`.";
 
 export function flawsOf(entry: ShortTask, project: Project): Flaw[] {
   const { ask, expect, check, rubric, judge } = entry;
@@ -20,6 +24,7 @@ export function flawsOf(entry: ShortTask, project: Project): Flaw[] {
     ...lacks.flatMap((message) => (message ? { path: [], message } : [])),
     ...(rubric && !judge ? [{ path: ["rubric"], message: noJudge }] : []),
     ...unfillable(entry, project),
+    ...(check && hasIgnoredNegation(check) ? [{ path: ["check"], message: IGNORED_NEGATION }] : []),
     ...shellsOf(entry).flatMap(({ path, shell }) => {
       const { flaw } = withValues(shell);
       return flaw ? { path, message: flaw } : [];
@@ -46,6 +51,15 @@ export function placeholdersOf(entry: ShortTask): { name: string; path: KeyPath 
 function namesInCalls(calls: ToolCall[]): string[] {
   return calls.flatMap(({ input, pick }, index) =>
     namesIn([input, pick]).filter((name) => !calls.slice(0, index).some(({ as }) => as === name.split(".")[0])),
+  );
+}
+
+/** Only as the last command does `! command` decide a check. */
+function hasIgnoredNegation(shell: string): boolean {
+  if (!/^\s*! /m.test(shell)) return false;
+  const earlier = shellParser().parse(shell).commands.slice(0, -1);
+  return earlier.some(
+    ({ command }) => command.type === "Pipeline" && command.prefixes.some(({ type }) => type === "Negation"),
   );
 }
 

@@ -1,6 +1,6 @@
 // A suite is mostly prose, shell and ids, much of which YAML would read as something else, in silence.
 import { type Document, isPair, isScalar, type Node, type Pair, Scalar, visit } from "yaml";
-import { numberIn } from "../base/match.ts";
+import { amountIn, EXACT_DIGITS } from "../base/match.ts";
 import { isPlaceholder } from "../base/placeholders.ts";
 import type { Misreading } from "./document.ts";
 
@@ -8,8 +8,8 @@ import type { Misreading } from "./document.ts";
 const TYPED = /^(timeout_sec|guessable|shared_verifier|calls\.(at_most|skill)|expect\.(number|within))$/;
 const JSON_VALUE = /^(expect\.json|solve\.mcpc?\.input)(\.|$)/;
 const SHELL = /^(check|setup|cleanup|expect\.command|solve\.cli)$/;
-const DECIMAL = /^-?(0|[1-9]\d*)(\.\d+)?$/;
-const EXACT_DIGITS = 15;
+const SOLUTION = /^solve(\.mcpc?)?$/;
+const DECIMAL = /^-?((0|[1-9]\d*)(\.\d+)?|\.\d+)$/;
 
 /** Gives each value the reading that its author meant, and lists those whose meaning is lost. */
 export function readAsWritten(document: Document, text: string): Misreading[] {
@@ -21,8 +21,10 @@ export function readAsWritten(document: Document, text: string): Misreading[] {
       if (map.flow && isPlaceholder(sourceOf(map)))
         return Object.assign(new Scalar(sourceOf(map)), { range: map.range });
       const seen = new Set<unknown>();
-      for (const { key } of map.items) {
+      for (const { key, value } of map.items) {
         if (!isScalar(key) || key.source === "<<") continue;
+        if (map.flow && value === null)
+          refuse(key, `YAML reads "${key.source}" as a key. Put a text in quotes if it has a comma inside { }.`);
         key.value = key.source;
         if (seen.has(key.value)) refuse(key, `"${key.value}" is here twice. Rename one, or remove it.`);
         seen.add(key.value);
@@ -39,7 +41,13 @@ export function readAsWritten(document: Document, text: string): Misreading[] {
       if (node.tag === "!") refuse(node, "YAML drops a ! at the start of a value. Put the value in quotes.");
       if (/^[ \t]*#[^\s#]/.test(text.slice(end, end + 40)))
         refuse(node, "YAML drops all from the # on, as a comment. Put the value in quotes, or a space after the #.");
-      if (node.tag === undefined && node.source) node.value = readingOf(node.value, node.source, pathOf(ancestors));
+      const path = pathOf(ancestors);
+      if ((SHELL.test(path) || SOLUTION.test(path)) && sourceOf(node).includes("\n"))
+        refuse(
+          node,
+          "YAML joins these lines into one command. Put | after the key to keep them apart, or >- to join them.",
+        );
+      if (node.tag === undefined && node.source) node.value = readingOf(node.value, node.source, path);
     },
   });
   return found;
@@ -48,11 +56,10 @@ export function readAsWritten(document: Document, text: string): Misreading[] {
 function readingOf(value: unknown, source: string, path: string): unknown {
   if (TYPED.test(path)) return value;
   const digits = source.replace(/\D/g, "").length;
-  const isNumber = DECIMAL.test(source) && (digits <= EXACT_DIGITS || String(value) === source);
-  if (path === "expect") {
-    const isAmount = digits <= EXACT_DIGITS && /[,%$€£¥]/.test(source);
-    return isNumber ? value : ((isAmount ? numberIn(source) : undefined) ?? source);
-  }
+  // A long id may print as it was written, and still be the same double as its neighbours.
+  const isExact = String(value) === source && Math.abs(Number(value)) <= Number.MAX_SAFE_INTEGER;
+  const isNumber = DECIMAL.test(source) && (digits <= EXACT_DIGITS || isExact);
+  if (path === "expect") return isNumber ? value : (amountIn(source) ?? source);
   if (JSON_VALUE.test(path)) return isNumber || /^(true|false|null)$/.test(source) ? value : source;
   return value === null ? value : source;
 }

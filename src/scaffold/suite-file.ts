@@ -29,7 +29,7 @@ const OPTIONS = { compat: "yaml-1.1", aliasDuplicateObjects: false } as const;
 function write(document: Document): string {
   visit(document, {
     Map(_, map): void {
-      map.flow = map.has("tool");
+      map.flow = isScalar(map.get("tool", true));
     },
     Seq(_, list): void {
       list.flow = list.items.every(isScalar);

@@ -47,6 +47,15 @@ test("a value stays text wherever it stands in a script", () => {
   expect(readdirSync(cwd)).toEqual([]);
 });
 
+test.each([
+  [`jq -e '.a == "{{v}}"'`, true],
+  ['jq --arg a b ".a == \\"{{v}}\\""', true],
+  [`jq --arg a '"{{v}}"' .`, false],
+  [`jq '.a == "" and .b == {{v}}'`, false],
+])("whether jq reads the value from a variable in `%s` is %s", (shell, reads) => {
+  expect(/^export ce_value_0\n.*"\\\(env.ce_value_0\)/.test(withValues(shell).script)).toBe(reads);
+});
+
 test("a dollar sign before a value is text", () => {
   const { script } = withValues(`echo \${{v}} "\${{v}}" '\${{v}}'`);
   const env = { ...process.env, ce_value_0: "1", ce_value_1: "2", ce_value_2: "3" };
@@ -65,6 +74,14 @@ test.each([
   expect(withValues(shell).values).toEqual([{ name: "n", integer: true }]);
 });
 
-test.each(["eval echo {{v}}", 'bash -ec "echo {{v}}"', "cat <<'END'\n{{v}}\nEND"])("`%s` is refused", (shell) => {
+test.each([
+  "eval echo {{v}}",
+  'bash -ec "echo {{v}}"',
+  "cat <<'END'\n{{v}}\nEND",
+  "timeout 5 bash -c 'echo {{v}}'",
+  "sh -ce -- 'echo {{v}}'",
+  "bash -e <<END\necho {{v}}\nEND",
+  "sh <<<'echo {{v}}'",
+])("`%s` is refused", (shell) => {
   expect(withValues(shell).flaw).toMatch(/^\{\{v\}\} (would be run|stands in)/);
 });

@@ -9,6 +9,7 @@ import { taskFiles } from "../../src/generate/task-copy.ts";
 import { jsonSchema } from "../../src/project/json-schema.ts";
 import { readProject } from "../../src/project/project.ts";
 import { parseSuite } from "../../src/project/suite.ts";
+import { renderSuite } from "../../src/scaffold/suite-file.ts";
 import { ALL_TASKS, shopProject } from "../support/shop.ts";
 
 const CONFIG = `connector: none\n${ALL_TASKS}`;
@@ -39,6 +40,8 @@ test.each([
   ["12e456", "12e456"],
   ["2026-01-02", "2026-01-02"],
   ["12345678901234567891", "12345678901234567891"],
+  ["1234567890123456800", "1234567890123456800"],
+  [".5", 0.5],
   ["[007, 7, no]", ["007", 7, "no"]],
   ["{number: 1e-3, within: 1e-4}", { number: 0.001, within: 0.0001 }],
   ["{json: {version: 2, id: 007, open: false, to: null}}", { json: { version: 2, id: "007", open: false, to: null } }],
@@ -100,6 +103,9 @@ test.each([
   ["a # for an answer", asking("check: x\nexpect: #12"), /^6: (YAML drops|expect is empty)/],
   ["a ! before a check", asking("check: ! grep x file"), /^5: YAML drops a !/],
   ["a test in brackets", asking("check: [ -f x ]"), /^5: YAML reads a value that starts with \[/],
+  ["lines of shell with no |", asking("check:\n  echo a\n  false"), /^6: YAML joins these lines/],
+  ["a ! that decides nothing", asking("check: |\n  ! grep x file\n  true"), /^5: bash -e goes on/],
+  ["a comma in braces", asking("expect: {json: {name: Acme, Inc}}"), /^5: YAML reads "Inc" as a key/],
   ["a colon in a question", one("ask: Do this: now\nexpect: 1"), /^4: broken YAML.*after a \|/],
   ["`no` for false", asking("expect: 1\ncalls: {skill: no}"), /^6: tasks.a.calls.skill: is text. Write true or false/],
   ["a harness's name of a tool", asking("expect: 1\ncalls: {uses: [mcp__shop__a]}"), /^6: .*the tool's own name/],
@@ -156,6 +162,18 @@ test("how a task is graded is only under its tests/, and its answer is nowhere e
   }
   expect(Object.keys(before).filter((path) => before[path].includes("7391"))).toEqual(["tests/grading.json"]);
   expect(filesOf(asking("check: verify"))["instruction.md"]).toBe("What?\n");
+});
+
+test("an agent is asked for the answer that a check reads", () => {
+  expect(filesOf(asking('check: verify "$CONNECTOR_EVALS_ANSWER"'))["instruction.md"]).toContain("`Answer:`");
+});
+
+test("a suite that we write reads back, though a task has the name of a call's key", () => {
+  const entries = ["tool", "other"].map((key) => ({ key, task: { ask: "What?", expect: 1 } }));
+  expect(read(renderSuite("", { apps: ["shop"] }, entries)).map(({ name }) => name)).toEqual([
+    "shop-tool",
+    "shop-other",
+  ]);
 });
 
 test("materialize writes the folders, which git ignores, and removes what is gone", async () => {

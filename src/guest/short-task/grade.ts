@@ -8,7 +8,7 @@ import { escapeRegExp, outputExcerpt } from "../../base/strings.ts";
 import { FINAL_MESSAGE_FILE } from "../layout.ts";
 import { judge } from "./judge.ts";
 import { run } from "./run.ts";
-import { GRADING_SPEC, type GradingSpec } from "./spec.ts";
+import { ANSWER_VARIABLE, GRADING_SPEC, type GradingSpec } from "./spec.ts";
 import { NO_VALUES, readValues } from "./values.ts";
 import { VERDICT_FILES } from "./verdict.ts";
 
@@ -57,7 +57,7 @@ function truthOf(script: string): Expected {
 
 function failureOf(script: string, text: string, message: string): string | undefined {
   const answer = bareAnswer(answerIn(message) ?? "").replaceAll("\0", "");
-  const env = { CONNECTOR_EVALS_ANSWER: answer.slice(0, LONGEST_ANSWER) };
+  const env = { [ANSWER_VARIABLE]: answer.slice(0, LONGEST_ANSWER) };
   const { code, stdout, stderr } = run(["bash", script], { env });
   // A pipe or a `!` hides the exit code of a program that is missing.
   const isMissing = new RegExp(`^${escapeRegExp(script)}: line \\d+: \\S+: command not found$`, "m").test(stderr);

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Json, parseExactJson } from "../../base/exact-json.ts";
-import { fillJson, findValue, replacePlaceholders, type Values } from "../../base/placeholders.ts";
+import { fillJson, findValue, isInJqString, replacePlaceholders, type Values } from "../../base/placeholders.ts";
 import { outputExcerpt } from "../../base/strings.ts";
 import type { ToolCall } from "../../project/suite-schema.ts";
 import { SERVERS_FILE } from "../layout.ts";
@@ -68,8 +68,7 @@ function picked(pick: string, parts: string[], values: Values): Json {
   const filter = replacePlaceholders(pick, (name, offset) => {
     const variable = `value${args.length}`;
     args.push("--argjson", variable, JSON.stringify(findValue(values, name) ?? null));
-    const inString = pick.slice(0, offset).replace(/\\./g, "").split('"').length % 2 === 0;
-    return inString ? `\\($${variable})` : `$${variable}`;
+    return isInJqString(pick.slice(0, offset)) ? `\\($${variable})` : `$${variable}`;
   });
   let said = "";
   for (const input of parts) {

@@ -4,6 +4,8 @@ import type { CallRules, ToolCall } from "../../project/suite-schema.ts";
 
 export const GRADING_SPEC = "grading.json";
 export const SOLUTION_SPEC = "solution.json";
+/** Gives a check the agent's answer. */
+export const ANSWER_VARIABLE = "CONNECTOR_EVALS_ANSWER";
 
 /** Texts still have their placeholders. Scripts are named by their paths from this file. */
 export interface GradingSpec {
