@@ -1,5 +1,6 @@
 """Runs Reward Kit without its slowest import, and records whose fault it is when a run raises."""
 
+import gc
 import importlib
 import json
 import os
@@ -46,9 +47,13 @@ def import_rewardkit() -> None:
 
     deferred.__getattr__ = load  # type: ignore[method-assign]
     sys.modules["litellm"] = deferred
+    # What an import makes lives to the end, and searching it for garbage would be a quarter of a check's time.
+    gc.disable()
     try:
         importlib.import_module("rewardkit")
     finally:
+        gc.freeze()
+        gc.enable()
         del sys.modules["litellm"]
 
 
