@@ -7,6 +7,7 @@ import { messageOf } from "../../base/errors.ts";
 import { readRequest } from "../daemon/protocol.ts";
 import type { Result } from "../messages.ts";
 import type { TrialServer } from "../servers.ts";
+import { startServer } from "./server-process.ts";
 import type { Session } from "./session.ts";
 
 export interface Question {
@@ -55,9 +56,10 @@ export function serveInBackground(server: TrialServer): void {
     .listen(addressOf(server), () => process.stdout.end());
 }
 
-/** Loading the SDK takes longer than a call through the background process. */
+/** Loading the SDK takes longer than a call through the background process. The server starts meanwhile. */
 export async function startSession({ launcher }: TrialServer): Promise<Session> {
-  return (await import("./session.ts")).openSession(launcher);
+  const server = startServer(launcher);
+  return (await import("./session.ts")).openSession(launcher, server);
 }
 
 async function reach(server: TrialServer): Promise<Socket> {

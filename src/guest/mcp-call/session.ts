@@ -10,7 +10,8 @@ import { messageOf } from "../../base/errors.ts";
 import { SERVER_START_SECONDS } from "../layout.ts";
 import { hasTrait } from "../mcp-traits.ts";
 import { type Result, type Tool, UNSUPPORTED_REVISION } from "../messages.ts";
-import { quoted, type ServerProcess, startServer } from "./transport.ts";
+import { type ServerProcess, startServer } from "./server-process.ts";
+import { quoted, transportTo } from "./transport.ts";
 
 /** A running server that has shaken hands and listed its tools. */
 export interface Session {
@@ -37,12 +38,12 @@ const AS_SENT: StandardSchemaV1<unknown, Result> = {
   "~standard": { version: 1, vendor: "connector-evals", validate: (value) => ({ value: value as Result }) },
 };
 
-/** Starts a server as a harness does. A failure quotes the server, and leaves nothing running. */
+/** Greets a server that `launcher` has just started, as a harness does. A failure quotes the server, and leaves nothing running. */
 export async function openSession(
   launcher: string,
+  server: ServerProcess,
   mode: VersionNegotiationMode = hasTrait("legacy") ? "legacy" : "auto",
 ): Promise<Session> {
-  const server = startServer(launcher);
   const client = new Client(
     { name: "mcp-call", version: "1" },
     { versionNegotiation: { mode, probe: mode === "auto" ? { timeoutMs: DISCOVERY_MS } : {} } },
@@ -51,7 +52,7 @@ export async function openSession(
   let connected = false;
   let lacksTools = false;
   try {
-    await client.connect(server, { timeout: deadline - Date.now() });
+    await client.connect(transportTo(server), { timeout: deadline - Date.now() });
     connected = true;
     const offered = client.getServerCapabilities() ?? {};
     lacksTools = !offered.tools;
@@ -76,8 +77,8 @@ export async function openSession(
       !connected && error instanceof SdkError && [SdkErrorCode.EraNegotiationFailed, ...GONE].includes(error.code);
     const needsNewest = error instanceof ProtocolError && error.code === UNSUPPORTED_REVISION;
     // Some old servers exit at the newest handshake, and one of the newest revision may be too slow for it.
-    if (mode === "auto" && handshakeFailed) return openSession(launcher, "legacy");
-    if (mode === "auto" && needsNewest) return openSession(launcher, { pin: NEWEST_REVISION });
+    if (mode === "auto" && handshakeFailed) return openSession(launcher, startServer(launcher), "legacy");
+    if (mode === "auto" && needsNewest) return openSession(launcher, startServer(launcher), { pin: NEWEST_REVISION });
     if (needsNewest) failure.message += `\nThe client speaks only the revisions before ${NEWEST_REVISION}.`;
     if (lacksTools) failure.message += "\nThe client drops a server that cannot list tools. An empty list would do.";
     throw failure;
