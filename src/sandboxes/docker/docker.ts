@@ -68,7 +68,9 @@ async function start(sandboxes: ReadySandbox[], request: StartRequest, cleanup: 
   };
   const hasRuntime = onBase || hasApps;
   if (model === undefined) {
-    const sandbox = await runContainer(launch);
+    const container = await runContainer(launch);
+    // It has no network and no folder of ours, so it is cut off at once. The engine takes much longer to remove it.
+    const sandbox = { ...container, stop: async () => cleanup.awaitLater(container.stop()) };
     return { shell: sandbox, sandbox, hasRuntime, limitsHit: () => limitsHitIn(sandbox, limits) };
   }
   // A task with nothing to guard keeps the network that its author gave it.

@@ -17,6 +17,8 @@ done`;
 
 export interface Cleanup {
   labels(sandbox: string): Record<string, string>;
+  /** Lets a sandbox's removal go on beside other work, until `close`. */
+  awaitLater(removal: Promise<void>): void;
   close(): Promise<void>;
 }
 
@@ -29,9 +31,15 @@ export function startCleanup(): Cleanup {
     stdio: ["pipe", "ignore", "ignore"],
   });
   const done = Promise.allSettled([once(reaper, "close"), removeAbandoned()]);
+  const removals = new Set<Promise<unknown>>();
   return {
     labels: (sandbox) => ({ [OWNER]: owner, [SANDBOX]: sandbox }),
+    awaitLater(removal) {
+      const settled: Promise<unknown> = Promise.allSettled([removal]).then(() => removals.delete(settled));
+      removals.add(settled);
+    },
     async close() {
+      await Promise.all(removals);
       reaper.stdin.destroy();
       await done;
     },
