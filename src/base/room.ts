@@ -1,5 +1,6 @@
 // Which files are left out where not all of them fit.
-import { statfsSync } from "node:fs";
+import { lstatSync, readdirSync, statfsSync } from "node:fs";
+import { unlessGone } from "./process-group.ts";
 
 export interface SizedFile {
   /** From the folder that is copied. */
@@ -21,6 +22,16 @@ const LEAST_BYTES = 4 * 2 ** 20;
 
 /** Room that copies in progress have yet to fill. */
 let promised = 0;
+
+/** Leaves out what cannot be read, and follows no link below `folder`. Locations are buffers, since names need not be UTF-8. */
+export function filesUnder(folder: Buffer, prefix = ""): (SizedFile & { location: Buffer })[] {
+  return (unlessGone(() => readdirSync(folder, "buffer")) ?? []).flatMap((name) => {
+    const location = Buffer.concat([folder, Buffer.from("/"), name]);
+    const stats = unlessGone(() => lstatSync(location));
+    if (stats?.isDirectory()) return filesUnder(location, `${prefix}${name}/`);
+    return stats?.isFile() ? { path: `${prefix}${name}`, bytes: stats.size, location } : [];
+  });
+}
 
 /** Logs get room first, and small files before large ones. */
 export function filesBeyond<File extends SizedFile>(files: File[], room: Room): File[] {

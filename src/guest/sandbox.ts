@@ -68,6 +68,8 @@ export interface Sandbox extends Shell {
   uploadFile(source: string, target: string): Promise<void>;
   /** These copy the folder's content. A download takes files and folders only, and stays inside `target`. */
   uploadDir(source: string, target: string): Promise<void>;
+  /** The files under `source`. If it is a file itself, that has the empty path. */
+  listFiles(source: string): Promise<SizedFile[]>;
   /** Leaves out the paths in `skip`. Resolves to the further files that it left out, for lack of `room`. */
   downloadDir(source: string, target: string, bounds?: { skip: string[]; room: Room }): Promise<SizedFile[]>;
   /** Opens the proxy's port and the redirects. */
@@ -86,6 +88,6 @@ export interface Sandbox extends Shell {
   reach(address: Address): Duplex;
   /** Listens in the sandbox. */
   offer(address: Address, accept: (client: Duplex) => void): Promise<void>;
-  /** Resolves when every process of the sandbox is gone. */
+  /** Resolves when no process of the sandbox can reach anything outside it. */
   stop(): Promise<void>;
 }

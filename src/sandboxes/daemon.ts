@@ -2,6 +2,7 @@ import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { json } from "node:stream/consumers";
 import { z } from "zod";
+import type { SizedFile } from "../base/room.ts";
 import { type Operation, toWire, type WireConnection, type WireExec } from "../guest/daemon/protocol.ts";
 import { RUNTIME_DIR } from "../guest/layout.ts";
 import type { ExecRequest, ExecResult, Outbound, Restored, Running, Sandbox } from "../guest/sandbox.ts";
@@ -20,6 +21,7 @@ const connectionSchema: z.ZodType<WireConnection> = z.object({
   port: z.int(),
   tags: z.array(z.string()).nullable(),
 });
+const filesSchema: z.ZodType<SizedFile[]> = z.array(z.object({ path: z.string(), bytes: z.number().nonnegative() }));
 const runningSchema: z.ZodType<Running> = z.object({
   processes: z.int(),
   servers: z.array(z.union([z.object({ host: z.string(), port: z.int() }), z.object({ path: z.string() })])),
@@ -35,6 +37,7 @@ export async function connectDaemon(child: DaemonProcess): Promise<Sandbox> {
       await channel.call("write-files", { body: JSON.stringify(files.map(toWire)) }, json);
     },
     ...transfersOver(channel),
+    listFiles: async (source) => filesSchema.parse(await channel.call("list-files", { argument: source }, json)),
     listen: (redirects, accept) => listen(channel, "listen", redirects, accept),
     calls: () => channel.call("calls", {}, async (lines) => lines),
     mark: async () => void (await channel.call("mark", {}, json)),

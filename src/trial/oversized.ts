@@ -1,10 +1,9 @@
 // An oversized file costs only itself: it is left out, and the trial's warnings name it.
-import { lstatSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { mkdirSync, rmSync } from "node:fs";
 import { posix } from "node:path";
 import { MAX_FILE_BYTES } from "../base/read.ts";
-import { type Room, type SizedFile, withRoom } from "../base/room.ts";
+import { filesUnder, type Room, type SizedFile, withRoom } from "../base/room.ts";
 import { counted } from "../base/strings.ts";
-import type { Shell } from "../guest/sandbox.ts";
 import type { ParamsOf } from "../harbor/protocol.ts";
 import type { Sidecars } from "../sandboxes/sandboxes.ts";
 import { DOWNLOAD_ROOM } from "../sandboxes/transfer.ts";
@@ -95,34 +94,11 @@ async function withRoomFor<Result>(
 ): Promise<Result> {
   // A separate verifier is given the artifacts, even those that are too large to be kept afterwards.
   const most = /^\/logs\/(agent|verifier)(\/|$)/.test(source) ? KEPT : DOWNLOAD_ROOM;
-  return withRoom(context.services.staging, await filesIn(started.shell, source), most, (beyond, room) => {
+  // Where this finds nothing, the download's own bounds still hold.
+  const files = await started.sandbox?.listFiles(source).catch(() => undefined);
+  return withRoom(context.services.staging, files ?? [], most, (beyond, room) => {
     noteLeftOut(context.warnings, source, beyond);
     const skip = beyond.map(({ path }) => path);
     return copy(skip, room);
   });
-}
-
-/** Where this finds nothing, the download's own bounds still hold. */
-async function filesIn(shell: Shell, source: string): Promise<SizedFile[]> {
-  const command = `PATH=/usr/bin:/bin find -H "$SOURCE" -type f -printf '%s %P\\0'`;
-  const listed = await shell.exec({ command, env: { SOURCE: source }, user: "0" }).catch(() => undefined);
-  return (listed?.stdout.split("\0") ?? []).flatMap((line) => {
-    const [, bytes, path] = line.match(/^(\d+) (.*)$/s) ?? [];
-    return path === undefined ? [] : { path, bytes: Number(bytes) };
-  });
-}
-
-// Locations are buffers, since an agent's file names need not be UTF-8.
-function filesUnder(folder: Buffer, prefix = ""): (SizedFile & { location: Buffer })[] {
-  try {
-    return readdirSync(folder, "buffer").flatMap((name) => {
-      const location = Buffer.concat([folder, Buffer.from("/"), name]);
-      const stats = lstatSync(location);
-      if (stats.isDirectory()) return filesUnder(location, `${prefix}${name}/`);
-      return stats.isFile() ? { path: `${prefix}${name}`, bytes: stats.size, location } : [];
-    });
-  } catch {
-    // The scrub names what cannot be read.
-    return [];
-  }
 }

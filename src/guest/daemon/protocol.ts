@@ -13,6 +13,7 @@ export type Operation =
   | "get-file"
   | "put-dir"
   | "get-dir"
+  | "list-files"
   | "listen"
   | "accept"
   | "calls"

@@ -9,7 +9,7 @@ import { accept, listen } from "./relay.ts";
 import { restore } from "./restore.ts";
 import { offer, reach, running } from "./servers.ts";
 import { sendSnapshot } from "./snapshot.ts";
-import { getDir, getFile, putDir, putFile, putFiles } from "./transfer.ts";
+import { getDir, getFile, listFiles, putDir, putFile, putFiles } from "./transfer.ts";
 
 /** A handler that has not responded when it resolves is answered with its result, as JSON. */
 type Handler = (stream: ServerHttp2Stream, argument: string) => Promise<unknown>;
@@ -22,6 +22,7 @@ const HANDLERS: Record<Operation, Handler> = {
   "get-file": getFile,
   "put-dir": putDir,
   "get-dir": getDir,
+  "list-files": listFiles,
   listen,
   accept,
   calls: streamCalls,

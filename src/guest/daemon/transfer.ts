@@ -7,6 +7,7 @@ import { dirname } from "node:path";
 import { text } from "node:stream/consumers";
 import { finished } from "node:stream/promises";
 import { writeAtomically } from "../../base/files.ts";
+import { filesUnder, type SizedFile } from "../../base/room.ts";
 import { readRequest, type WireFile } from "./protocol.ts";
 
 export async function putFiles(stream: ServerHttp2Stream): Promise<void> {
@@ -39,6 +40,12 @@ export async function putDir(stream: ServerHttp2Stream, path: string): Promise<v
   // tar's own message says more than the broken pipe that follows it.
   stream.pipe(tar.stdin.on("error", () => {}));
   await succeeded(tar, 0);
+}
+
+export async function listFiles(_: ServerHttp2Stream, source: string): Promise<SizedFile[]> {
+  const stats = await stat(source);
+  if (stats.isFile()) return [{ path: "", bytes: stats.size }];
+  return filesUnder(Buffer.from(source)).map(({ path, bytes }) => ({ path, bytes }));
 }
 
 /** The request lists files to leave out, by their paths from the folder. */
