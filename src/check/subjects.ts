@@ -16,6 +16,8 @@ export interface Scope {
   apps?: string[];
   connectors?: string[];
   tasks: boolean;
+  /** The user named these very tasks, so one that has no app is tried too. */
+  named?: boolean;
 }
 
 /** One thing to try: a task in a job. For a connector, the task is a made-up one that only lists its tools. */
@@ -72,7 +74,7 @@ export function chooseSubjects({ study: given, plan: planned }: Survey, scope: S
   const fitsTask = ({ job, task }: CheckSubject): boolean =>
     !madeUp.includes(task) &&
     job.appCells.every(({ cell }) => cell !== undefined) &&
-    (job.appCells.length === 0 ? !scope.apps && !scope.connectors : job.appCells.some(inScope)) &&
+    (job.appCells.length === 0 ? scope.named || (!scope.apps && !scope.connectors) : job.appCells.some(inScope)) &&
     findClashes(job.appCells).length === 0;
   return {
     study,

@@ -19,9 +19,10 @@ export async function checkAction(config: string | undefined, given: CheckFlags)
   throwIfAny(unknownNames(study, app, connector));
   const redact = createRedactor(redactionsOf(study, survey.plan ?? planRun(study))).text;
   const apps = app ?? (flags.task && !config ? study.tasks.flatMap((task) => task.apps ?? []) : undefined);
+  const named = flags.task !== undefined;
   const findings = await check(
     survey,
-    { apps, connectors: connector, tasks: tasks === true || flags.task !== undefined },
+    { apps, connectors: connector, tasks: tasks === true || named, named },
     { interrupt: interrupts.signal, say: (text) => printNote(redact(text)), begin: interrupts.allowTeardown },
   );
   process.exitCode = interrupts.signal.aborted ? EXIT.interrupted : exitCodeOf(findings, apps !== undefined);

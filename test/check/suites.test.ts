@@ -38,3 +38,11 @@ test("check --tasks proves short tasks with their set-up, and says what no solut
   expect(exitCode).toBe(1);
   expect(project.glob("{jobs,tasks/.generated}/**")).toEqual([]);
 });
+
+test("check --task tries a task that names no app", async () => {
+  const project = suiteProject({});
+  project.write({ "tasks/s.yaml": 'tasks:\n  lax: {ask: Do it., check: "true"}\n' });
+  const { stdout, exitCode } = await project.cli(["check", "--task", "tasks/s.yaml", "--json", "-e", "local"]);
+  expect(JSON.parse(stdout).tasks).toMatchObject([{ task: "s-lax", arm: "no-apps", status: "unsound" }]);
+  expect(exitCode).toBe(1);
+});
