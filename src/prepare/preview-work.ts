@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { shown } from "../base/text.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { Study } from "../project/study.ts";
+import { attempt } from "../project/validate.ts";
 import {
   earlierRuns,
   isExtended,
@@ -53,6 +54,15 @@ export function previewWork(
   const planned = createIdentities(study, plan, sandbox, agents).trials();
   const keepUnplanned = isExtended(earlier, command, mode);
   return { dir, ...summarizeWork(planWork(planned, stored, { keepUnplanned, rerun })) };
+}
+
+/** For a command that would start anew: what `--extend` would save, if anything. */
+export function previewExtending(study: Study, plan: Plan, agents: PreparedAgent[]): string[] {
+  if (earlierRuns(study, "extend").length === 0) return [];
+  // It refuses to extend a run that does not fit, which is no fault of this command.
+  const work = attempt([], () => previewWork(study, plan, agents, { mode: "extend" }));
+  if (!work?.dir || work.run >= plan.trials) return [];
+  return describeWork(`With --extend, it would go on with ${shown(work.dir)}`, work).slice(0, 1);
 }
 
 export function describePreview(work: WorkPreview | undefined): string[] {

@@ -18,7 +18,7 @@ import { createRedactor, redactData } from "../secrets/redactor.ts";
 import type { ModeOptions } from "../store/choose-run.ts";
 import { missingKeys, prepareAgents } from "./agents.ts";
 import { harborJob } from "./harbor-job.ts";
-import { describePreview, previewWork, type WorkPreview } from "./preview-work.ts";
+import { describePreview, previewExtending, previewWork, type WorkPreview } from "./preview-work.ts";
 import { redactionsOf } from "./redactions.ts";
 
 export interface Preview extends Pick<Plan, "trials" | "skipped"> {
@@ -55,6 +55,8 @@ export function previewStudy({ config, mode, rerun, ...flags }: StudyOptions & M
   const tasks = plan.jobs.flatMap((job) => job.tasks);
   const unheld = unheldLimits(tasks, study.config.environment_type, thisMachine());
   const work = previewWork(study, plan, agents, { mode, rerun });
+  const extended = work?.dir === null && mode !== "fresh" ? previewExtending(study, plan, agents) : [];
+  const outlook = [...describePreview(work), ...extended];
   return redactData(createRedactor(redactionsOf(study, plan, configs)), {
     trials: plan.trials,
     sandbox: study.config.environment_type,
@@ -73,7 +75,7 @@ export function previewStudy({ config, mode, rerun, ...flags }: StudyOptions & M
     agent_problems: problems.map(({ message }) => message.replace(/\n.*/s, "")),
     unheld_limits: unheld,
     work: work ?? null,
-    text: [describePlan(plan, study, describePreview(work), obstaclesTo(plan, study)), ...unheld].join("\n"),
+    text: [describePlan(plan, study, outlook, obstaclesTo(plan, study)), ...unheld].join("\n"),
   });
 }
 

@@ -94,7 +94,7 @@ export function selectTasks(study: Omit<Study, keyof Selection>, known: Task[]):
   if (tasks.length + unresolved.length + problems.length === 0) {
     const message =
       config.task_apps && dirs.length > 0
-        ? `no task is for ${config.task_apps.join(" and ")} alone. Write one with \`connector-evals add task\`.`
+        ? `no task is for ${config.task_apps.join(" and ")} alone. Write one with \`connector-evals add task\`, or give yours \`apps\`.`
         : "no task is chosen. Name some with `tasks`, `datasets` or --task.";
     problems.push({ ...placeOf([config.task_apps ? "task_apps" : "tasks"]), message, noTasks: true });
   }

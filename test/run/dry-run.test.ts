@@ -34,6 +34,9 @@ test("a dry run says what would run and be reused, and why, and the meter can ru
     ],
   });
   expect(JSON.parse(await dryRun("--json")).work).toMatchObject({ dir: null, run: 16 });
+  expect(await dryRun()).toMatch(
+    /A new run: 16 to run\.\nWith --extend, it would go on with \S+: 2 to run and 14 reused/,
+  );
   expect(files()).toEqual(before);
 
   // As an earlier meter might have left it.
