@@ -9,7 +9,16 @@ const text = z.string().regex(/\S/, "is empty. Give it a value, or remove it");
 const names = z.array(name);
 const item = z.union([text, z.number()]);
 
+/** Other languages give these a meaning. JavaScript reads them as plain letters, with no complaint. */
+const FOREIGN_SYNTAX = /^(?:\\.|[^\\])*?(\\[AGHKPQRXZhpz]|\[:[a-z]+:\])/s;
+
 const pattern = text.superRefine((source, context) => {
+  const foreign = FOREIGN_SYNTAX.exec(source)?.[1];
+  if (foreign) {
+    context.addIssue(
+      `has ${foreign}, which JavaScript reads as plain text. List the characters, and leave out anchors`,
+    );
+  }
   try {
     anchored(replacePlaceholders(source, () => "x"));
   } catch (error) {

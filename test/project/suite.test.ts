@@ -92,6 +92,8 @@ test.each([
     /^6: nothing fills \{\{id\}\}. Have the app's/,
   ],
   ["a bad pattern", asking("expect:\n  matches: a)|(b"), /^6: tasks.a.expect.matches: is no regular expression/],
+  ["Python's anchor", asking("expect:\n  matches: a\\\\A\\d\\Z"), /^6: tasks.a.expect.matches: has \\Z, which/],
+  ["a POSIX class", asking("expect:\n  matches: v[[:digit:]]"), /^6: tasks.a.expect.matches: has \[:digit:\], which/],
   ["two forms", asking("expect: {number: 1, matches: a}"), /^5: tasks.a.expect: give exactly one of/],
   [
     "a bad call",
