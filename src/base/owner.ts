@@ -1,7 +1,7 @@
+import { spawnSync } from "node:child_process";
 import { mkdirSync, readFileSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
-import { execaSync } from "execa";
 
 /** A process, told apart from a later one with the same id. */
 export interface Owner {
@@ -32,7 +32,7 @@ export function parseOwner(text: string, separator: string): Owner {
 
 function startOf(pid: number): string {
   if (process.platform !== "linux")
-    return execaSync("ps", ["-o", "lstart=", "-p", String(pid)], { reject: false }).stdout;
+    return spawnSync("ps", ["-o", "lstart=", "-p", String(pid)], { encoding: "utf8" }).stdout?.replace(/\n$/, "") ?? "";
   try {
     const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ").at(-1)?.split(" ") ?? [];
     return fields[0] === "Z" ? "" : (fields[19] ?? "");

@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
-import Handlebars from "handlebars";
+import { createRequire } from "node:module";
 import { distinct } from "../base/collections.ts";
 import type { FileContent } from "../base/files.ts";
+import { memoize } from "../base/memoize.ts";
 import { packagePath } from "../base/package.ts";
 import { quote } from "../base/strings.ts";
 import {
@@ -100,7 +101,10 @@ function refusal(name: string, apps: string[], cells: Cell[]): string {
 
 /** A shell script's template. It passes every value of a user's through `quote`, which keeps it one word of text. */
 function scriptTemplate(name: string): (values: object) => string {
-  const source = readFileSync(packagePath("src/generate/templates", `${name}.sh.hbs`), "utf8");
-  const render = Handlebars.compile(source, { noEscape: true });
-  return (values) => render({ ...values, runtime: RUNTIME_DIR }, { helpers: { quote } });
+  const compiled = memoize((file: string) => {
+    // A dry run seldom renders a script, and would pay for loading this.
+    const Handlebars: typeof import("handlebars") = createRequire(import.meta.url)("handlebars");
+    return Handlebars.compile(readFileSync(packagePath("src/generate/templates", file), "utf8"), { noEscape: true });
+  });
+  return (values) => compiled(`${name}.sh.hbs`)({ ...values, runtime: RUNTIME_DIR }, { helpers: { quote } });
 }

@@ -1,13 +1,10 @@
+// Each kind of sandbox is imported when it is used, since a dry run needs none of their libraries.
 import { resolve } from "node:path";
 import type { Problem } from "../base/errors.ts";
 import { CLI_ENVIRONMENT } from "../plan/job-config.ts";
 import { forVerifier, limitsOf } from "../plan/limits.ts";
 import type { Task } from "../project/model.ts";
 import type { Study } from "../project/study.ts";
-import { prepareCloud } from "./cloud.ts";
-import { prepareDocker } from "./docker/docker.ts";
-import { engineFault } from "./docker/engine.ts";
-import { prepareLocal } from "./local.ts";
 import { thisMachine } from "./machine.ts";
 import { isCloud } from "./providers.ts";
 import type { RunResources, Sandboxes, SandboxNeeds } from "./sandboxes.ts";
@@ -17,6 +14,7 @@ export async function resolveSandboxType({ config }: Study, soFar?: string): Pro
   if (config.environment_type !== "auto") return config.environment_type;
   // An engine that has come or gone would otherwise have every finished trial paid for again.
   if (soFar !== undefined && hasGateway(soFar)) return soFar;
+  const { engineFault } = await import("./docker/engine.ts");
   return (await engineFault()) === undefined ? "docker" : "local";
 }
 
@@ -46,8 +44,9 @@ export async function prepareSandboxes(needs: SandboxNeeds, resources: RunResour
   const { study, layers, sandboxType } = needs;
   const { project, config } = study;
   const { say } = resources;
-  if (sandboxType === "docker") return prepareDocker(needs, resources);
-  if (isCloud(config.environment_type)) return prepareCloud(study, layers);
+  if (sandboxType === "docker") return (await import("./docker/docker.ts")).prepareDocker(needs, resources);
+  if (isCloud(config.environment_type)) return (await import("./cloud.ts")).prepareCloud(study, layers);
+  const { prepareLocal } = await import("./local.ts");
   const start = await prepareLocal(layers, { hide: [project.root, resolve(project.root, config.jobs_dir)], say });
   return {
     forTask: () => ({ environment: { import_path: CLI_ENVIRONMENT }, files: [] }),
