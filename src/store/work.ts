@@ -32,7 +32,7 @@ export interface WorkOptions {
 }
 
 const EARLIER_RELEASE =
-  "an earlier release stored it, and kept too little to grade it again or to tell what has changed";
+  "an earlier release stored it, with other wrappers and rules, and kept too little to grade it again";
 const NOT_APART = "its verifier now needs the agent's own sandbox, or an image of its own";
 const UNPLANNED = "the checks changed, and this command leaves out its arm or agent";
 
