@@ -30,7 +30,9 @@ export interface HarborMethods {
   /** Null if the trial has ended. `failure` says why the copy lacks the agent's logs. */
   snapshotTrial(params: { name: string; target: string }): { failure: string | null } | null;
   aggregateJob(params: { folder: string; job_id: string; planned: number }): void;
-  shellExec(params: InTrial & { request: Omit<ExecRequest, "timeoutSec" | "signal">; seconds?: number }): ExecResult;
+  shellExec(
+    params: InTrial & { request: Pick<ExecRequest, "command" | "cwd" | "env" | "user">; seconds?: number },
+  ): ExecResult;
   shellWrite(params: InTrial & { files: WireFile[] }): void;
   shellDownload(params: InTrial & Paths): void;
 }

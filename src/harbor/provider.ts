@@ -14,8 +14,8 @@ export function providerEnvironment(provider: string, kwargs: Record<string, unk
 /** The class's own exec and transfers. A timeout or an abort rejects; whether it kills anything is up to the class. */
 export function harborShell(bridge: Bridge, trial: string, session: string): Shell {
   return {
-    exec: ({ timeoutSec, signal, ...request }) =>
-      bridge.call("shellExec", { trial, session, request, seconds: timeoutSec }, signal),
+    exec: ({ command, cwd, env, user, timeoutSec, signal }) =>
+      bridge.call("shellExec", { trial, session, request: { command, cwd, env, user }, seconds: timeoutSec }, signal),
     async writeFiles(files) {
       if (files.length > 0) await bridge.call("shellWrite", { trial, session, files: files.map(toWire) });
     },
