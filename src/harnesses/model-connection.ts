@@ -47,6 +47,9 @@ export function modelConnection(agent: AgentSettings, harness: Harness, ambient:
   const loginUrls = harness.loginUrls(login);
   const origin = loginUrls.length === 0 ? provider?.origin : undefined;
   const needsKey = agent.model_api_key_name !== undefined || (origin !== undefined && ownServer === undefined);
+  // For some providers that a harness knows by itself, Harbor passes it no key.
+  const isLeftToHarness = !harness.provider && !provider && ownServer === undefined && loginUrls.length === 0;
+  const passedOn = isLeftToHarness ? keys.filter((key) => ambient[key] && !agent.env?.[key]) : [];
   return {
     url: ownServer ?? origin,
     loginUrls,
@@ -54,6 +57,9 @@ export function modelConnection(agent: AgentSettings, harness: Harness, ambient:
     direct: isNative && origin !== undefined && (ownServer ?? origin).replace(/\/$/, "") === origin,
     missingKey: needsKey && !hasKey ? (keys.find((key) => key === harness.keyVariable) ?? keys[0]) : undefined,
     // Without this, Harbor would fall back on another provider's key and send that.
-    env: ownServer !== undefined && !hasKey ? { [harness.keyVariable]: NO_KEY } : {},
+    env:
+      ownServer !== undefined && !hasKey
+        ? { [harness.keyVariable]: NO_KEY }
+        : Object.fromEntries(passedOn.map((key) => [key, `\${${key}}`])),
   };
 }

@@ -31,7 +31,11 @@ test("what only one part holds is lost to the harness that passes on the other",
   const results = resultOf('{"city": "Z\\u00fcrich"}', { id: "ord_7" });
   expect(lossesOf(results)).toEqual([
     expect.stringMatching(/claude-code .* drops its text/),
+    expect.stringMatching(/gemini-cli .* drops structuredContent.id/),
     expect.stringMatching(/opencode .* drops structuredContent.id/),
   ]);
-  expect([hiding(results, ["Zürich"]), hiding(results, ["ord_7"])]).toEqual([["claude-code"], ["opencode"]]);
+  expect([hiding(results, ["Zürich"]), hiding(results, ["ord_7"])]).toEqual([
+    ["claude-code"],
+    ["gemini-cli", "opencode"],
+  ]);
 });
